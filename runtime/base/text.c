@@ -1,0 +1,66 @@
+#include "runtime/base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Lengthens the text, and returns where the new bytes go. */
+static char *extend(struct text *text, size_t more)
+{
+	if (text->length + more >= text->capacity) {
+		text->capacity = 2 * (text->length + more) + 64;
+		text->bytes = xrealloc(text->bytes, text->capacity);
+	}
+	text->length += more;
+	text->bytes[text->length] = '\0';
+	return text->bytes + text->length - more;
+}
+
+void text_add(struct text *text, const void *bytes, size_t length)
+{
+	if (length)
+		memcpy(extend(text, length), bytes, length);
+}
+
+void text_vprintf(struct text *text, const char *format, va_list arguments)
+{
+	va_list copy;
+
+	va_copy(copy, arguments);
+	size_t length = (size_t)vsnprintf(NULL, 0, format, copy);
+	va_end(copy);
+	vsnprintf(extend(text, length), length + 1, format, arguments);
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vprintf(text, format, arguments);
+	va_end(arguments);
+}
+
+void text_repeat(struct text *text, char byte, size_t count)
+{
+	memset(extend(text, count), byte, count);
+}
+
+void text_clear(struct text *text)
+{
+	text->length = 0;
+	extend(text, 0);
+}
+
+void text_free(struct text *text)
+{
+	free(text->bytes);
+	*text = (struct text){ 0 };
+}
+
+char *text_finish(struct text *text, struct arena *arena)
+{
+	char *copy = arena_strndup(arena, text_string(text), text->length);
+
+	text_free(text);
+	return copy;
+}

@@ -1,0 +1,33 @@
+/* A string, or any bytes, built piece by piece. A zeroed one is empty. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "runtime/base/arena.h"
+
+struct text {
+	char *bytes; /* NULL until something is added; then always ends in a NUL */
+	size_t length, capacity;
+};
+
+void text_add(struct text *text, const void *bytes, size_t length);
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_vprintf(struct text *text, const char *format, va_list arguments);
+void text_repeat(struct text *text, char byte, size_t count);
+void text_clear(struct text *text);
+void text_free(struct text *text);
+
+/* Moves the contents into the arena, and leaves the text empty. */
+char *text_finish(struct text *text, struct arena *arena);
+
+static inline const char *text_string(const struct text *text)
+{
+	return text->bytes ? text->bytes : "";
+}
+
+static inline bool same(const char *a, const char *b)
+{
+	return strcmp(a, b) == 0;
+}
