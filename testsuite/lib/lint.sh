@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# The linters. Sources are found without git, so that a tarball can be checked too.
+
+# sources FIND_TEST...: NUL-separated, less what a build in the source tree generates.
+sources() {
+	find . \( -name .git -o -path ./build -o -path ./build-aux -o -path ./autom4te.cache \
+		-o -path ./testsuite/bin -o -path "./${NTAP_BUILDDIR#"$NTAP_SRCDIR/"}" \) -prune -o \
+		-type f ! -path './config*' ! -path './compiler/parse/grammar.[ch]' \
+		! -path './compiler/parse/scanner.[ch]' \( "$@" \) -printf '%P\0' | sort -z
+}
+
+# llvm_tool NAME: of the version that ./dev chose, or else the one that the style was set with.
+llvm_tool() {
+	command -v "$1-${NTAP_LLVM_VERSION:-19}" || command -v "$1" ||
+		fail "$1 is missing; './dev lint' installs it"
+}
+
+test_clang_format() {
+	local tool
+	tool=$(llvm_tool clang-format)
+	cd "$NTAP_SRCDIR" || exit
+	sources -name '*.[ch]' -o -name '*.cc' | xargs -0 "$tool" --dry-run --Werror ||
+		fail "'${tool##*/} -i FILE' mends these"
+}
+
+# tidy_file CLANG_TIDY LLVM_CONFIG FILE: prints all at once, since several run side by side.
+tidy_file() {
+	local flags=(-D_GNU_SOURCE -I. "-I$NTAP_BUILDDIR" -include "$NTAP_BUILDDIR/config.h")
+	local llvm output
+	case $3 in
+	runtime/bpf/*)
+		flags=(-xc -std=gnu11 --target=bpf -mcpu=v3 -ffreestanding -g -I. -Iruntime/bpf)
+		;;
+	*.cc)
+		read -ra llvm <<<"$("$2" --cxxflags)"
+		flags+=("${llvm[@]/#-I/-isystem}")
+		;;
+	*) flags+=(-std=gnu11) ;;
+	esac
+	output=$("$1" --quiet "$3" -- "${flags[@]}" 2>&1) && return
+	grep -v ' generated\.$' <<<"$output"
+	return 1
+}
+
+test_clang_tidy() {
+	local tidy config
+	tidy=$(llvm_tool clang-tidy)
+	config=$(llvm_tool llvm-config)
+	[[ -f $NTAP_BUILDDIR/config.h ]] || fail "clang-tidy needs a build; './dev lint' makes one"
+	cd "$NTAP_SRCDIR" || exit
+	export -f tidy_file
+	sources -name '*.c' -o -name '*.cc' -o -path './runtime/bpf/*.h' |
+		xargs -0 -n 1 -P "$(nproc)" bash -c 'tidy_file "$@"' tidy "$tidy" "$config" ||
+		fail "clang-tidy found the above"
+}
+
+test_shellcheck() {
+	local file files=()
+	cd "$NTAP_SRCDIR" || exit
+	while IFS= read -rd '' file; do
+		if [[ $file == *.sh ]] || head -n 1 "$file" | grep -qE '^#!.*\b(ba)?sh\b'; then
+			files+=("$file")
+		fi
+	done < <(sources -name '*.sh' -o ! -name '*.*')
+	shellcheck --external-sources --shell=bash "${files[@]}" || fail "shellcheck found the above"
+}

@@ -1,0 +1,48 @@
+# Words for claims about a JSON report. A comparison gives true, or else a text with the numbers,
+# which the failing test prints.
+
+def between($low; $high): . != null and . >= $low and . <= $high;
+
+def claim($what; condition): if condition then true else "\($what): \(tojson)" end;
+def equals($expected): claim("expected \($expected | tojson), got"; . == $expected);
+def within($low; $high): claim("expected \($low) to \($high), got"; between($low; $high));
+
+# Names the subject in what a failed claim gives.
+def about($subject; claims): claims | if . == true then . else "\($subject): \(.)" end;
+
+# A selection that finds nothing would make every claim about it vanish.
+def the($what; candidates):
+	[candidates] | if length == 1 then .[0] else error("found \(length) of \($what)") end;
+
+def profile($name): the("profile \($name)"; .profiles[] | select(.pipeline == $name));
+def group($by): the("group \($by)"; .groups[] | select(.by == $by));
+def stage($name): the("stage \($name)"; .stages[] | select(.name == $name));
+def sum(values): reduce values as $value (0; . + $value);
+
+def summary_is_ordered:
+	if .count == 0 then
+		claim("numbers without a sample"; .sum_ns == 0 and .min_ns == null and .mean_ns == null)
+	else
+		claim("negative time"; .min_ns >= 0),
+		claim("percentiles out of order";
+			[.min_ns, .p50_ns, .p90_ns, .p99_ns, .p999_ns, .max_ns] | . == sort),
+		claim("mean is not sum / count"; .mean_ns - .sum_ns / .count | fabs <= 1),
+		claim("mean outside min and max"; .min_ns <= .mean_ns and .mean_ns <= .max_ns)
+	end;
+
+# What holds of every report. A stage named a.b is a part of a, so it is not added again.
+def invariants:
+	.profiles[] | about(.pipeline;
+		about("flights begun";
+			(.completed + .incomplete + .dropped + .in_flight) as $accounted
+			| .started + .carried_in | equals($accounted)),
+		about("completed";
+			(sum(.groups[].total.count) + .filtered) as $counted | .completed | equals($counted)),
+		about("incomplete";
+			(.missed_mark + .restarted + .timed_out) as $ways | .incomplete | equals($ways)),
+		(.groups[] | .total as $total | about(.by;
+			about("sum of stages";
+				sum(.stages[] | select(.name | contains(".") | not).sum_ns)
+				| equals($total.sum_ns)),
+			(.stages[] | about(.name; .count | within(0; $total.count))),
+			(.total, .stages[] | summary_is_ordered))));
