@@ -1,0 +1,147 @@
+/*
+ * The report as one table. Its header is printed once, before later intervals have shown their
+ * groups and losses, so the columns depend on no data: what varies is a list of NAME=VALUE in a
+ * cell.
+ */
+#include <inttypes.h>
+
+#include "runtime/base/text.h"
+#include "runtime/report/escape.h"
+#include "runtime/report/figures.h"
+#include "runtime/report/forms.h"
+
+/* What one line is about. */
+struct row {
+	const struct report *report;
+	size_t profile_index;
+	const struct report_profile *profile;
+	const struct report_group *group; /* NULL if the profile has none */
+	const struct report_stage *stage; /* NULL for the total */
+	const struct histogram *times;
+};
+
+struct writer {
+	FILE *out;
+	struct arena *arena;
+	bool is_header;
+	bool needs_comma;
+};
+
+static void put(struct writer *csv, const char *column, const char *value)
+{
+	const char *text = csv->is_header ? column : value;
+
+	fprintf(csv->out, "%s%s", csv->needs_comma ? "," : "",
+		escape_csv(csv->arena, text ? text : ""));
+	csv->needs_comma = true;
+}
+
+static void put_figures(struct writer *csv, figure_list figures, bool are_known)
+{
+	EACH (figure, figures)
+		put(csv, figure->name, are_known ? figure->value : NULL);
+}
+
+static void begin_pair(struct text *pairs, const char *name)
+{
+	text_printf(pairs, "%s%s=", pairs->length ? " " : "", name);
+}
+
+static void add_pair(struct text *pairs, const char *name, uint64_t value)
+{
+	begin_pair(pairs, name);
+	text_printf(pairs, "%" PRIu64, value);
+}
+
+static void put_by(struct writer *csv, report_field_list fields)
+{
+	struct text pairs = { 0 };
+
+	EACH (field, fields) {
+		begin_pair(&pairs, field->name);
+		if (field->is_known && field->text)
+			text_printf(&pairs, "%s", escape_value(csv->arena, field->text));
+		else if (field->is_known)
+			text_printf(&pairs, "%" PRId64, field->number);
+	}
+	put(csv, "by", text_finish(&pairs, csv->arena));
+}
+
+static void put_waiting(struct writer *csv, const struct report_profile *profile)
+{
+	struct text counts = { 0 }, ages = { 0 };
+
+	EACH (stage, profile->stages) {
+		if (!stage->waiting)
+			continue;
+		add_pair(&counts, stage->name, stage->waiting);
+		add_pair(&ages, stage->name, stage->oldest_ns);
+	}
+	put(csv, "waiting", text_finish(&counts, csv->arena));
+	put(csv, "oldest_ns", text_finish(&ages, csv->arena));
+}
+
+static void put_losses(struct writer *csv, const struct report *report)
+{
+	struct text pairs = { 0 };
+
+	EACH (loss, report->losses)
+		add_pair(&pairs, loss->kind, loss->count);
+	put(csv, "losses", text_finish(&pairs, csv->arena));
+}
+
+static void put_row(struct writer *csv, struct row row)
+{
+	static const struct report_group no_group;
+	const struct report_group *group = row.group ? row.group : &no_group;
+	const struct histogram *times = row.times ? row.times : &no_group.total;
+	struct arena *arena = csv->arena;
+
+	csv->needs_comma = false;
+	put(csv, "profile", arena_printf(arena, "%zu", row.profile_index));
+	put(csv, "pipeline", row.profile->pipeline);
+	put_by(csv, group->by);
+	put(csv, "stage", row.stage ? row.stage->name : row.group ? "total" : NULL);
+	put(csv, "remote", !row.stage ? NULL : row.stage->is_remote ? "true" : "false");
+	put_figures(csv, figures_of_times(arena, times), row.group);
+	put_figures(csv, figures_of_group(arena, row.profile, group), row.group);
+	put_figures(csv, figures_of_profile(arena, row.profile), true);
+	put_waiting(csv, row.profile);
+	put_figures(csv, figures_of_report(arena, row.report), true);
+	put_losses(csv, row.report);
+	fputc('\n', csv->out);
+}
+
+static void put_group(struct writer *csv, struct row row)
+{
+	EACH (stage, row.profile->stages) {
+		row.stage = stage;
+		row.times = &row.group->stages[stage_index];
+		put_row(csv, row);
+	}
+	row.stage = NULL;
+	row.times = &row.group->total;
+	put_row(csv, row);
+}
+
+void report_print_csv(FILE *out, struct arena *arena, const struct report *report)
+{
+	static const struct report_profile no_profile;
+	struct writer header = { .out = out, .arena = arena, .is_header = true };
+	struct writer csv = { .out = out, .arena = arena };
+
+	if (report->interval <= 1)
+		put_row(&header, (struct row){ .report = report, .profile = &no_profile });
+	EACH (profile, report->profiles) {
+		struct row row = { .report = report,
+				   .profile_index = profile_index,
+				   .profile = profile };
+
+		if (!profile->groups.count)
+			put_row(&csv, row);
+		EACH (group, profile->groups) {
+			row.group = group;
+			put_group(&csv, row);
+		}
+	}
+}

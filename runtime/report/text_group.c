@@ -1,0 +1,232 @@
+/* One group in the text report: its rates, its table of stages, and where its time went. */
+#include <math.h>
+
+#include "runtime/base/text.h"
+#include "runtime/report/figures.h"
+#include "runtime/report/text_parts.h"
+#include "runtime/report/units.h"
+
+enum {
+	TIME_COLUMNS = UNITS_TIME_COLUMNS + 1,
+	MAX_BAR_COLUMNS = 20,
+};
+
+static const char *const headings[] = { "mean", "p50", "p99", "p99.9", "max" };
+
+static bool is_partial(const struct report_group *group, const struct histogram *stage)
+{
+	return stage->count && stage->count < group->total.count;
+}
+
+/* NULL if no stage took any time. */
+static const struct report_stage *slowest_stage(const struct report_profile *profile,
+						const struct report_group *group, uint64_t *sum_ns)
+{
+	const struct report_stage *slowest = NULL;
+
+	*sum_ns = 0;
+	EACH (stage, profile->stages) {
+		if (group->stages[stage_index].sum_ns > *sum_ns) {
+			slowest = stage;
+			*sum_ns = group->stages[stage_index].sum_ns;
+		}
+	}
+	return slowest;
+}
+
+static stage_row_list rows_of(struct arena *arena, const struct report_profile *profile,
+			      const struct report_group *group, const struct report_stage *slowest)
+{
+	stage_row_list rows = { 0 };
+
+	EACH (stage, profile->stages) {
+		const struct histogram *times = &group->stages[stage_index];
+		struct stage_row row = {
+			.label = arena_printf(arena, "%s%s", stage->name,
+					      is_partial(group, times) ? "*" : ""),
+			.times = times,
+			.label_tone = stage == slowest ? TONE_HOT : TONE_PLAIN,
+			.ink_tone = stage == slowest ? TONE_HOT : TONE_DATA,
+		};
+
+		if (times->count)
+			PUSH(arena, rows, arena_copy(arena, &row, sizeof(row)));
+	}
+	PUSH(arena, rows,
+	     NEW(arena, struct stage_row, "total", &group->total, TONE_STRONG, TONE_STRONG));
+	return rows;
+}
+
+/* The same for all of a profile's groups, so that their columns line up. */
+static size_t label_columns(const struct page *page, const struct report_profile *profile)
+{
+	size_t width = strlen("total");
+
+	EACH (stage, profile->stages)
+		width = page_widen(page, width, stage->name);
+	return width + strlen("*");
+}
+
+static void print_heading(struct page *page, const struct report_profile *profile,
+			  const struct report_group *group)
+{
+	page_begin_line(page, 0, PAGE_INDENT);
+	if (group->is_other)
+		page_put(page, TONE_STRONG, "other (all groups past --max-groups)");
+	else if (!group->by.count)
+		page_phrase(page, TONE_STRONG, "all %s", profile->flights_word);
+	EACH (field, group->by)
+		page_phrase(page, TONE_STRONG, "%s", units_field(page->arena, field));
+	page_put(page, TONE_PLAIN, ":");
+}
+
+static void print_rates(struct page *page, const struct report_profile *profile,
+			const struct report_group *group)
+{
+	struct arena *arena = page->arena;
+
+	page_phrase(page, TONE_PLAIN, "%s,",
+		    units_things(arena, group->total.count, profile->flights_word));
+	if (!profile->active_ns) {
+		page_phrase(page, TONE_PLAIN, "rate unknown");
+		return;
+	}
+	page_phrase(page, TONE_PLAIN, "%s %s,",
+		    units_amount(arena, per_second(profile, group->total.count)),
+		    profile->rate_word);
+	if (profile->has_bytes)
+		page_phrase(page, TONE_PLAIN, "%s,",
+			    units_bandwidth(arena, per_second(profile, group->bytes)));
+	page_phrase(page, TONE_PLAIN, "mean queue depth %s",
+		    units_amount(arena, mean_depth(profile, group)));
+}
+
+static const char *bar(const struct page *page, double share, size_t columns)
+{
+	static const char *const tips[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
+	size_t eighths = (size_t)lround(fmin(share, 1) * (double)columns * 8);
+	struct text bar = { 0 };
+
+	if (page->style.unicode) {
+		for (size_t i = 0; i < eighths / 8; i++)
+			text_printf(&bar, "█");
+		text_printf(&bar, "%s", tips[eighths % 8]);
+	} else {
+		text_repeat(&bar, '#', (eighths + 4) / 8);
+	}
+	return text_finish(&bar, page->arena);
+}
+
+static size_t end_of_time_column(size_t left, size_t index)
+{
+	return left + (index + 1) * TIME_COLUMNS;
+}
+
+static size_t end_of_share_column(size_t left)
+{
+	return left + ARRAY_SIZE(headings) * TIME_COLUMNS + PAGE_GAP + UNITS_PERCENT_COLUMNS;
+}
+
+static void print_share(struct page *page, const struct stage_row *row, uint64_t total_ns,
+			size_t left)
+{
+	size_t end = end_of_share_column(left), room = PAGE_COLUMNS - end - 1;
+	double share = (double)row->times->sum_ns / (double)total_ns;
+
+	page_put_right(page, row->label_tone, end,
+		       units_percent(page->arena, row->times->sum_ns, total_ns));
+	page_tab(page, end + 1);
+	page_put(page, row->ink_tone,
+		 bar(page, share, room < MAX_BAR_COLUMNS ? room : MAX_BAR_COLUMNS));
+}
+
+static void print_times(struct page *page, const struct stage_row *row, size_t left)
+{
+	const uint64_t times_ns[ARRAY_SIZE(headings)] = {
+		histogram_mean_ns(row->times),
+		histogram_percentile_ns(row->times, 500),
+		histogram_percentile_ns(row->times, 990),
+		histogram_percentile_ns(row->times, 999),
+		row->times->max_ns,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(times_ns); i++)
+		page_put_right(page, row->label_tone, end_of_time_column(left, i),
+			       units_time(page->arena, times_ns[i]));
+}
+
+static void print_table(struct page *page, const struct report_group *group, stage_row_list rows,
+			size_t left)
+{
+	page_begin_line(page, PAGE_INDENT, PAGE_INDENT);
+	page_put(page, TONE_FAINT, "stage");
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+		page_put_right(page, TONE_FAINT, end_of_time_column(left, i), headings[i]);
+	page_put_right(page, TONE_FAINT, end_of_share_column(left), "share");
+	page_end_line(page);
+	EACH (row, rows) {
+		page_begin_line(page, PAGE_INDENT, PAGE_INDENT);
+		page_put(page, row->label_tone, row->label);
+		print_times(page, row, left);
+		if (row->times != &group->total && group->total.sum_ns)
+			print_share(page, row, group->total.sum_ns, left);
+		page_end_line(page);
+	}
+}
+
+static void print_footnotes(struct page *page, const struct report_profile *profile,
+			    const struct report_group *group)
+{
+	struct arena *arena = page->arena;
+
+	EACH (stage, profile->stages) {
+		const struct histogram *times = &group->stages[stage_index];
+
+		if (!is_partial(group, times))
+			continue;
+		page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
+		page_words(page, TONE_PLAIN,
+			   arena_printf(
+				   arena, "* %s: its times are over the %s of %s (%s) that had it.",
+				   stage->name, units_count(arena, times->count),
+				   units_things(arena, group->total.count, profile->flights_word),
+				   units_percent(arena, times->count, group->total.count)));
+		page_end_line(page);
+	}
+}
+
+static void print_verdict(struct page *page, const struct report_stage *slowest, const char *share)
+{
+	page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
+	page_put(page, TONE_PLAIN, "Most time is in");
+	page_phrase(page, TONE_HOT, "%s", slowest->name);
+	page_phrase(page, TONE_PLAIN, "(%s)%s", share, *slowest->meaning ? ":" : ".");
+	page_words(page, TONE_PLAIN, slowest->meaning);
+	page_end_line(page);
+}
+
+void report_print_group(struct page *page, const struct report_profile *profile,
+			const struct report_group *group)
+{
+	uint64_t slowest_ns;
+	const struct report_stage *slowest = slowest_stage(profile, group, &slowest_ns);
+	stage_row_list rows = rows_of(page->arena, profile, group, slowest);
+	size_t left = PAGE_INDENT + label_columns(page, profile);
+
+	page_end_line(page);
+	print_heading(page, profile, group);
+	print_rates(page, profile, group);
+	page_end_line(page);
+
+	page_end_line(page);
+	print_table(page, group, rows, left);
+	print_footnotes(page, profile, group);
+
+	page_end_line(page);
+	report_print_chart(page, profile, rows, left);
+	if (slowest) {
+		page_end_line(page);
+		print_verdict(page, slowest,
+			      units_percent(page->arena, slowest_ns, group->total.sum_ns));
+	}
+}

@@ -1,0 +1,165 @@
+/* The flights still in the air: where they wait, and which of them are stuck. */
+#include "runtime/base/text.h"
+#include "runtime/report/text_parts.h"
+#include "runtime/report/units.h"
+
+enum {
+	AGE_END = PAGE_INDENT + UNITS_TIME_COLUMNS,
+	STAGE_START = AGE_END + PAGE_GAP,
+};
+
+/* Of the table of stuck flights. */
+struct columns {
+	size_t in_stage_end, last_stage_start, fields_start;
+	bool fields_fit; /* if not, they go below their flight */
+};
+
+static void print_waiting(struct page *page, const struct report_profile *profile)
+{
+	struct arena *arena = page->arena;
+
+	page_end_line(page);
+	page_begin_line(page, 0, PAGE_INDENT);
+	page_put(page, TONE_STRONG, "In flight:");
+	page_phrase(page, TONE_PLAIN, "%s",
+		    units_things(arena, profile->counts.in_flight, profile->flights_word));
+	page_end_line(page);
+	EACH (stage, profile->stages) {
+		if (!stage->waiting)
+			continue;
+		page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
+		page_phrase(page, TONE_PLAIN, "%s waiting in %s,",
+			    units_count(arena, stage->waiting), stage->name);
+		page_phrase(page, stage->oldest_ns >= REPORT_STUCK_NS ? TONE_ALARM : TONE_PLAIN,
+			    "the oldest %s old", units_time(arena, stage->oldest_ns));
+		page_end_line(page);
+	}
+}
+
+static bool has_field(struct arena *arena, const struct report_stuck *stuck, const char *shown)
+{
+	EACH (field, stuck->fields)
+		if (same(units_field(arena, field), shown))
+			return true;
+	return false;
+}
+
+static bool is_shared(struct arena *arena, const struct report_profile *profile, const char *shown)
+{
+	EACH (stuck, profile->stuck)
+		if (!has_field(arena, stuck, shown))
+			return false;
+	return profile->stuck.count > 1;
+}
+
+/* What all stuck flights share is the best clue, and said once it leaves the table short. */
+static name_list fields_of(struct arena *arena, const struct report_profile *profile,
+			   const struct report_stuck *stuck, bool shared)
+{
+	name_list fields = { 0 };
+
+	EACH (field, stuck->fields) {
+		const char *shown = units_field(arena, field);
+
+		if (is_shared(arena, profile, shown) == shared)
+			PUSH(arena, fields, shown);
+	}
+	return fields;
+}
+
+static const char *last_stage_of(const struct report_stuck *stuck)
+{
+	return stuck->last_stage ? stuck->last_stage : "-";
+}
+
+static struct columns columns_for(const struct page *page, const struct report_profile *profile)
+{
+	size_t stage = strlen("waiting in"), last_stage = strlen("last finished"),
+	       widest_fields = 0;
+	struct columns columns;
+
+	EACH (stuck, profile->stuck) {
+		name_list fields = fields_of(page->arena, profile, stuck, false);
+		size_t width = 0;
+
+		EACH (field, fields)
+			width += page_width(page, field) + 1;
+		widest_fields = width > widest_fields ? width : widest_fields;
+		stage = page_widen(page, stage, stuck->stage);
+		last_stage = page_widen(page, last_stage, last_stage_of(stuck));
+	}
+	columns.in_stage_end = STAGE_START + stage + 1 + UNITS_TIME_COLUMNS;
+	columns.last_stage_start = columns.in_stage_end + PAGE_GAP;
+	columns.fields_start = columns.last_stage_start + last_stage + PAGE_GAP;
+	columns.fields_fit = columns.fields_start + widest_fields <= PAGE_COLUMNS;
+	return columns;
+}
+
+static void print_cells(struct page *page, const struct columns *columns, enum tone tone,
+			const char *age, const char *stage, const char *in_stage,
+			const char *last_stage)
+{
+	page_begin_line(page, 0, STAGE_START + PAGE_INDENT);
+	page_put_right(page, tone, AGE_END, age);
+	page_tab(page, STAGE_START);
+	page_put(page, tone, stage);
+	page_put_right(page, tone, columns->in_stage_end, in_stage);
+	page_tab(page, columns->last_stage_start);
+	page_phrase(page, tone, "%s", last_stage);
+}
+
+static void print_stuck_flight(struct page *page, const struct report_profile *profile,
+			       const struct columns *columns, const struct report_stuck *stuck)
+{
+	struct arena *arena = page->arena;
+	name_list fields = fields_of(arena, profile, stuck, false);
+
+	print_cells(page, columns, TONE_PLAIN, units_time(arena, stuck->age_ns), stuck->stage,
+		    units_time(arena, stuck->in_stage_ns), last_stage_of(stuck));
+	if (fields.count)
+		page_tab(page, columns->fields_fit ? columns->fields_start : page->hang);
+	EACH (field, fields)
+		page_phrase(page, TONE_PLAIN, "%s", field);
+	page_end_line(page);
+}
+
+static void print_shared_fields(struct page *page, const struct report_profile *profile)
+{
+	name_list fields = fields_of(page->arena, profile, profile->stuck.items[0], true);
+
+	if (!fields.count)
+		return;
+	page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
+	page_phrase(page, TONE_PLAIN, "All %zu have", profile->stuck.count);
+	EACH (field, fields)
+		page_phrase(page, TONE_PLAIN, "%s", field);
+	page_end_line(page);
+}
+
+static void print_stuck(struct page *page, const struct report_profile *profile)
+{
+	struct columns columns = columns_for(page, profile);
+
+	page_end_line(page);
+	page_begin_line(page, 0, PAGE_INDENT);
+	page_put(page, TONE_ALARM, "Stuck:");
+	page_phrase(page, TONE_PLAIN, "%s in flight for %s or more",
+		    units_things(page->arena, profile->stuck_count, profile->flights_word),
+		    units_time(page->arena, REPORT_STUCK_NS));
+	if (profile->stuck.count < profile->stuck_count)
+		page_phrase(page, TONE_PLAIN, "(the oldest %zu are shown)", profile->stuck.count);
+	page_end_line(page);
+	print_cells(page, &columns, TONE_FAINT, "age", "waiting in", "for", "last finished");
+	page_end_line(page);
+	EACH (stuck, profile->stuck)
+		print_stuck_flight(page, profile, &columns, stuck);
+	print_shared_fields(page, profile);
+}
+
+void report_print_in_flight(struct page *page, const struct report_profile *profile)
+{
+	if (profile->counts.in_flight)
+		print_waiting(page, profile);
+	if (profile->stuck.count)
+		print_stuck(page, profile);
+}

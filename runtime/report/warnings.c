@@ -1,0 +1,171 @@
+/* What a reader must know before trusting a report, and how to mend it. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "runtime/base/text.h"
+#include "runtime/report/report.h"
+#include "runtime/report/units.h"
+
+/* A sampled share is far from 1 in N if it is off by this factor, and chance is no excuse. */
+#define SKEW_FACTOR 1.25
+#define SKEW_CHANCE 1e-6
+
+struct doubts {
+	struct arena *arena;
+	const struct report_profile *profile;
+	name_list warnings;
+};
+
+static void doubt(struct doubts *doubts, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static void doubt(struct doubts *doubts, const char *format, ...)
+{
+	struct text text = { 0 };
+	va_list arguments;
+
+	text_printf(&text, "%s: ", doubts->profile->pipeline);
+	va_start(arguments, format);
+	text_vprintf(&text, format, arguments);
+	va_end(arguments);
+
+	const char *warning = text_finish(&text, doubts->arena);
+
+	/* Profiles of one pipeline share most of their doubts. */
+	EACH (earlier, doubts->warnings)
+		if (same(earlier, warning))
+			return;
+	PUSH(doubts->arena, doubts->warnings, warning);
+}
+
+static const char *flights(const struct doubts *doubts, uint64_t count)
+{
+	return units_things(doubts->arena, count, doubts->profile->flights_word);
+}
+
+/* Says nothing if `count` is 0. */
+static void doubt_flights(struct doubts *doubts, uint64_t count, const char *what)
+{
+	if (count)
+		doubt(doubts, "%s %s", flights(doubts, count), what);
+}
+
+/* Returns whether it had to explain why not one flight started. */
+static bool check_empty_run(struct doubts *doubts)
+{
+	const struct report_profile *profile = doubts->profile;
+	const struct report_counts *counts = &profile->counts;
+
+	if (counts->completed && counts->filtered == counts->completed)
+		doubt(doubts,
+		      "%s completed, and all were filtered out. Check the profile's filter "
+		      "and the -G values.",
+		      flights(doubts, counts->filtered));
+	if (counts->started)
+		return false;
+	if (counts->unsampled)
+		doubt(doubts,
+		      "%s came by, and --sample %" PRIu64
+		      " passed over all. Lower --sample, or leave it out.",
+		      flights(doubts, counts->unsampled), profile->sample);
+	else
+		doubt(doubts,
+		      "no %s were seen. Run the workload while ntap runs, for example with "
+		      "-c COMMAND or a longer -T.",
+		      profile->flights_word);
+	return true;
+}
+
+static void check_left_out(struct doubts *doubts)
+{
+	const struct report_counts *counts = &doubts->profile->counts;
+
+	doubt_flights(doubts, counts->dropped,
+		      "found no room and went unmeasured (dropped). Raise --max-flights N "
+		      "(default 65536).");
+	doubt_flights(doubts, counts->missed_mark,
+		      "missed a required mark and went unmeasured (incomplete). If that path "
+		      "is normal, make the stage optional.");
+	doubt_flights(doubts, counts->restarted,
+		      "started again before finishing and went unmeasured (incomplete). Check "
+		      "that the pipeline's key is unique and that its last mark is always "
+		      "reached.");
+	doubt_flights(doubts, counts->timed_out,
+		      "timed out and went unmeasured (incomplete), so the slowest times may "
+		      "be missing. Raise --timeout SECONDS (default 300).");
+}
+
+static void check_groups(struct doubts *doubts)
+{
+	EACH (group, doubts->profile->groups)
+		if (group->is_other)
+			doubt_flights(
+				doubts, group->total.count,
+				"went into the group 'other', as there were too many groups. "
+				"Raise --max-groups N (default 128), or group by fewer fields.");
+}
+
+/* A few of these are normal, as when a reply overtakes its request's last mark on another CPU. */
+static void check_timing(struct doubts *doubts)
+{
+	const struct report_counts *counts = &doubts->profile->counts;
+	uint64_t tolerated = counts->completed / 100;
+
+	if (counts->clamped > tolerated)
+		doubt_flights(doubts, counts->clamped,
+			      "had a mark out of order (clamped): totals hold, but time may "
+			      "have moved between neighbouring stages. Check the order of the "
+			      "marks and the clock of each 'at'.");
+	if (counts->untimed > tolerated)
+		doubt_flights(doubts, counts->untimed,
+			      "had no start time and began at the probe instead (untimed), so "
+			      "the first stage and the total read short. Check what gives the "
+			      "start its 'at'.");
+}
+
+static double surprise(double observed, double expected)
+{
+	return observed > 0 ? observed * log(observed / expected) : 0;
+}
+
+static void check_sampling(struct doubts *doubts)
+{
+	const struct report_profile *profile = doubts->profile;
+
+	if (profile->sample <= 1)
+		return;
+
+	uint64_t seen = profile->counts.started + profile->counts.unsampled;
+	double taken = (double)profile->counts.started, passed = (double)profile->counts.unsampled;
+	double due = (double)seen / (double)profile->sample;
+
+	if (taken <= due * SKEW_FACTOR && taken >= due / SKEW_FACTOR)
+		return;
+	/* Chernoff's bound on the binomial tail, which holds for small counts too. */
+	if (exp(-surprise(taken, due) - surprise(passed, (double)seen - due)) > SKEW_CHANCE)
+		return;
+	doubt(doubts,
+	      "--sample %" PRIu64 " took %s of %s, far from 1 in %" PRIu64
+	      ". A few identities probably repeat, so the sample may not be typical. "
+	      "Lower --sample, or leave it out.",
+	      profile->sample, units_count(doubts->arena, profile->counts.started),
+	      flights(doubts, seen), profile->sample);
+}
+
+name_list report_warnings(struct arena *arena, const struct report *report)
+{
+	struct doubts doubts = { .arena = arena };
+
+	EACH (profile, report->profiles) {
+		doubts.profile = profile;
+		/* An idle interval is no cause for doubt. */
+		if (report->interval == 0 && check_empty_run(&doubts))
+			continue;
+		check_left_out(&doubts);
+		check_groups(&doubts);
+		check_timing(&doubts);
+		check_sampling(&doubts);
+	}
+	EACH (loss, report->losses)
+		PUSH(arena, doubts.warnings, loss->message);
+	return doubts.warnings;
+}

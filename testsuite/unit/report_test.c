@@ -1,0 +1,747 @@
+/* Reports with known answers, in their three forms. */
+#include <fcntl.h>
+#include <locale.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <wchar.h>
+
+#include <cmocka.h>
+#include <jansson.h>
+
+#include "runtime/base/text.h"
+#include "runtime/report/report.h"
+#include "runtime/report/units.h"
+
+#define TEST(name) static void name(void **state __attribute__((unused)))
+#define assert_has(text, part) assert_part(text, part, true, __LINE__)
+#define assert_lacks(text, part) assert_part(text, part, false, __LINE__)
+
+#define US 1000ULL
+#define MS (1000 * US)
+#define SECOND (1000 * MS)
+
+enum {
+	MIX,
+	GLAZE,
+	BAKE,
+	STAGES
+};
+
+/* Each test starts with a report of two seconds, whose one profile has seen nothing. */
+static struct arena *arena;
+static struct report *report;
+static struct report_profile *oven;
+
+static void assert_part(const char *text, const char *part, bool wanted, int line)
+{
+	if ((strstr(text, part) != NULL) != wanted)
+		fail_msg("line %d: '%s' is %s:\n%s", line, part, wanted ? "not in" : "in", text);
+}
+
+static struct report_profile *add_profile(const char *pipeline)
+{
+	struct report_profile *profile = NEW(
+		arena, struct report_profile, .pipeline = pipeline, .flights_word = "tarts",
+		.rate_word = "tarts/s", .has_bytes = true, .sample = 1, .active_ns = 2 * SECOND);
+
+	PUSH(arena, profile->stages, NEW(arena, struct report_stage, .name = "mix", .meaning = ""));
+	PUSH(arena, profile->stages,
+	     NEW(arena, struct report_stage, .name = "glaze", .meaning = ""));
+	PUSH(arena, profile->stages,
+	     NEW(arena, struct report_stage, .name = "bake", .meaning = "Waiting for heat.",
+		 .is_remote = true));
+	PUSH(arena, report->profiles, profile);
+	return profile;
+}
+
+static int set_up(void **state __attribute__((unused)))
+{
+	arena = arena_new();
+	report = NEW(arena, struct report, .start_unix_ns = 1700000000123456789,
+		     .duration_ns = 2 * SECOND);
+	oven = add_profile("oven");
+	return 0;
+}
+
+static int tear_down(void **state __attribute__((unused)))
+{
+	arena_free(arena);
+	return 0;
+}
+
+static struct report_field *number(const char *name, enum field_unit unit, int64_t value)
+{
+	return NEW(arena, struct report_field, .name = name, .unit = unit, .is_known = true,
+		   .number = value);
+}
+
+static struct report_field *word(const char *name, const char *text)
+{
+	return NEW(arena, struct report_field, .name = name, .is_known = text != NULL,
+		   .text = text);
+}
+
+static struct report_group *add_group(struct report_profile *profile, struct report_field *by)
+{
+	struct report_group *group = arena_alloc(arena, sizeof(*group));
+
+	group->stages = arena_alloc(arena, STAGES * sizeof(*group->stages));
+	if (by)
+		PUSH(arena, group->by, by);
+	PUSH(arena, profile->groups, group);
+	return group;
+}
+
+/* A glaze of 0 is skipped. */
+static void fly(struct report_group *group, int count, uint64_t mix_ns, uint64_t glaze_ns,
+		uint64_t bake_ns)
+{
+	while (count--) {
+		histogram_add(&group->stages[MIX], mix_ns);
+		if (glaze_ns)
+			histogram_add(&group->stages[GLAZE], glaze_ns);
+		histogram_add(&group->stages[BAKE], bake_ns);
+		histogram_add(&group->total, mix_ns + glaze_ns + bake_ns);
+		group->bytes += 4096;
+		oven->counts.started++;
+		oven->counts.completed++;
+	}
+}
+
+static struct report_group *add_plain_group(void)
+{
+	struct report_group *group = add_group(oven, number("size", UNIT_BYTES, 4096));
+
+	fly(group, 1000, 1 * MS, 0, 3 * MS);
+	return group;
+}
+
+static void add_stuck(uint64_t age_ns, struct report_field *field)
+{
+	struct report_stage *bake = oven->stages.items[BAKE];
+	struct report_stuck *stuck =
+		NEW(arena, struct report_stuck, .age_ns = age_ns, .stage = bake->name,
+		    .in_stage_ns = age_ns / 2, .last_stage = oven->stages.items[MIX]->name);
+
+	PUSH(arena, stuck->fields, word("shelf", "top"));
+	PUSH(arena, stuck->fields, field);
+	PUSH(arena, oven->stuck, stuck);
+	if (!bake->waiting++)
+		bake->oldest_ns = age_ns;
+	oven->stuck_count++;
+	oven->counts.started++;
+	oven->counts.in_flight++;
+}
+
+static char *printed(struct report_style style)
+{
+	char *bytes;
+	size_t length;
+	FILE *out = open_memstream(&bytes, &length);
+
+	report_print(out, report, style);
+	fclose(out);
+
+	char *copy = arena_strdup(arena, bytes);
+
+	free(bytes);
+	return copy;
+}
+
+static char *as(enum report_format format)
+{
+	return printed((struct report_style){ .format = format });
+}
+
+static json_t *parsed_json(void)
+{
+	json_error_t error;
+	json_t *json = json_loads(as(REPORT_JSON), JSON_REJECT_DUPLICATES, &error);
+
+	if (!json)
+		fail_msg("%s", error.text);
+	return json;
+}
+
+static json_t *element(const json_t *object, const char *key, size_t index)
+{
+	return json_array_get(json_object_get(object, key), index);
+}
+
+typedef LIST(name_list) table;
+
+static const char *read_cell(const char **csv)
+{
+	struct text cell = { 0 };
+	bool in_quotes = false;
+
+	for (; in_quotes || !strchr(",\n", **csv); ++*csv) {
+		assert_true(**csv);
+		if (**csv != '"')
+			text_add(&cell, *csv, 1);
+		else if (in_quotes && (*csv)[1] == '"')
+			text_add(&cell, ++*csv, 1);
+		else
+			in_quotes = !in_quotes;
+	}
+	return text_finish(&cell, arena);
+}
+
+/* Fails unless the table is rectangular. */
+static table parsed_csv(void)
+{
+	table rows = { 0 };
+
+	for (const char *csv = as(REPORT_CSV); *csv;) {
+		name_list cells = { 0 };
+
+		do
+			PUSH(arena, cells, read_cell(&csv));
+		while (*csv++ == ',');
+		PUSH(arena, rows, cells);
+		assert_int_equal(cells.count, rows.items[0].count);
+	}
+	return rows;
+}
+
+static const char *cell(table rows, size_t row, const char *column)
+{
+	assert_in_range(row, 1, rows.count - 1);
+	EACH (name, rows.items[0])
+		if (same(name, column))
+			return rows.items[row].items[name_index];
+	fail_msg("no column '%s'", column);
+	return "";
+}
+
+static const char *warnings(void)
+{
+	name_list all = report_warnings(arena, report);
+	struct text text = { 0 };
+
+	EACH (warning, all)
+		text_printf(&text, "%s\n", warning);
+	return text_finish(&text, arena);
+}
+
+TEST(times_have_three_significant_digits)
+{
+	assert_string_equal(units_time(arena, 0), "0 ns");
+	assert_string_equal(units_time(arena, 999), "999 ns");
+	assert_string_equal(units_time(arena, 1000), "1.00 us");
+	assert_string_equal(units_time(arena, 9996), "10.0 us");
+	assert_string_equal(units_time(arena, 99960), "100 us");
+	assert_string_equal(units_time(arena, 999499), "999 us");
+	assert_string_equal(units_time(arena, 999500), "1.00 ms");
+	assert_string_equal(units_time(arena, 20140 * US), "20.1 ms");
+	assert_string_equal(units_time(arena, 3600 * SECOND), "3600 s");
+	assert_int_equal(strlen(units_time(arena, UINT64_MAX)), UNITS_TIME_COLUMNS);
+}
+
+TEST(small_amounts_are_not_rounded_to_nothing)
+{
+	assert_string_equal(units_amount(arena, 0.00031249), "0.000312");
+	assert_string_equal(units_amount(arena, 58536.6), "58,537");
+	assert_string_equal(units_bandwidth(arena, 512), "512 B/s");
+	assert_string_equal(units_bandwidth(arena, 2500.0 * 1024 * 1024), "2,500 MiB/s");
+	assert_string_equal(units_percent(arena, 1, 1000000), "<0.1%");
+	assert_string_equal(units_percent(arena, 999999, 1000000), ">99.9%");
+}
+
+TEST(different_values_read_differently)
+{
+	assert_string_equal(units_field(arena, number("n", UNIT_BYTES, 4096)), "n=4K");
+	assert_string_equal(units_field(arena, number("n", UNIT_BYTES, 4097)), "n=4097");
+	assert_string_equal(units_field(arena, number("n", UNIT_BYTES, 1 << 20)), "n=1M");
+	assert_string_equal(units_field(arena, number("n", UNIT_BYTES, 1536 << 10)), "n=1536K");
+	assert_string_equal(units_field(arena, number("n", UNIT_BYTES, 0)), "n=0");
+	assert_string_equal(units_field(arena, number("n", UNIT_HEX, 0x4002)), "n=0x4002");
+	assert_string_equal(units_field(arena, word("n", NULL)), "n=?");
+	assert_string_equal(units_field(arena, word("n", "?")), "n=\"?\"");
+	assert_string_equal(units_field(arena, word("n", "")), "n=\"\"");
+	assert_string_equal(units_field(arena, word("n", "a b=\"\\")), "n=\"a b=\\\"\\\\\"");
+}
+
+TEST(text_of_a_known_run)
+{
+	add_plain_group();
+	assert_string_equal(
+		strchr(as(REPORT_TEXT), '\n') + 1,
+		"1,000 tarts started in 2.00 s: 1,000 completed, 0 incomplete, 0 dropped, 0 in flight.\n"
+		"\n"
+		"size=4K: 1,000 tarts, 500 tarts/s, 1.95 MiB/s, mean queue depth 2.00\n"
+		"\n"
+		"  stage      mean      p50      p99    p99.9      max   share\n"
+		"  mix     1.00 ms  1.00 ms  1.00 ms  1.00 ms  1.00 ms   25.0% #####\n"
+		"  bake    3.00 ms  3.00 ms  3.00 ms  3.00 ms  3.00 ms   75.0% ###############\n"
+		"  total   4.00 ms  4.00 ms  4.00 ms  4.00 ms  4.00 ms\n"
+		"\n"
+		"         1ms                10ms\n"
+		"  mix     @                   |\n"
+		"  bake    |        @          |\n"
+		"  total   |           @       |\n"
+		"\n"
+		"  Most time is in bake (75.0%): Waiting for heat.\n");
+}
+
+TEST(a_stage_that_some_flights_had_says_how_many)
+{
+	fly(add_plain_group(), 250, 1 * MS, 8 * MS, 3 * MS);
+	assert_has(as(REPORT_TEXT), "  glaze*  8.00 ms ");
+	assert_has(as(REPORT_TEXT), "* glaze: its times are over the 250 of 1,250 tarts (20.0%)");
+	assert_has(as(REPORT_TEXT), "Most time is in bake (53.6%)");
+}
+
+TEST(one_slow_flight_among_many_is_visible)
+{
+	struct report_group *group = add_group(oven, NULL);
+
+	fly(group, 100000, 1 * MS, 0, 1 * MS);
+	fly(group, 1, 100 * MS, 0, 1 * MS);
+	assert_has(as(REPORT_TEXT), "  mix     @                   |                   .  ");
+}
+
+TEST(the_heading_says_what_counts_and_rates_cover)
+{
+	add_plain_group();
+	oven->active_ns = 500 * MS;
+	oven->sample = 10;
+	oven->counts.unsampled = 9000;
+	oven->counts.carried_in = 7;
+	oven->counts.clamped = 2;
+	oven->counts.untimed = 3;
+	assert_has(as(REPORT_TEXT), "2.00 s, 7 carried in:");
+	assert_has(as(REPORT_TEXT), "Among them: 2 clamped, 3 untimed.");
+	assert_has(as(REPORT_TEXT), "over the 500 ms in which tarts were active");
+	assert_has(as(REPORT_TEXT), "1-in-10 sample, not scaled up (9,000 passed over)");
+	assert_has(as(REPORT_TEXT), " 2,000 tarts/s,");
+}
+
+TEST(stuck_flights_show_when_none_completed)
+{
+	add_stuck(12 * SECOND, number("id", UNIT_NONE, 1));
+	add_stuck(4 * SECOND, number("id", UNIT_NONE, 2));
+	assert_has(as(REPORT_TEXT), "In flight: 2 tarts\n"
+				    "  2 waiting in bake, the oldest 12.0 s old\n"
+				    "\n"
+				    "Stuck: 2 tarts in flight for 1.00 s or more\n"
+				    "       age  waiting in      for  last finished\n"
+				    "    12.0 s  bake         6.00 s  mix            id=1\n"
+				    "    4.00 s  bake         2.00 s  mix            id=2\n"
+				    "  All 2 have shelf=top\n");
+	assert_has(as(REPORT_JSON),
+		   "\"waiting\":[{\"stage\":\"bake\",\"count\":2,\"oldest_ns\":12000000000}]");
+	assert_has(as(REPORT_JSON),
+		   "\"stuck\":[{\"fields\":{\"shelf\":\"top\",\"id\":1},\"age_ns\":12000000000,"
+		   "\"stage\":\"bake\",\"in_stage_ns\":6000000000,\"last_stage\":\"mix\"},");
+	assert_string_equal(cell(parsed_csv(), 1, "waiting"), "bake=2");
+	assert_string_equal(cell(parsed_csv(), 1, "count"), "");
+}
+
+TEST(json_of_a_known_run)
+{
+	struct report_group *group = add_group(oven, number("status", UNIT_HEX, 16));
+
+	fly(group, 3, 10, 0, 30);
+	fly(group, 1, 22, 0, 30);
+	oven->counts = (struct report_counts){ .started = 14,
+					       .completed = 4,
+					       .missed_mark = 1,
+					       .restarted = 2,
+					       .timed_out = 3,
+					       .dropped = 4 };
+
+	const char *json = as(REPORT_JSON);
+
+	assert_string_equal(strchr(json, '\n'), "\n");
+	assert_has(json,
+		   "{\"format\":1,\"interval\":0,\"start_unix_ns\":1700000000123456789,"
+		   "\"duration_ns\":2000000000,\"profiles\":[{\"pipeline\":\"oven\",\"sample\":1,"
+		   "\"started\":14,\"completed\":4,\"filtered\":0,\"incomplete\":6,\"dropped\":4,"
+		   "\"in_flight\":0,");
+	assert_has(
+		json,
+		"{\"by\":{\"status\":16},\"other\":false,\"bytes\":16384,\"per_second\":2.000000,"
+		"\"bytes_per_second\":8192.000000,");
+	assert_has(
+		json,
+		"\"total\":{\"count\":4,\"sum_ns\":172,\"min_ns\":40,\"mean_ns\":43,\"max_ns\":52,"
+		"\"p50_ns\":40,\"p90_ns\":52,\"p99_ns\":52,\"p999_ns\":52,"
+		"\"buckets\":[[40,3],[52,1]]}");
+	assert_has(json,
+		   "{\"name\":\"glaze\",\"remote\":false,\"count\":0,\"sum_ns\":0,\"min_ns\":null,"
+		   "\"mean_ns\":null,\"max_ns\":null,\"p50_ns\":null,\"p90_ns\":null,"
+		   "\"p99_ns\":null,\"p999_ns\":null,\"buckets\":[]}");
+}
+
+TEST(integers_keep_all_64_bits)
+{
+	fly(add_group(oven, number("n", UNIT_NONE, INT64_MIN)), 1, UINT64_MAX - 1, 0, 1);
+	assert_has(as(REPORT_JSON), "\"n\":-9223372036854775808}");
+	assert_has(as(REPORT_JSON), "\"sum_ns\":18446744073709551615,");
+	assert_string_equal(cell(parsed_csv(), 1, "max_ns"), "18446744073709551614");
+}
+
+TEST(unknown_is_never_zero)
+{
+	fly(add_group(oven, word("cook", NULL)), 1, 0, 0, 0);
+	oven->active_ns = 0;
+	oven->has_bytes = false;
+	assert_has(as(REPORT_TEXT), "cook=?: 1 tart, rate unknown\n");
+	assert_lacks(as(REPORT_TEXT), "%");
+	assert_has(as(REPORT_JSON), "{\"by\":{\"cook\":null},\"other\":false,\"per_second\":null,"
+				    "\"bytes_per_second\":null,\"mean_depth\":null,");
+	assert_string_equal(cell(parsed_csv(), 1, "by"), "cook=");
+	assert_string_equal(cell(parsed_csv(), 1, "bytes"), "");
+	assert_string_equal(cell(parsed_csv(), 1, "mean_depth"), "");
+}
+
+/* Every number, boolean and null of the object must be in the column of its name. */
+static void assert_row_agrees(table rows, size_t row, json_t *object)
+{
+	const char *key;
+	json_t *value;
+
+	assert_non_null(object);
+	json_object_foreach(object, key, value)
+	{
+		if (json_is_integer(value) && !same(key, "format"))
+			assert_string_equal(cell(rows, row, key),
+					    arena_printf(arena, "%lld", json_integer_value(value)));
+		else if (json_is_real(value))
+			assert_true(strtod(cell(rows, row, key), NULL) == json_real_value(value));
+		else if (json_is_boolean(value))
+			assert_string_equal(cell(rows, row, key),
+					    json_is_true(value) ? "true" : "false");
+		else if (json_is_null(value))
+			assert_string_equal(cell(rows, row, key), "");
+	}
+}
+
+static uint64_t random_ns(void)
+{
+	return (uint64_t)lrand48() >> lrand48() % 24;
+}
+
+TEST(csv_agrees_with_json)
+{
+	static const char *const stages[] = { "mix", "glaze", "bake", "total" };
+	struct report_group *groups[] = {
+		add_plain_group(),
+		add_group(add_profile("grill"), word("cook", "ann")),
+	};
+
+	srand48(4);
+	for (int i = 0; i < 500; i++) {
+		uint64_t ns = random_ns();
+
+		fly(groups[1], 1, ns, i % 3 ? 0 : ns / 3, random_ns());
+	}
+	add_profile("idle")->counts =
+		(struct report_counts){ 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 };
+
+	table rows = parsed_csv();
+	json_t *json = parsed_json();
+	size_t row = 1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++) {
+		json_t *profile = element(json, "profiles", i),
+		       *group = element(profile, "groups", 0);
+
+		for (size_t stage = 0; stage <= STAGES; stage++, row++) {
+			assert_string_equal(cell(rows, row, "stage"), stages[stage]);
+			assert_string_equal(cell(rows, row, "by"), i ? "cook=ann" : "size=4096");
+			assert_row_agrees(rows, row, json);
+			assert_row_agrees(rows, row, profile);
+			assert_row_agrees(rows, row, group);
+			assert_row_agrees(rows, row,
+					  stage < STAGES ? element(group, "stages", stage)
+							 : json_object_get(group, "total"));
+		}
+	}
+	assert_string_equal(cell(rows, row, "pipeline"), "idle");
+	assert_row_agrees(rows, row, element(json, "profiles", 2));
+	assert_int_equal(rows.count, row + 1);
+	json_decref(json);
+}
+
+TEST(later_intervals_fit_the_first_csv_header)
+{
+	report->interval = 1;
+
+	table first = parsed_csv();
+
+	report->interval = 2;
+	add_plain_group();
+	PUSH(arena, report->losses, NEW(arena, struct report_loss, "missed_hits", 5, "Lost."));
+
+	table second = parsed_csv();
+
+	assert_int_equal(second.count, STAGES + 1);
+	assert_int_equal(second.items[0].count, first.items[0].count);
+	PUSH(arena, first, second.items[0]);
+	assert_string_equal(cell(first, 2, "interval"), "2");
+	assert_string_equal(cell(first, 2, "losses"), "missed_hits=5");
+}
+
+TEST(hostile_text_stays_text)
+{
+	fly(add_group(oven, word("comm", "=a,\"b\"\n\033[2J\xff\u200f\u00e9\U0001f600")), 1, 1, 0,
+	    1);
+	oven->pipeline = "@oven";
+	assert_has(printed((struct report_style){ .unicode = true }),
+		   "comm=\"=a,\\\"b\\\"\\x0a\\x1b[2J\\xff\\xe2\\x80\\x8f\u00e9\U0001f600\":");
+	assert_string_equal(
+		cell(parsed_csv(), 1, "by"),
+		"comm=\"=a,\\\"b\\\"\\x0a\\x1b[2J\\xff\\xe2\\x80\\x8f\u00e9\U0001f600\"");
+	assert_string_equal(cell(parsed_csv(), 1, "pipeline"), "'@oven");
+
+	json_t *json = parsed_json();
+	json_t *by = json_object_get(element(element(json, "profiles", 0), "groups", 0), "by");
+
+	assert_string_equal(json_string_value(json_object_get(by, "comm")),
+			    "=a,\"b\"\n\033[2J\\xff\u200f\u00e9\U0001f600");
+	json_decref(json);
+}
+
+static const char *random_text(const char *const *pieces, size_t choices, long most)
+{
+	struct text text = { 0 };
+
+	for (long left = 1 + lrand48() % most; left--;)
+		text_printf(&text, "%s", pieces[(size_t)lrand48() % choices]);
+	return text_finish(&text, arena);
+}
+
+static const char *random_name(void)
+{
+	return random_text((const char *const[]){ "w", "_" }, 2, 64);
+}
+
+static const char *random_bytes(void)
+{
+	static const char *const pieces[] = {
+		"a",
+		"wwwwwwww",
+		" ",
+		"\t",
+		"\r\n",
+		"\033[31m",
+		"\"",
+		",",
+		"\\",
+		"%s",
+		"\x7f",
+		"\xc2\x9b",
+		"\u754c",
+		"\u0301",
+		"\U0001f600",
+		"\xe2\x80",
+		"\xc0\xaf",
+		"\xed\xa0\x80",
+		"\xf4\x90\x80\x80",
+	};
+
+	return random_text(pieces, ARRAY_SIZE(pieces), 120);
+}
+
+static void fill_with_hostile_text(void)
+{
+	report->profiles.count = report->losses.count = 0;
+	oven = add_profile(random_name());
+	oven->flights_word = random_bytes();
+	oven->rate_word = random_bytes();
+	oven->active_ns = 1 + random_ns();
+	EACH (stage, oven->stages) {
+		stage->name = random_name();
+		stage->meaning = random_bytes();
+	}
+
+	struct report_group *group = add_group(oven, word(random_name(), random_bytes()));
+
+	fly(group, 2, 0, 0, random_ns());
+	fly(group, 1, random_ns(), 1, 1ULL << lrand48() % 62);
+	add_stuck(INT64_MAX, word("a", random_bytes()));
+	add_stuck(SECOND, word("a", random_bytes()));
+	oven->counts.dropped = INT64_MAX;
+	PUSH(arena, report->losses, NEW(arena, struct report_loss, "lost", 1, random_bytes()));
+}
+
+/* The C library is the judge of width, and refuses control characters and broken UTF-8. */
+static void assert_fits_a_terminal(char *text)
+{
+	for (char *line; (line = strsep(&text, "\n"));) {
+		wchar_t wide[1000];
+		size_t length = mbstowcs(wide, line, ARRAY_SIZE(wide));
+
+		assert_in_range(length, 0, ARRAY_SIZE(wide) - 1);
+		assert_in_range(wcswidth(wide, length), 0, 100);
+		assert_false(length && wide[length - 1] == L' ');
+	}
+}
+
+TEST(any_names_fit_100_columns_and_parse)
+{
+	srand48(5);
+	for (int round = 0; round < 100; round++) {
+		fill_with_hostile_text();
+		assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
+		assert_fits_a_terminal(printed((struct report_style){ .unicode = true }));
+		assert_non_null(setlocale(LC_CTYPE, "C"));
+		assert_fits_a_terminal(as(REPORT_TEXT));
+		assert_int_equal(parsed_csv().count, 1 + STAGES + 1);
+		json_decref(parsed_json());
+	}
+}
+
+TEST(long_values_are_wrapped_not_cut)
+{
+	fly(add_group(oven, word("path", arena_printf(arena, "%0220d", 1))), 1, 1, 0, 1);
+	fly(add_group(oven, word("path", arena_printf(arena, "%0220d", 2))), 1, 1, 0, 1);
+	assert_has(as(REPORT_TEXT), "001: 1 tart,");
+	assert_has(as(REPORT_TEXT), "002: 1 tart,");
+}
+
+TEST(colour_needs_a_terminal_and_blocks_need_utf8)
+{
+	FILE *terminal = fdopen(posix_openpt(O_RDWR | O_NOCTTY), "w"), *file = tmpfile();
+
+	if (!terminal || !file)
+		abort();
+	unsetenv("NO_COLOR");
+	setenv("TERM", "xterm", 1);
+	assert_true(report_style_for(terminal, REPORT_TEXT).colour);
+	assert_false(report_style_for(file, REPORT_TEXT).colour);
+	setenv("NO_COLOR", "1", 1);
+	assert_false(report_style_for(terminal, REPORT_TEXT).colour);
+	setenv("LC_ALL", "en_GB.utf8", 1);
+	assert_true(report_style_for(file, REPORT_TEXT).unicode);
+	setenv("LC_ALL", "C", 1);
+	assert_false(report_style_for(file, REPORT_TEXT).unicode);
+	fclose(terminal);
+	fclose(file);
+
+	add_plain_group();
+	assert_has(printed((struct report_style){ .colour = true }),
+		   "Most time is in\033[1;33m bake\033[0m");
+	assert_has(printed((struct report_style){ .unicode = true }), "25.0% █████\n");
+}
+
+TEST(each_loss_is_told_with_its_mend)
+{
+	add_plain_group();
+	assert_string_equal(warnings(), "");
+	fly(add_group(oven, NULL), 5, 1, 0, 1);
+	oven->groups.items[1]->is_other = true;
+	oven->counts.dropped = 2;
+	oven->counts.missed_mark = 3;
+	oven->counts.restarted = 4;
+	oven->counts.timed_out = 6;
+	PUSH(arena, report->losses,
+	     NEW(arena, struct report_loss, "missed_hits", 7, "7 got away."));
+	assert_has(warnings(), "oven: 2 tarts found no room");
+	assert_has(warnings(), "--max-flights N (default 65536)");
+	assert_has(warnings(), "oven: 3 tarts missed a required mark");
+	assert_has(warnings(), "oven: 4 tarts started again");
+	assert_has(warnings(), "oven: 6 tarts timed out");
+	assert_has(warnings(), "--timeout SECONDS (default 300)");
+	assert_has(warnings(), "oven: 5 tarts went into the group 'other'");
+	assert_has(warnings(), "--max-groups N (default 128)");
+	assert_has(as(REPORT_TEXT), "\nwarning: 7 got away.\n");
+	assert_has(
+		as(REPORT_JSON),
+		"\"losses\":[{\"kind\":\"missed_hits\",\"count\":7,\"message\":\"7 got away.\"}]");
+	assert_has(as(REPORT_JSON), ",\"7 got away.\"]}\n");
+}
+
+TEST(clamped_and_untimed_warn_above_one_percent)
+{
+	add_plain_group();
+	oven->counts.clamped = oven->counts.untimed = 10;
+	assert_string_equal(warnings(), "");
+	oven->counts.clamped = oven->counts.untimed = 11;
+	assert_has(warnings(), "11 tarts had a mark out of order");
+	assert_has(warnings(), "11 tarts had no start time");
+}
+
+static bool is_skewed(uint64_t sample, uint64_t started, uint64_t seen)
+{
+	oven->sample = sample;
+	oven->counts = (struct report_counts){ .started = started, .unsampled = seen - started };
+	return strstr(warnings(), "far from 1 in");
+}
+
+TEST(only_a_skew_beyond_chance_is_warned_of)
+{
+	assert_true(is_skewed(100, 6250, 100000));
+	assert_true(is_skewed(100, 500, 100000));
+	assert_true(is_skewed(2, 100, 100));
+	assert_false(is_skewed(100, 3, 100));
+	assert_false(is_skewed(1000, 1, 10));
+	assert_false(is_skewed(100, 1050000, 100000000));
+
+	srand48(6);
+	for (uint64_t seen = 1; seen < 2000; seen++) {
+		uint64_t started = 0;
+
+		for (uint64_t i = 0; i < seen; i++)
+			started += lrand48() % 16 == 0;
+		assert_false(is_skewed(16, started, seen));
+	}
+}
+
+TEST(an_empty_run_says_why_but_an_idle_interval_does_not)
+{
+	add_profile("oven");
+	assert_int_equal(report_warnings(arena, report).count, 1);
+	assert_has(warnings(), "oven: no tarts were seen. Run the workload while ntap runs");
+
+	report->profiles.count = 1;
+	oven->sample = 1000;
+	oven->counts.unsampled = 40;
+	assert_has(warnings(), "40 tarts came by, and --sample 1000 passed over all");
+	assert_lacks(warnings(), "were seen");
+
+	oven->sample = 1;
+	oven->counts = (struct report_counts){ .started = 9, .completed = 9, .filtered = 9 };
+	assert_has(warnings(), "9 tarts completed, and all were filtered out. Check the profile's "
+			       "filter and the -G values.");
+
+	report->interval = 1;
+	assert_string_equal(warnings(), "");
+	oven->counts = (struct report_counts){ 0 };
+	assert_string_equal(warnings(), "");
+}
+
+#define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		CASE(times_have_three_significant_digits),
+		CASE(small_amounts_are_not_rounded_to_nothing),
+		CASE(different_values_read_differently),
+		CASE(text_of_a_known_run),
+		CASE(a_stage_that_some_flights_had_says_how_many),
+		CASE(one_slow_flight_among_many_is_visible),
+		CASE(the_heading_says_what_counts_and_rates_cover),
+		CASE(stuck_flights_show_when_none_completed),
+		CASE(json_of_a_known_run),
+		CASE(integers_keep_all_64_bits),
+		CASE(unknown_is_never_zero),
+		CASE(csv_agrees_with_json),
+		CASE(later_intervals_fit_the_first_csv_header),
+		CASE(hostile_text_stays_text),
+		CASE(any_names_fit_100_columns_and_parse),
+		CASE(long_values_are_wrapped_not_cut),
+		CASE(colour_needs_a_terminal_and_blocks_need_utf8),
+		CASE(each_loss_is_told_with_its_mend),
+		CASE(clamped_and_untimed_warn_above_one_percent),
+		CASE(only_a_skew_beyond_chance_is_warned_of),
+		CASE(an_empty_run_says_why_but_an_idle_interval_does_not),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
