@@ -1,0 +1,25 @@
+/* All that ntap-clang.so offers. Only a process that is about to end should open it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct clang_file;
+
+#define CLANG_PLUGIN_ENTRY "ntap_clang_compile"
+
+/*
+ * Writes the object to a descriptor and diagnostics to standard error. It frees nothing, and may
+ * abort.
+ */
+typedef bool clang_plugin_entry(const struct clang_file *files, size_t count, int object_fd);
+
+__attribute__((visibility("default"))) clang_plugin_entry ntap_clang_compile;
+
+#ifdef __cplusplus
+}
+#endif
