@@ -16,8 +16,8 @@
 #include "compiler/compile/clang_plugin.h"
 
 enum child_status {
-	CHILD_COMPILED,
-	CHILD_REFUSED, /* also LLVM's own status after a fatal error */
+	CHILD_COMPILED = 0,
+	CHILD_REFUSED = 1, /* also LLVM's own status after a fatal error */
 	CHILD_NO_PLUGIN = 100,
 };
 
