@@ -1,0 +1,267 @@
+/* Opens a user program, checks that it can be traced, and finds its debug information. */
+#include "compiler/types/user_debug.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/base/text.h"
+
+static const char BUILD_ID_FOLDER[] = "/usr/lib/debug/.build-id";
+
+static bool check_regular(int fd, const char *path, struct error *error)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) != 0)
+		return fail(error, "cannot read '%s': %m", path);
+	if (S_ISREG(status.st_mode))
+		return true;
+	fail(error, "'%s' is %s", path,
+	     S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
+	return with_help(error, "name the program or the shared library itself");
+}
+
+static bool fail_damaged(const char *path, struct error *error)
+{
+	fail(error, "'%s' is truncated or damaged", path);
+	return with_help(error, "build or copy it again");
+}
+
+static Elf *map_elf(int fd, const char *path, struct error *error)
+{
+	char magic[SELFMAG];
+
+	if (pread(fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0) {
+		fail(error, "'%s' is not an ELF file", path);
+		with_help(error, "name a compiled program or shared library; if this is a wrapper "
+				 "script, name the program that it starts");
+		return NULL;
+	}
+
+	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+
+	if (elf && elf_kind(elf) == ELF_K_ELF && elf_cntl(elf, ELF_C_FDREAD) == 0)
+		return elf;
+	elf_end(elf);
+	fail_damaged(path, error);
+	return NULL;
+}
+
+/* libdw finds split DWARF from the path of the descriptor, so that has to stay open. */
+static bool open_elf(const char *path, struct user_elf *opened, struct error *error)
+{
+	/* Opening a named pipe would otherwise wait for a writer. */
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	if (fd < 0)
+		return fail(error, "cannot open '%s': %m", path);
+
+	Elf *elf = check_regular(fd, path, error) ? map_elf(fd, path, error) : NULL;
+
+	if (!elf) {
+		close(fd);
+		return false;
+	}
+	*opened = (struct user_elf){ .elf = elf, .fd = fd };
+	return true;
+}
+
+static void close_elf(struct user_elf *opened)
+{
+	if (!opened->elf)
+		return;
+	elf_end(opened->elf);
+	close(opened->fd);
+	opened->elf = NULL;
+}
+
+static bool check_kind(const struct user_machine *machine, const GElf_Ehdr *header,
+		       const char *path, struct error *error)
+{
+	if (!machine)
+		return fail(error, "user programs can be traced only on x86-64 and arm64");
+	if (header->e_ident[EI_CLASS] != ELFCLASS64) {
+		fail(error, "'%s' is a 32-bit program", path);
+		return with_help(error, "only 64-bit programs can be traced: build it for %s",
+				 machine->name);
+	}
+	if (header->e_machine != machine->elf_machine || header->e_ident[EI_DATA] != ELFDATA2LSB) {
+		fail(error, "'%s' is for another machine than this %s", path, machine->name);
+		return with_help(error, "compile the script on a machine that can run the program");
+	}
+	if (header->e_type != ET_EXEC && header->e_type != ET_DYN) {
+		fail(error, "'%s' is neither a program nor a shared library", path);
+		return with_help(error,
+				 "for an object file, name the program that it is linked into");
+	}
+	return true;
+}
+
+static bool fits(uint64_t offset, uint64_t size, size_t file_size)
+{
+	return offset <= file_size && size <= file_size - offset;
+}
+
+/* Returns false if the file ends before something that its headers promise. */
+static bool read_segments(struct user_debug *debug, const GElf_Ehdr *header)
+{
+	size_t file_size = 0;
+	GElf_Phdr segment;
+
+	if (!elf_rawfile(debug->program.elf, &file_size) ||
+	    !fits(header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr), file_size))
+		return false;
+	for (int i = 0; i < header->e_phnum; i++) {
+		if (!gelf_getphdr(debug->program.elf, i, &segment))
+			return false;
+		if (segment.p_filesz && !fits(segment.p_offset, segment.p_filesz, file_size))
+			return false;
+		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
+			PUSH(debug->arena, debug->code_segments, segment);
+	}
+	return true;
+}
+
+static bool find_dynamic(Elf *elf, const GElf_Phdr *segment, int64_t tag, GElf_Dyn *entry)
+{
+	Elf_Data *entries =
+		elf_getdata_rawchunk(elf, (int64_t)segment->p_offset, segment->p_filesz, ELF_T_DYN);
+
+	for (int i = 0; gelf_getdyn(entries, i, entry) && entry->d_tag != DT_NULL; i++)
+		if (entry->d_tag == tag)
+			return true;
+	return false;
+}
+
+/* An interpreter proves nothing: libc names one, and a static PIE does not. */
+static bool is_library(Elf *elf, const GElf_Ehdr *header)
+{
+	GElf_Phdr segment;
+	GElf_Dyn entry;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+		if (segment.p_type != PT_DYNAMIC)
+			continue;
+		if (find_dynamic(elf, &segment, DT_FLAGS_1, &entry) &&
+		    (entry.d_un.d_val & DF_1_PIE))
+			return false;
+		/* Older linkers set no such flag, but leave this to a debugger in programs only. */
+		if (find_dynamic(elf, &segment, DT_DEBUG, &entry))
+			return false;
+	}
+	return header->e_type == ET_DYN;
+}
+
+static const char *read_build_id(struct arena *arena, Elf *elf)
+{
+	const void *bytes;
+	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+	struct text hex = { 0 };
+
+	for (ssize_t i = 0; i < size; i++)
+		text_printf(&hex, "%02x", ((const uint8_t *)bytes)[i]);
+	return text_finish(&hex, arena);
+}
+
+static void open_dwarf(struct user_debug *debug, const char *build_id)
+{
+	struct error ignored;
+
+	debug->dwarf = dwarf_begin_elf(debug->program.elf, DWARF_C_READ, NULL);
+	if (user_has_dwarf(debug) || !build_id[0])
+		return;
+
+	const char *path = arena_printf(debug->arena, "%s/%.2s/%s.debug", BUILD_ID_FOLDER, build_id,
+					build_id + 2);
+
+	if (!open_elf(path, &debug->separate, &ignored))
+		return;
+	if (!same(read_build_id(debug->arena, debug->separate.elf), build_id)) {
+		close_elf(&debug->separate);
+		return;
+	}
+	dwarf_end(debug->dwarf);
+	debug->dwarf = dwarf_begin_elf(debug->separate.elf, DWARF_C_READ, NULL);
+}
+
+static bool read_file(struct user_file *file, const char *path, struct error *error)
+{
+	struct user_debug *debug = file->debug;
+	Elf *elf = debug->program.elf;
+	GElf_Ehdr header;
+
+	if (!gelf_getehdr(elf, &header))
+		return fail_damaged(path, error);
+	if (!check_kind(debug->machine, &header, path, error))
+		return false;
+	if (!read_segments(debug, &header))
+		return fail_damaged(path, error);
+
+	file->build_id = read_build_id(debug->arena, elf);
+	file->is_library = is_library(elf, &header);
+	debug->is_relocated = header.e_type == ET_DYN;
+	debug->eh_frame = dwarf_getcfi_elf(elf);
+	open_dwarf(debug, file->build_id);
+	return true;
+}
+
+struct user_file *user_file_open(struct arena *arena, const char *path, struct error *error)
+{
+	struct user_file *file = NEW(arena, struct user_file, 0);
+	char resolved[PATH_MAX];
+
+	if (!realpath(path, resolved)) {
+		fail(error, "cannot open '%s': %m", path);
+		return NULL;
+	}
+	file->path = arena_strdup(arena, resolved);
+	file->debug = NEW(arena, struct user_debug, .arena = arena, .machine = user_machine_ours());
+
+	elf_version(EV_CURRENT);
+	if (open_elf(path, &file->debug->program, error) && read_file(file, path, error))
+		return file;
+	user_file_close(file);
+	return NULL;
+}
+
+void user_file_close(struct user_file *file)
+{
+	if (!file || !file->debug)
+		return;
+	if (file->debug->eh_frame)
+		dwarf_cfi_end(file->debug->eh_frame);
+	dwarf_end(file->debug->dwarf);
+	close_elf(&file->debug->separate);
+	close_elf(&file->debug->program);
+	file->debug = NULL;
+}
+
+/* libdw also opens a file that has only frame or line tables. */
+bool user_has_dwarf(struct user_debug *debug)
+{
+	Dwarf_CU *unit;
+
+	return dwarf_get_units(debug->dwarf, NULL, &unit, NULL, NULL, NULL, NULL) == 0;
+}
+
+bool user_find_code(struct user_debug *debug, uint64_t address, struct user_code *code)
+{
+	/* The linker leaves 0 for the functions that it discarded. */
+	if (address == 0)
+		return false;
+	EACH (segment, debug->code_segments) {
+		uint64_t within = address - segment.p_vaddr;
+
+		if (within >= segment.p_filesz)
+			continue;
+		code->offset = segment.p_offset + within;
+		code->bytes = (uint8_t *)elf_rawfile(debug->program.elf, NULL) + code->offset;
+		code->size = segment.p_filesz - within;
+		return true;
+	}
+	return false;
+}
