@@ -101,11 +101,13 @@ expect_stderr_lacks() {
 	! file_has "$stderr_file" "$1" || fail "standard error has: $1"
 }
 
+jq_modules='include "report";'
+
 # Stricter than `jq -e`, which looks at the last result alone and takes any number for true.
 expect_jq() {
 	local subject=$1 claim=$2 file=${3:-$stdout_file} results
 	results=$(jq -cs -L "$NTAP_SRCDIR/testsuite/lib" \
-		"include \"report\"; [$subject | ($claim"$'\n'")]" "$file" 2>&1) || true
+		"$jq_modules [$subject | ($claim"$'\n'")]" "$file" 2>&1) || true
 	[[ $results =~ ^\[true(,true)*\]$ ]] || fail "not true: $claim"$'\n'"it gave: ${results:0:2000}"
 }
 

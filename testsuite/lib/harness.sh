@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Choosing tests, running each apart from the others, and counting the results.
 
-patterns=()
+patterns=() suite_pid=''
 
 # select_tests NAME|FILE
 select_tests() {
@@ -29,7 +29,7 @@ is_selected() {
 open_tally() {
 	scratch=$(mktemp -d -t ntap-test.XXXXXX) || exit 1
 	touch "$scratch/tally" "$scratch/matched"
-	trap 'rm -rf "$scratch"' EXIT
+	trap '[[ -z $suite_pid ]] || { kill "$suite_pid" && wait; }; rm -rf "$scratch"' EXIT
 	trap 'exit 130' INT
 	trap 'exit 143' TERM
 }
@@ -83,7 +83,11 @@ run_suite() {
 		source "$NTAP_SRCDIR/testsuite/lib/suite_$1.sh" || exit
 		"suite_$1"
 		touch "$scratch/finished"
-	)
+	) &
+	# A signal interrupts `wait`, where it would have to outlast a suite in the foreground.
+	suite_pid=$!
+	wait "$suite_pid"
+	suite_pid=''
 	if [[ ! -e $scratch/finished ]]; then
 		failed "$1" <<<"the suite died"
 	elif (($(count '') == before)) && is_selected "$1"; then
@@ -117,26 +121,35 @@ stop_case() {
 	case_pid=''
 }
 
+# supervise SECONDS COMMAND...
+supervise() {
+	local status
+	# A background job ignores SIGINT, which tests of Ctrl-C must not inherit.
+	env --default-signal=INT,QUIT timeout -k 5 "$@" </dev/null 2>&1 &
+	case_pid=$!
+	wait "$case_pid" 2>/dev/null
+	status=$?
+	stop_case
+	return $status
+}
+
 # run_case TEST SECONDS FILE FUNCTION [ARGUMENT...]: runs one test through lib/case, and counts it.
 run_case() {
 	local name=$1 limit=$2 started=$SECONDS folder status note=''
 	shift 2
 	folder=$(mktemp -d "${case_root:-$scratch}/case.XXXXXX") || exit
-	# A background job ignores SIGINT, which tests of Ctrl-C must not inherit.
-	env --default-signal=INT,QUIT timeout -k 5 "$limit" \
-		"$NTAP_SRCDIR/testsuite/lib/case" "$folder" "$@" </dev/null >"$folder/log" 2>&1 &
-	case_pid=$!
-	wait "$case_pid" 2>/dev/null
+	supervise "$limit" "$NTAP_SRCDIR/testsuite/lib/case" "$folder" "$@" >"$folder/log"
 	status=$?
-	stop_case
 
 	((SECONDS - started < 3)) || note="$((SECONDS - started)) s"
+	[[ ! -s $folder/note ]] || note+="${note:+, }$(<"$folder/note")"
 	if ((status == 0)) && [[ -e $folder/finished ]]; then
 		passed "$name" "$note"
 	elif ((status == 77)) && [[ -s $folder/skipped ]]; then
 		skipped "$name" "$(<"$folder/skipped")"
 	else
 		((status != 0)) || echo "the test exited before its end" >>"$folder/log"
+		[[ -s $folder/log ]] || echo "the test ended with status $status" >>"$folder/log"
 		((SECONDS - started < limit)) || echo "timed out after $limit s" >>"$folder/log"
 		keep_folder "$name" "$folder"
 		failed "$name" <"$folder/log"

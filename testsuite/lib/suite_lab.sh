@@ -1,2 +1,85 @@
 # shellcheck shell=bash
-suite_lab() { :; }
+# Lab tests: the test_* functions of testsuite/lab/tests/*.sh, under each kernel. They run outside,
+# and lib/lab.sh sends their commands to one long-lived guest on descriptors 7 and 8.
+
+: "${scratch:?}"
+lab=$NTAP_SRCDIR/testsuite/lab
+guest_pid=''
+
+# QEMU's own NVMe drive stays unseen until a test loads the PCI driver.
+pci_drive='-blockdev null-co,node-name=blank,size=1073741824,read-zeroes=on'
+pci_drive+=' -device nvme,drive=blank,serial=lab'
+
+stop_guest() {
+	[[ -z $guest_pid ]] || { kill "$guest_pid" && wait "$guest_pid"; } 2>/dev/null
+	guest_pid=''
+	exec 7>&- 8<&-
+}
+
+# start_guest SERIES
+start_guest() {
+	local greeting
+	rm -f "$NTAP_LAB"/{requests,replies,unfit}
+	mkfifo "$NTAP_LAB"/{requests,replies}
+	exec 7<>"$NTAP_LAB/requests"
+	"$lab/guest" -k "$1" -t 7200 -w "$NTAP_LAB" -q "$pci_drive" -i "exec $(printf %q "$lab/serve")" \
+		<&7 7>&- >"$NTAP_LAB/replies" 2>"$NTAP_LAB/guest.log" &
+	guest_pid=$!
+	exec 8<"$NTAP_LAB/replies"
+	read -r greeting <&8 && [[ $greeting == ready ]]
+}
+
+# run_on_kernel SERIES GROUP/NAME...
+run_on_kernel() {
+	local series=$1 name reason limit=300
+	shift
+	[[ -z $NTAP_LONG_TESTS ]] || limit=900
+	reason=$("$lab/kernel" "$series" 2>&1 >/dev/null)
+	case $? in
+	0) ;;
+	77)
+		for name; do skipped "lab/$series/$name" "$reason"; done
+		return
+		;;
+	*)
+		failed "lab/$series" <<<"$reason"
+		return
+		;;
+	esac
+
+	for name; do
+		if [[ -z $guest_pid ]] && ! start_guest "$series"; then
+			failed "lab/$series" <"$NTAP_LAB/guest.log"
+			break
+		fi
+		NTAP_SERIES=$series run_case "lab/$series/$name" "$limit" "$NTAP_SRCDIR/testsuite/lib/lab.sh" \
+			lab_test "$lab/tests/${name%/*}.sh" "test_${name#*/}"
+		[[ ! -e $NTAP_LAB/unfit ]] || stop_guest
+	done
+	stop_guest
+}
+
+suite_lab() {
+	local file group name series all=() chosen
+	export NTAP_LAB=$scratch/lab
+	mkdir "$NTAP_LAB"
+	# shellcheck disable=SC2034 # run_case puts the tests' folders here, where the guest can write.
+	local case_root=$NTAP_LAB
+	trap 'stop_case; stop_guest' EXIT
+
+	for file in "$lab"/tests/*.sh; do
+		group=$(basename "$file" .sh)
+		[[ $group != long_* || -n $NTAP_LONG_TESTS ]] || continue
+		check_test_file "lab/$group" "$file" || continue
+		for name in $(tests_in "$file"); do all+=("$group/$name"); done
+	done
+	for series in 6.1 6.12; do
+		chosen=()
+		for name in "${all[@]}"; do
+			if is_selected "lab/$series/$name" || is_selected "lab/$name"; then
+				chosen+=("$name")
+			fi
+		done
+		((${#chosen[@]} == 0)) || run_on_kernel "$series" "${chosen[@]}"
+	done
+}

@@ -42,8 +42,8 @@ suite_unit() {
 		name=unit/${program##*/}
 		is_selected "$name" || continue
 		folder=$(mktemp -d "$scratch/unit.XXXXXX") || exit
-		CMOCKA_MESSAGE_OUTPUT=TAP XDG_CACHE_HOME=$folder/cache env -C "$folder" \
-			timeout --foreground -k 5 300 "$program" </dev/null >"$folder.tap" 2>&1
+		CMOCKA_MESSAGE_OUTPUT=TAP XDG_CACHE_HOME=$folder/cache \
+			supervise 300 env -C "$folder" "$program" >"$folder.tap"
 		count_cases "$name" $? "$folder.tap"
 	done
 }
