@@ -27,21 +27,35 @@ start_afresh() {
 
 # lean_fio OPTION...: without the processes, tables and clock calibration that slow fio's start.
 lean_fio() {
-	fio --max-jobs=64 --output-format=json --output=fio.json --thread --clocksource=clock_gettime \
+	fio --max-jobs=128 --output-format=json --output=fio.json --thread --clocksource=clock_gettime \
 		--filename="$disk" --direct=1 --size=1g --norandommap --disk_util=0 "$@"
 }
 
-# fio_jobs DEPTH COUNT [OP:BYTES...]: one job after another; by default, one for each way that
-# data travels: in the reply, in the command's capsule, and after an R2T.
+# One for each way that data travels: in the reply, in the command's capsule, and after an R2T.
+usual_jobs=(read:4096 write:4096 write:131072)
+
+# fio_jobs DEPTH COUNT [OP:BYTES...]: one job after another, each of COUNT I/Os.
 fio_jobs() {
 	local depth=$1 count=$2 job jobs=()
 	shift 2
-	(($# > 0)) || set -- read:4096 write:4096 write:131072
+	(($# > 0)) || set -- "${usual_jobs[@]}"
 	for job; do
 		jobs+=(--name="$job" --stonewall --rw="rand${job%:*}" --bs="${job#*:}"
 			--io_size=$((count * ${job#*:})))
 	done
 	lean_fio --ioengine=libaio --iodepth="$depth" --iodepth_batch_complete_max="$depth" "${jobs[@]}"
+}
+
+# fio_threads DEPTH COUNT [OP:BYTES...]: the same, but DEPTH threads do COUNT I/Os each. A single
+# emulated thread is so late to collect 32 completions that a third of its latency is its own.
+fio_threads() {
+	local depth=$1 count=$2 job jobs=()
+	shift 2
+	(($# > 0)) || set -- "${usual_jobs[@]}"
+	for job; do
+		jobs+=(--name="$job" --stonewall --rw="rand${job%:*}" --bs="${job#*:}" --numjobs="$depth")
+	done
+	lean_fio --number_ios="$count" --nice=-19 --group_reporting "${jobs[@]}"
 }
 
 # reads COUNT [BYTES [DD_OPERAND...]]: dd starts ten times sooner than fio.

@@ -134,6 +134,7 @@ supervise() {
 }
 
 # run_case TEST SECONDS FILE FUNCTION [ARGUMENT...]: runs one test through lib/case, and counts it.
+# While $may_repeat is set, a test that declares itself void is not counted, and this returns 1.
 run_case() {
 	local name=$1 limit=$2 started=$SECONDS folder status note=''
 	shift 2
@@ -147,6 +148,9 @@ run_case() {
 		passed "$name" "$note"
 	elif ((status == 77)) && [[ -s $folder/skipped ]]; then
 		skipped "$name" "$(<"$folder/skipped")"
+	elif [[ -n ${may_repeat-} && -e $folder/void ]]; then
+		rm -rf "$folder"
+		return 1
 	else
 		((status != 0)) || echo "the test exited before its end" >>"$folder/log"
 		[[ -s $folder/log ]] || echo "the test ended with status $status" >>"$folder/log"

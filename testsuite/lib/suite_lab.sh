@@ -19,6 +19,7 @@ stop_guest() {
 # start_guest SERIES
 start_guest() {
 	local greeting
+	stop_guest
 	rm -f "$NTAP_LAB"/{requests,replies,unfit}
 	mkfifo "$NTAP_LAB"/{requests,replies}
 	exec 7<>"$NTAP_LAB/requests"
@@ -29,11 +30,20 @@ start_guest() {
 	read -r greeting <&8 && [[ $greeting == ready ]]
 }
 
+# run_in_guest SERIES GROUP/NAME: returns 1 if the emulator's own fault calls for a repeat.
+run_in_guest() {
+	local limit=300 status=0
+	[[ -z $NTAP_LONG_TESTS ]] || limit=900
+	NTAP_SERIES=$1 run_case "lab/$1/$2" "$limit" "$NTAP_SRCDIR/testsuite/lib/lab.sh" \
+		lab_test "$lab/tests/${2%/*}.sh" "test_${2#*/}" || status=1
+	[[ ! -e $NTAP_LAB/unfit ]] || stop_guest
+	return $status
+}
+
 # run_on_kernel SERIES GROUP/NAME...
 run_on_kernel() {
-	local series=$1 name reason limit=300
+	local series=$1 name reason may_repeat
 	shift
-	[[ -z $NTAP_LONG_TESTS ]] || limit=900
 	reason=$("$lab/kernel" "$series" 2>&1 >/dev/null)
 	case $? in
 	0) ;;
@@ -48,13 +58,15 @@ run_on_kernel() {
 	esac
 
 	for name; do
-		if [[ -z $guest_pid ]] && ! start_guest "$series"; then
-			failed "lab/$series" <"$NTAP_LAB/guest.log"
-			break
-		fi
-		NTAP_SERIES=$series run_case "lab/$series/$name" "$limit" "$NTAP_SRCDIR/testsuite/lib/lab.sh" \
-			lab_test "$lab/tests/${name%/*}.sh" "test_${name#*/}"
-		[[ ! -e $NTAP_LAB/unfit ]] || stop_guest
+		# shellcheck disable=SC2034 # run_case reads it.
+		for may_repeat in yes yes ''; do
+			if [[ -z $guest_pid ]] && ! start_guest "$series" && ! start_guest "$series"; then
+				failed "lab/$series" <"$NTAP_LAB/guest.log"
+				return
+			fi
+			run_in_guest "$series" "$name" && break
+			echo "     the emulator ran stale code, so lab/$series/$name gets a new guest"
+		done
 	done
 	stop_guest
 }

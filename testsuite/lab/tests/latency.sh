@@ -2,21 +2,21 @@
 # shellcheck disable=SC2016 # The $ in claims is jq's.
 # Delays of a known size are put in known places, and the report must find them there.
 
-# matches_fio DEPTH COUNT
+# matches_fio WORKLOAD...
 matches_fio() {
 	connect -d 20
-	profile -- fio_jobs "$1" "$2"
+	profile -- "$@"
 	expect counts_match_fio
 	expect 'each_job((.host, .target | passed_its_stages), waited_for_device(20))'
 	expect_timing 'each_job(mean_matches_fio)'
 }
 
 test_counts_and_means_match_fio_at_depth_1() {
-	matches_fio 1 50
+	matches_fio fio_jobs 1 50
 }
 
 test_counts_and_means_match_fio_at_depth_32() {
-	matches_fio 32 800
+	matches_fio fio_threads 32 40
 }
 
 # finds_device_delay DEPTH COUNT BASE_MS TOLERANCE_MS
@@ -47,6 +47,7 @@ test_slower_device_shows_in_its_stages_alone_at_depth_1() {
 # shorten the other stages' queues.
 test_slower_device_shows_in_its_stages_alone_at_depth_32() {
 	finds_device_delay 32 256 150 7
+	expect_timing 'each_job(mean_matches_fio)'
 }
 
 # finds_network_delay DEPTH COUNT: 20 ms each way.
@@ -78,7 +79,7 @@ test_network_delay_shows_in_fabric_at_depth_32() {
 # crowd SCHEDULER: 48 readers, one read each at a time.
 crowd() {
 	echo "$1" >"/sys/block/$(paths)/queue/scheduler"
-	lean_fio --name=read:4096 --rw=randread --bs=4k --numjobs=48 --number_ios=25 --group_reporting
+	fio_threads 48 25 read:4096
 }
 
 # submission_share SCHEDULER QUEUE_SIZE LOW HIGH
