@@ -80,8 +80,9 @@ profile() {
 	expect_status 0
 	expect_json invariants
 	[[ -f fio.json ]] || echo '{"jobs": []}' >fio.json
+	# Any warnings of fio's come before its JSON.
 	jq -s -L "$NTAP_SRCDIR/testsuite/lib" 'include "lab"; .[0] + {jobs: [.[1] | fio_jobs]}' \
-		stdout fio.json >result.json
+		stdout <(sed -n '/^{/,$p' fio.json) >result.json
 }
 
 # expect CLAIM: about the last profile.

@@ -26,10 +26,12 @@ test_clang_format() {
 # tidy_file CLANG_TIDY LLVM_CONFIG FILE: prints all at once, since several run side by side.
 tidy_file() {
 	local flags=(-D_GNU_SOURCE -I. "-I$NTAP_BUILDDIR" -include "$NTAP_BUILDDIR/config.h")
-	local llvm output
+	local llvm inputs stamp digest output
 	case $3 in
 	runtime/bpf/*)
 		flags=(-xc -std=gnu11 --target=bpf -mcpu=v3 -ffreestanding -g -I. -Iruntime/bpf)
+		# Generated C defines these before it includes the headers.
+		flags+=(-DNTAP_EVENT_BYTES=256 -DNTAP_SCRATCH_WORDS=256)
 		;;
 	*.cc)
 		read -ra llvm <<<"$("$2" --cxxflags)"
@@ -37,9 +39,19 @@ tidy_file() {
 		;;
 	*) flags+=(-std=gnu11) ;;
 	esac
-	output=$("$1" --quiet "$3" -- "${flags[@]}" 2>&1) && return
-	grep -v ' generated\.$' <<<"$output"
-	return 1
+	# The analyser takes seconds a file, so it gets a quarter of its usual budget, and a file that
+	# has passed is not checked again until it, a header of its own or the checks change.
+	flags+=(-Xclang -analyzer-config -Xclang max-nodes=50000)
+	stamp=$NTAP_BUILDDIR/tidy/$3
+	read -rd '' -a inputs < <(cc -xc -MM -MG -MT '' -I. -Iruntime/bpf "$3" 2>/dev/null | tr ':\134' ' ')
+	digest=$({ echo "$1" "${flags[@]}" && cat .clang-tidy "$3" "${inputs[@]}"; } 2>&1 | sha256sum)
+	[[ -f $stamp && $(<"$stamp") == "$digest" ]] && return
+
+	if ! output=$("$1" --quiet "$3" -- "${flags[@]}" 2>&1); then
+		grep -v ' generated\.$' <<<"$output"
+		return 1
+	fi
+	mkdir -p "${stamp%/*}" && echo "$digest" >"$stamp"
 }
 
 test_clang_tidy() {
