@@ -79,7 +79,8 @@ struct report_profile {
 	bool has_bytes;
 	uint64_t sample; /* 1 in this many; counts and rates are never scaled */
 
-	/* What rates and depths are taken over: from the first flight to the last, or the interval. */
+	/* What rates and depths are taken over: from the first flight to the last, or the interval.
+	 */
 	uint64_t active_ns;
 
 	struct report_counts counts;

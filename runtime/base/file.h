@@ -1,0 +1,18 @@
+/* Whole files. */
+#pragma once
+
+#include "runtime/base/error.h"
+#include "runtime/base/text.h"
+
+/* Both append to `contents`, and refuse a file of more than `limit` bytes. */
+bool file_read(const char *path, size_t limit, struct text *contents, struct error *error);
+bool file_read_descriptor(int descriptor, const char *name, size_t limit, struct text *contents,
+			  struct error *error);
+
+/* A path of NULL is standard output. */
+bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
+
+/* Readers see the old file or the new one, never a part. */
+bool file_replace(const char *path, const void *bytes, size_t size, struct error *error);
+
+bool file_exists(const char *path);

@@ -1,0 +1,169 @@
+/*
+ * The memory that BPF programs and the runtime share. Both sides include this file, and it is part
+ * of the bundle format: a change here is a new format version.
+ */
+#pragma once
+
+#include "runtime/bpf/buckets.h"
+
+typedef unsigned char u8;
+typedef unsigned int u32;
+typedef unsigned long long u64;
+typedef long long s64;
+
+#define NTAP_INLINE static inline __attribute__((always_inline))
+
+enum {
+	NTAP_MAX_HANDLERS = 1024,
+	NTAP_MAX_LAYOUTS = 512,
+	NTAP_MAX_PLACES = 4096,
+	NTAP_MAX_PIPELINES = 16,
+	NTAP_MAX_PROFILES = 16,
+	NTAP_MAX_MARKS = 24,
+	NTAP_STRING_BYTES = 256, /* with the final NUL */
+	NTAP_WAYS = 8,
+	NTAP_SCRATCH_LEVELS = 8,
+	NTAP_SHARDED_GROUPS = 4,
+	NTAP_ENDING_WORDS = 3 + 2 * NTAP_MAX_MARKS, /* of scratch space, to end a flight */
+};
+
+/* A number field that no mark has set. */
+#define NTAP_UNKNOWN (-0x7fffffffffffffffLL - 1)
+
+/* What the loader found in the running kernel's BTF for a member, size, enumerator or parameter. */
+struct ntap_layout {
+	s64 value;	/* an offset, a size, a value or a position */
+	u8 bytes;	/* how many to read */
+	u8 left, right; /* the shifts that cut an integer out of them */
+};
+
+struct ntap_profile_config {
+	u32 first_histogram;
+	u32 groups;
+};
+
+/* Frozen before loading, so the verifier takes it for constants and drops the code not needed. */
+struct ntap_config {
+	u32 cpus;
+	u32 shards;   /* a power of two */
+	u32 set_mask; /* each pipeline has this many sets, and one more */
+	u32 target_pid;
+	u64 sample;
+	s64 unix_offset_ns;
+	u64 pid_namespace_device, pid_namespace_inode; /* 0 in the initial namespace */
+	u32 follows_family; /* user probes count only for the runtime's descendants */
+	u32 task_parent_offset, task_tgid_offset;
+	struct ntap_profile_config profiles[NTAP_MAX_PROFILES];
+	struct ntap_layout layouts[NTAP_MAX_LAYOUTS];
+	u8 enabled[NTAP_MAX_HANDLERS];
+};
+
+#ifndef NTAP_GLOBAL_WORDS
+#define NTAP_GLOBAL_WORDS /* the manifest says how many */
+#endif
+
+struct ntap_state {
+	/* Every hit reads this cache line, and almost none writes it. */
+	u32 armed;
+	u32 bank;
+	u32 runtime_tgid; /* as the initial namespace knows it */
+	u32 unused[13];
+
+	u64 groups_used[NTAP_MAX_PROFILES];
+	u64 faults[NTAP_MAX_PLACES];
+	u64 globals[NTAP_GLOBAL_WORDS];
+};
+
+/* A record in the ring buffer. */
+struct ntap_event {
+	u32 format; /* or NTAP_WAKE_UP */
+	u32 place;
+	u64 arguments[];
+};
+
+#define NTAP_WAKE_UP 0xffffffffU
+
+/* A slot's state word is a tag (48 bits), a generation (14) and one of these. */
+enum ntap_slot_state {
+	NTAP_FREE,
+	NTAP_BUSY,
+	NTAP_LIVE,
+};
+
+#define NTAP_STATE_MASK 0x3ULL
+#define NTAP_GENERATION_ONE 0x4ULL
+#define NTAP_GENERATION_MASK 0xfffcULL
+#define NTAP_TAG_MASK (~0xffffULL)
+
+struct ntap_set {
+	u64 words[NTAP_WAYS];
+};
+
+enum ntap_counter {
+	NTAP_STARTED,
+	NTAP_COMPLETED,
+	NTAP_DROPPED,
+	NTAP_MISSED_MARK,
+	NTAP_RESTARTED,
+	NTAP_ABORTED,
+	NTAP_CLAMPED,
+	NTAP_UNTIMED,
+	NTAP_UNSAMPLED,
+	NTAP_FILTERED = 16, /* one for each profile */
+	NTAP_COUNTERS = NTAP_FILTERED + NTAP_MAX_PROFILES,
+};
+
+struct ntap_counters {
+	u64 of[NTAP_COUNTERS];
+};
+
+NTAP_INLINE u32 ntap_counters_index(u32 cpus, u32 pipeline, u32 bank, u32 cpu)
+{
+	return (pipeline * 2 + bank) * cpus + cpu;
+}
+
+struct ntap_histogram {
+	u64 sum_ns;
+	u64 inverted_min_ns; /* so that zeroed memory is an empty histogram */
+	u64 max_ns;
+
+	/* Only a total's histogram keeps these. */
+	u64 bytes, first_start_ns, last_end_ns;
+
+	u32 buckets[NTAP_BUCKETS];
+	u64 padding[2];
+};
+
+/*
+ * A block is one histogram for the total and one for each stage. Block 0 is the group `other`. The
+ * first groups to appear are likely the busiest, and get a block for each shard; the rest get one.
+ */
+NTAP_INLINE u32 ntap_first_block(u32 shards, u32 group)
+{
+	if (group < NTAP_SHARDED_GROUPS)
+		return 1 + group * shards;
+	return 1 + NTAP_SHARDED_GROUPS * (shards - 1) + group;
+}
+
+NTAP_INLINE u32 ntap_histogram_index(struct ntap_profile_config profile, u32 shards, u32 stages,
+				     u32 bank, u32 block)
+{
+	u32 blocks = ntap_first_block(shards, profile.groups);
+
+	return profile.first_histogram + (bank * blocks + block) * (stages + 1);
+}
+
+/*
+ * The mark that a flight is waiting for, after it has reached one. Optional marks come in runs that
+ * a flight takes whole or not at all: outside one, expect the next required mark.
+ */
+NTAP_INLINE u32 ntap_awaited_mark(u32 reached, u32 optional_marks)
+{
+	u32 mark = reached + 1;
+
+	if (optional_marks >> reached & 1)
+		return mark;
+	while (mark < NTAP_MAX_MARKS - 1 && (optional_marks >> mark & 1))
+		mark++;
+	return mark;
+}

@@ -1,0 +1,48 @@
+/* What a kernel probe sends to the runtime: the arguments of a print, or word to stop. */
+#pragma once
+
+#include "runtime/bpf/hit.h"
+
+struct {
+	int (*type)[BPF_RINGBUF];
+	int (*max_entries)[NTAP_EVENT_BYTES];
+} ntap_events SEC(".maps");
+
+/* NULL if the ring is full, which is counted; the handler goes on. */
+NTAP_INLINE struct ntap_event *ntap_event_begin(u32 format, u32 words, u32 place)
+{
+	struct ntap_event *event =
+		bpf_ringbuf_reserve(&ntap_events, sizeof(*event) + words * 8UL, 0);
+
+	if (!event) {
+		ntap_fault(place);
+		return NULL;
+	}
+	event->format = format;
+	event->place = place;
+	return event;
+}
+
+NTAP_INLINE void ntap_event_send(struct ntap_event *event)
+{
+	bpf_ringbuf_submit(event, 0);
+}
+
+/* If the ring is full the runtime is awake already, and sees the flag. */
+NTAP_INLINE void ntap_exit(void)
+{
+	struct ntap_event wake_up = { .format = NTAP_WAKE_UP };
+
+	NTAP_ONCE(ntap_state.armed) = false;
+	bpf_ringbuf_output(&ntap_events, &wake_up, sizeof(wake_up), 0);
+}
+
+/* A fault that ends the run. */
+#define NTAP_REQUIRE(success, place)                                                               \
+	do {                                                                                       \
+		if (__builtin_expect(!(success), 0)) {                                             \
+			ntap_fault(place);                                                         \
+			ntap_exit();                                                               \
+			return false;                                                              \
+		}                                                                                  \
+	} while (0)

@@ -1,0 +1,161 @@
+/*
+ * The flight table: where a flight's time stamps wait until it ends.
+ *
+ * A key's hash picks a set of eight state words, which is one cache line. Each word guards one
+ * slot, and holds the rest of the hash, a generation and a state:
+ *
+ *	FREE -> BUSY	a start takes the slot, and fills it
+ *	BUSY -> LIVE	it publishes the flight; marks can now find it, and store their times
+ *	LIVE -> BUSY	the last mark, another start with that key, or the runtime's timeout
+ *	BUSY -> FREE	whoever made it BUSY has counted it
+ *
+ * Leaving FREE or LIVE is a compare-and-swap, and the winner does the counting, so each flight is
+ * counted once. A mark takes no lock and changes no word: it is a lookup and a store. The
+ * generation keeps the runtime, which is slow, from timing out a newer flight with the same key.
+ */
+#pragma once
+
+#include "runtime/bpf/scratch.h"
+#include "runtime/bpf/values.h"
+
+NTAP_TABLE(ntap_sets, sizeof(struct ntap_set));
+NTAP_TABLE(ntap_counters, sizeof(struct ntap_counters));
+
+NTAP_SHARED int ntap_count(u32 pipeline, u32 bank, u64 counter)
+{
+	u32 cpu = bpf_get_smp_processor_id();
+	u32 index = ntap_counters_index(ntap_config.cpus, pipeline, bank, cpu);
+	struct ntap_counters *counters = ntap_element(&ntap_counters, index);
+
+	/* Races only with a handler that interrupts this one. */
+	if (counters && counter < NTAP_COUNTERS)
+		__sync_fetch_and_add(&counters->of[counter], 1);
+	return 0;
+}
+
+NTAP_INLINE struct ntap_set *ntap_set(u32 pipeline, u64 hash)
+{
+	u32 mask = ntap_config.set_mask;
+
+	return ntap_element(&ntap_sets, pipeline * (mask + 1) + (hash & mask));
+}
+
+NTAP_INLINE int ntap_slot(u64 hash, u32 way)
+{
+	return (int)((hash & ntap_config.set_mask) * NTAP_WAYS + way);
+}
+
+NTAP_INLINE bool ntap_is_live(u64 word, u64 hash)
+{
+	return (word & ~NTAP_GENERATION_MASK) == ((hash & NTAP_TAG_MASK) | NTAP_LIVE);
+}
+
+/* Returns the slot of the live flight with this hash, or -1. */
+NTAP_SHARED int ntap_flight_find(u32 pipeline, u64 hash)
+{
+	struct ntap_set *set = ntap_set(pipeline, hash);
+
+	if (!set)
+		return -1;
+	for (u32 way = 0; way < NTAP_WAYS; way++)
+		if (ntap_is_live(NTAP_ONCE(set->words[way]), hash))
+			return ntap_slot(hash, way);
+	return -1;
+}
+
+NTAP_INLINE u64 *ntap_state_word(u32 pipeline, u32 slot)
+{
+	struct ntap_set *set = ntap_set(pipeline, slot / NTAP_WAYS);
+
+	return set ? &set->words[slot % NTAP_WAYS] : NULL;
+}
+
+NTAP_INLINE bool ntap_seize(u64 *word, u64 seen)
+{
+	u64 generation = (seen + NTAP_GENERATION_ONE) & NTAP_GENERATION_MASK;
+
+	return __sync_val_compare_and_swap(word, seen, generation | NTAP_BUSY) == seen;
+}
+
+/* Takes a live flight for ending. Races with all else that ends it: one wins. */
+NTAP_SHARED int ntap_flight_seize(u32 pipeline, u32 slot, u64 hash)
+{
+	u64 *word = ntap_state_word(pipeline, slot);
+
+	if (!word)
+		return false;
+
+	u64 seen = NTAP_ONCE(*word);
+
+	return ntap_is_live(seen, hash) && ntap_seize(word, seen);
+}
+
+/* Gives up a BUSY slot. What was done to it must be seen by other CPUs before the new word is. */
+NTAP_INLINE void ntap_flight_release(u32 pipeline, u32 slot, u64 tag_and_state)
+{
+	u64 *word = ntap_state_word(pipeline, slot);
+
+	if (!word)
+		return;
+	tag_and_state |= *word & NTAP_GENERATION_MASK;
+#ifdef NTAP_ARM64
+	__sync_lock_test_and_set(word, tag_and_state);
+#else
+	asm volatile("" ::: "memory"); /* x86 keeps stores in order */
+	NTAP_ONCE(*word) = tag_and_state;
+#endif
+}
+
+NTAP_INLINE void ntap_flight_publish(u32 pipeline, u32 slot, u64 hash)
+{
+	ntap_flight_release(pipeline, slot, (hash & NTAP_TAG_MASK) | NTAP_LIVE);
+}
+
+NTAP_INLINE bool ntap_is_sampled(u64 identity_hash)
+{
+	return ntap_config.sample == 1 || identity_hash % ntap_config.sample == 0;
+}
+
+NTAP_INLINE bool ntap_is_sampled_at_random(void)
+{
+	return ntap_config.sample == 1 || ntap_is_sampled(bpf_get_prandom_u32());
+}
+
+/* Returns a BUSY slot for a new flight, or -1 if it is not sampled or finds no room. */
+NTAP_SHARED int ntap_flight_start(u32 pipeline, u32 bank, u64 hash, u32 is_sampled)
+{
+	struct ntap_set *set = ntap_set(pipeline, hash);
+	int earlier = ntap_flight_find(pipeline, hash);
+
+	/* Even for a start that is not sampled: its marks would otherwise end the earlier flight.
+	 */
+	if (earlier >= 0 && ntap_flight_seize(pipeline, earlier, hash)) {
+		ntap_count(pipeline, bank, NTAP_RESTARTED);
+		ntap_flight_release(pipeline, earlier, NTAP_FREE);
+	}
+	ntap_count(pipeline, bank, is_sampled ? NTAP_STARTED : NTAP_UNSAMPLED);
+	if (!is_sampled || !set)
+		return -1;
+	for (u32 way = 0; way < NTAP_WAYS; way++) {
+		u64 seen = NTAP_ONCE(set->words[way]);
+
+		/* Races with other starts in this set. */
+		if ((seen & NTAP_STATE_MASK) == NTAP_FREE && ntap_seize(&set->words[way], seen))
+			return ntap_slot(hash, way);
+	}
+	ntap_count(pipeline, bank, NTAP_DROPPED);
+	return -1;
+}
+
+NTAP_INLINE u64 ntap_start_time(struct ntap_hit *hit, u32 pipeline, long at_ns)
+{
+	if (at_ns > 0)
+		return at_ns;
+	ntap_count(pipeline, hit->bank, NTAP_UNTIMED);
+	return ntap_hit_ns(hit);
+}
+
+NTAP_INLINE long ntap_known_or_zero(long field)
+{
+	return field == NTAP_UNKNOWN ? 0 : field;
+}

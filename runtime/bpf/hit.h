@@ -1,0 +1,134 @@
+/* One hit of a probe: its arguments, its time, and what its handlers can learn of the task. */
+#pragma once
+
+#include "runtime/bpf/kernel.h"
+
+const volatile struct ntap_config ntap_config SEC(".rodata.config") = { 0 };
+struct ntap_state ntap_state;
+
+struct ntap_hit {
+	const long *arguments; /* the parameters and registers that its handlers read */
+	u64 now_ns;	       /* 0 until someone asks */
+	u32 bank;
+};
+
+/*
+ * Handlers and functions return whether to go on. A fault is counted at its place in the script,
+ * and ends the handler: what it would compute from there on could not be trusted.
+ */
+NTAP_INLINE bool ntap_fault(u32 place)
+{
+	__sync_fetch_and_add(&ntap_state.faults[place], 1);
+	return false;
+}
+
+#define NTAP_CHECK(success, place)                                                                 \
+	if (__builtin_expect(!(success), 0))                                                       \
+	return ntap_fault(place)
+
+#define NTAP_TRY(call)                                                                             \
+	if (!(call))                                                                               \
+	return false
+
+/* Hides a value from the optimiser, which could test a copy that the verifier does not connect. */
+NTAP_INLINE long ntap_opaque(long value)
+{
+	asm volatile("" : "+r"(value));
+	return value;
+}
+
+NTAP_INLINE bool ntap_is_armed(void)
+{
+	return NTAP_ONCE(ntap_state.armed);
+}
+
+/* The bank is read once, so that all that a hit counts falls in one interval. */
+NTAP_INLINE struct ntap_hit ntap_hit_begin(const long *arguments)
+{
+	return (struct ntap_hit){ .arguments = arguments, .bank = NTAP_ONCE(ntap_state.bank) & 1 };
+}
+
+/*
+ * The loader knows a parameter's position, but the verifier allows only constant offsets into a
+ * context. So all positions are spelled out, and it drops those not taken. Negating twice makes it
+ * forget that a value is a pointer, on which it would refuse arithmetic.
+ */
+#define ntap_context_word(context, word)                                                           \
+	({                                                                                         \
+		long loaded;                                                                       \
+		asm volatile("%0 = *(u64 *)(%1 + %2); %0 = -%0; %0 = -%0"                          \
+			     : "=r"(loaded)                                                        \
+			     : "r"(context), "i"((word) * 8));                                     \
+		loaded;                                                                            \
+	})
+
+#define NTAP_LOAD_IF(wanted, word)                                                                 \
+	if (position == (wanted))                                                                  \
+	value = ntap_context_word(context, word)
+
+NTAP_INLINE long ntap_listed_argument(void *context, u32 layout)
+{
+	long position = ntap_config.layouts[layout].value, value = 0;
+
+	NTAP_LOAD_IF(0, 0);
+	NTAP_LOAD_IF(1, 1);
+	NTAP_LOAD_IF(2, 2);
+	NTAP_LOAD_IF(3, 3);
+	NTAP_LOAD_IF(4, 4);
+	NTAP_LOAD_IF(5, 5);
+	NTAP_LOAD_IF(6, 6);
+	NTAP_LOAD_IF(7, 7);
+	NTAP_LOAD_IF(8, 8);
+	NTAP_LOAD_IF(9, 9);
+	NTAP_LOAD_IF(10, 10);
+	NTAP_LOAD_IF(11, 11);
+	return value;
+}
+
+#ifdef NTAP_ARM64
+#define NTAP_ARGUMENT_WORD(position) (position)
+#else
+#define NTAP_ARGUMENT_WORD(position) ((const int[]){ 14, 13, 12, 11, 9, 8 }[position])
+#endif
+
+NTAP_INLINE long ntap_register_argument(void *context, u32 layout)
+{
+	long position = ntap_config.layouts[layout].value, value = 0;
+
+	NTAP_LOAD_IF(0, NTAP_ARGUMENT_WORD(0));
+	NTAP_LOAD_IF(1, NTAP_ARGUMENT_WORD(1));
+	NTAP_LOAD_IF(2, NTAP_ARGUMENT_WORD(2));
+	NTAP_LOAD_IF(3, NTAP_ARGUMENT_WORD(3));
+	NTAP_LOAD_IF(4, NTAP_ARGUMENT_WORD(4));
+	NTAP_LOAD_IF(5, NTAP_ARGUMENT_WORD(5));
+	return value;
+}
+
+NTAP_INLINE long ntap_hit_ns(struct ntap_hit *hit)
+{
+	if (!hit->now_ns)
+		hit->now_ns = bpf_ktime_get_ns();
+	return (long)hit->now_ns;
+}
+
+NTAP_INLINE long ntap_gettimeofday_ns(void)
+{
+	return (long)bpf_ktime_get_ns() + ntap_config.unix_offset_ns;
+}
+
+/* As the runtime's namespace numbers them; 0 for a task in another. */
+NTAP_INLINE u64 ntap_pid_and_tid(void)
+{
+	u64 ids = 0;
+
+	if (!ntap_config.pid_namespace_inode)
+		return bpf_get_current_pid_tgid();
+	bpf_get_ns_current_pid_tgid(ntap_config.pid_namespace_device,
+				    ntap_config.pid_namespace_inode, &ids, sizeof(ids));
+	return ids;
+}
+
+NTAP_INLINE void ntap_execname(u64 *name)
+{
+	bpf_get_current_comm(name, 16);
+}

@@ -1,0 +1,104 @@
+/*
+ * Sums ended flights into histograms.
+ *
+ * Every histogram exists in two banks. Probes add to one while the runtime, having flipped the bank
+ * and waited for running probes, reads and clears the other. So an interval's figures are exact,
+ * its minimum and maximum too, and reading takes no system call that could hold up a probe.
+ */
+#pragma once
+
+#include "runtime/bpf/stages.h"
+
+NTAP_TABLE(ntap_histograms, sizeof(struct ntap_histogram));
+
+/* Each lost race means that another CPU raised it, so a few tries settle the matter. */
+NTAP_INLINE void ntap_raise(u64 *record, u64 value)
+{
+#pragma nounroll
+	for (int tries = 0; tries < 32; tries++) {
+		u64 seen = NTAP_ONCE(*record);
+
+		if (seen >= value || __sync_val_compare_and_swap(record, seen, value) == seen)
+			break;
+	}
+}
+
+/* Races with the other CPUs of the shard. */
+NTAP_SHARED int ntap_histogram_add(u32 index, u64 ns)
+{
+	struct ntap_histogram *histogram = ntap_element(&ntap_histograms, index);
+
+	if (!histogram || ns == NTAP_NO_SAMPLE)
+		return 0;
+
+	u64 bucket = ntap_bucket(ns);
+
+	/* The verifier cannot see the bound through the arithmetic. */
+	asm volatile("if %0 < %1 goto +1; %0 = 0" : "+r"(bucket) : "i"(NTAP_BUCKETS));
+	__sync_fetch_and_add(&histogram->buckets[bucket], 1);
+	__sync_fetch_and_add(&histogram->sum_ns, ns);
+	ntap_raise(&histogram->inverted_min_ns, ~ns);
+	ntap_raise(&histogram->max_ns, ns);
+	return 0;
+}
+
+#define NTAP_OTHER_GROUP 0xffffffffU
+
+/*
+ * Numbers groups as they appear, and writes each one's key where the runtime can read it. Two CPUs
+ * may both number a new key; the runtime merges groups whose keys are equal.
+ */
+NTAP_INLINE u32 ntap_group(u32 profile, void *numbers, void *keys, const u64 *key, u32 words)
+{
+	const u32 *known = bpf_map_lookup_elem(numbers, key);
+
+	if (known)
+		return *known;
+	if (NTAP_ONCE(ntap_state.groups_used[profile]) >= ntap_config.profiles[profile].groups)
+		return NTAP_OTHER_GROUP;
+
+	u32 group = __sync_fetch_and_add(&ntap_state.groups_used[profile], 1);
+	u64 *copy = ntap_element(keys, group);
+
+	if (!copy)
+		return NTAP_OTHER_GROUP;
+	bpf_probe_read_kernel(copy, words * 8, (long)key);
+	bpf_map_update_elem(numbers, key, &group, BPF_NOEXIST);
+	return group;
+}
+
+NTAP_SHARED int ntap_block(u32 group)
+{
+	if (group == NTAP_OTHER_GROUP)
+		return 0;
+
+	u32 block = ntap_first_block(ntap_config.shards, group);
+
+	if (group < NTAP_SHARDED_GROUPS)
+		block += bpf_get_smp_processor_id() & (ntap_config.shards - 1);
+	return (int)block;
+}
+
+NTAP_INLINE void ntap_profile_add(u32 profile, u32 group, const volatile struct ntap_ending *ending,
+				  const struct ntap_shape *shape, struct ntap_hit *hit, long bytes)
+{
+	struct ntap_profile_config config = { ntap_config.profiles[profile].first_histogram,
+					      ntap_config.profiles[profile].groups };
+	u32 index = ntap_histogram_index(config, ntap_config.shards, shape->stages, hit->bank,
+					 ntap_block(group));
+	struct ntap_histogram *total = ntap_element(&ntap_histograms, index);
+
+	if (!total)
+		return;
+
+	/* These two only bound the time that rates are taken over, so a lost race does no harm. */
+	if (!total->first_start_ns || ending->stamps[0] < total->first_start_ns)
+		total->first_start_ns = ending->stamps[0];
+	total->last_end_ns = hit->now_ns;
+	if (bytes > 0)
+		__sync_fetch_and_add(&total->bytes, bytes);
+	ntap_histogram_add(index, ending->total_ns);
+	NTAP_UNROLL
+	for (u32 stage = 0; stage < shape->stages; stage++)
+		ntap_histogram_add(index + 1 + stage, ending->stage_ns[stage]);
+}

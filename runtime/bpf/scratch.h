@@ -1,0 +1,52 @@
+/*
+ * Room for what does not fit BPF's 512-byte stack. Each CPU has several areas, because a handler
+ * can be interrupted by another, and one in a user probe can be preempted.
+ */
+#pragma once
+
+#include "runtime/bpf/hit.h"
+
+struct ntap_scratch {
+	u64 is_taken;
+	u64 words[NTAP_SCRATCH_WORDS];
+} __attribute__((aligned(64)));
+
+NTAP_TABLE(ntap_scratch, sizeof(struct ntap_scratch));
+
+NTAP_SHARED int ntap_scratch_take(void)
+{
+	u32 first = bpf_get_smp_processor_id() * NTAP_SCRATCH_LEVELS;
+
+#pragma nounroll
+	for (u32 level = 0; level < NTAP_SCRATCH_LEVELS; level++) {
+		struct ntap_scratch *scratch = ntap_element(&ntap_scratch, first + level);
+
+		/* Races with a handler that interrupts this one. */
+		if (scratch && !__sync_lock_test_and_set(&scratch->is_taken, 1))
+			return (int)(first + level);
+	}
+	return -1;
+}
+
+/* NULL if all of this CPU's are taken. */
+NTAP_INLINE struct ntap_scratch *ntap_scratch_claim(void)
+{
+	return ntap_element(&ntap_scratch, ntap_scratch_take());
+}
+
+NTAP_INLINE void ntap_scratch_release(struct ntap_scratch *scratch)
+{
+	asm volatile("" ::: "memory");
+	NTAP_ONCE(scratch->is_taken) = 0;
+}
+
+#define NTAP_RUN_IN_SCRATCH(handler, hit, place)                                                   \
+	do {                                                                                       \
+		struct ntap_scratch *scratch = ntap_scratch_claim();                               \
+		if (scratch) {                                                                     \
+			handler(hit, scratch->words);                                              \
+			ntap_scratch_release(scratch);                                             \
+		} else {                                                                           \
+			ntap_fault(place);                                                         \
+		}                                                                                  \
+	} while (0)

@@ -1,0 +1,143 @@
+/*
+ * Numbers, strings and the traced program's memory.
+ *
+ * A string is an array of words whose length the compiler knows. It holds a NUL, and only NULs
+ * after that, so it is copied, compared and hashed a word at a time.
+ */
+#pragma once
+
+#include "runtime/bpf/hit.h"
+
+#define NTAP_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define NTAP_EACH_WORD(i, words) _Pragma("unroll") for (int i = 0; i < (words); i++)
+
+#define NTAP_LITERAL(name, words, text)                                                            \
+	static const union {                                                                       \
+		char bytes[(words) * 8];                                                           \
+		u64 word[words];                                                                   \
+	} name = { text }
+
+#define NTAP_GLOBAL(word) (*(volatile long *)&ntap_state.globals[word])
+#define NTAP_GLOBAL_STRING(word) (ntap_state.globals + (word))
+
+#define ntap_clear(to, words) NTAP_EACH_WORD(i, words)(to)[i] = 0
+
+#define ntap_copy(to, to_words, from, from_words)                                                  \
+	NTAP_EACH_WORD(i, to_words)(to)[i] = i < (from_words) ? (from)[i] : 0
+
+#define ntap_strings_differ(a, b, words)                                                           \
+	({                                                                                         \
+		u64 difference = 0;                                                                \
+		NTAP_EACH_WORD(i, words) difference |= (a)[i] ^ (b)[i];                            \
+		difference != 0;                                                                   \
+	})
+
+#define ntap_strings_order(a, b, words)                                                            \
+	({                                                                                         \
+		u64 left = 0, right = 0;                                                           \
+		NTAP_EACH_WORD(i, words)                                                           \
+		if (left == right) {                                                               \
+			left = (a)[i];                                                             \
+			right = (b)[i];                                                            \
+		}                                                                                  \
+		left == right					     ? 0L                          \
+		: __builtin_bswap64(left) < __builtin_bswap64(right) ? -1L                         \
+								     : 1L;                         \
+	})
+
+/* `to` is cleared, and has room for both. The caller keeps its first NTAP_STRING_BYTES. */
+NTAP_INLINE void ntap_join(u64 *to, const u64 *a, u32 a_words, const u64 *b, u32 b_words)
+{
+	u64 length = bpf_probe_read_kernel_str(to, a_words * 8, (long)a) - 1;
+
+	/* The verifier must see the bound on the very register that is added. */
+	asm volatile("if %0 < %1 goto +1; %0 = 0" : "+r"(length) : "i"(a_words * 8));
+	bpf_probe_read_kernel_str((char *)to + length, b_words * 8, (long)b);
+	if ((a_words + b_words) * 8 >= NTAP_STRING_BYTES)
+		((char *)to)[NTAP_STRING_BYTES - 1] = '\0';
+}
+
+NTAP_INLINE long ntap_strlen(u64 *spare, const u64 *string, u32 words)
+{
+	return bpf_probe_read_kernel_str(spare, words * 8, (long)string) - 1;
+}
+
+/* BPF v3 divides only unsigned numbers. Signs are taken off and put back with masks. */
+NTAP_INLINE long ntap_with_sign(u64 magnitude, long sign)
+{
+	return (long)((magnitude ^ sign) - sign);
+}
+
+NTAP_INLINE long ntap_divide(long a, long b)
+{
+	u64 quotient = (u64)ntap_with_sign(a, a >> 63) / (u64)ntap_with_sign(b, b >> 63);
+
+	return ntap_with_sign(quotient, (a ^ b) >> 63);
+}
+
+NTAP_INLINE long ntap_modulo(long a, long b)
+{
+	u64 remainder = (u64)ntap_with_sign(a, a >> 63) % (u64)ntap_with_sign(b, b >> 63);
+
+	return ntap_with_sign(remainder, a >> 63);
+}
+
+/* Cuts an integer out of a word, by two shifts. */
+NTAP_INLINE long ntap_extract(long word, u32 left, u32 right, bool is_signed)
+{
+	u64 high = (u64)word << left;
+
+	return is_signed ? (long)high >> right : (long)(high >> right);
+}
+
+NTAP_INLINE bool ntap_read(long *value, bool is_user, long address, u32 bytes)
+{
+	long word = 0;
+	long error = is_user ? bpf_probe_read_user(&word, bytes, address)
+			     : bpf_probe_read_kernel(&word, bytes, address);
+
+	*value = word;
+	return !error;
+}
+
+NTAP_INLINE long ntap_layout(u32 layout)
+{
+	return ntap_config.layouts[layout].value;
+}
+
+/* Reads a member that is as wide, and as much a bit-field, as the running kernel has it. */
+NTAP_INLINE bool ntap_read_member(long *value, long base, u32 layout, bool is_signed)
+{
+	const volatile struct ntap_layout *member = &ntap_config.layouts[layout];
+
+	if (!ntap_read(value, false, base + member->value, member->bytes))
+		return false;
+	*value = ntap_extract(*value, member->left, member->right, is_signed);
+	return true;
+}
+
+/* `to` is cleared. */
+NTAP_INLINE bool ntap_read_string(u64 *to, u32 bytes, bool is_user, long address)
+{
+	return (is_user ? bpf_probe_read_user_str(to, bytes, address)
+			: bpf_probe_read_kernel_str(to, bytes, address)) >= 0;
+}
+
+/* Sampling on two machines relies on this function: it must never change within a format. */
+NTAP_INLINE u64 ntap_hash(u64 hash, u64 word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+	hash ^= hash >> 32;
+	hash *= 0xd6e8feb86659fd93ULL;
+	return hash ^ hash >> 32;
+}
+
+#define NTAP_HASH_SEED 0x6e746170ULL
+
+/* Padding adds nothing, so that a string hashes alike whatever room it has. */
+#define ntap_hash_string(seed, string, words)                                                      \
+	({                                                                                         \
+		u64 sum = 0;                                                                       \
+		NTAP_EACH_WORD(i, words) sum += (string)[i] * (ntap_hash(NTAP_HASH_SEED, i) | 1);  \
+		ntap_hash(seed, sum);                                                              \
+	})

@@ -1,0 +1,82 @@
+/*
+ * The instructions of the VM that runs begin, end and timer handlers. It has a stack of numbers and
+ * a stack of strings; a function's parameters and locals are the bottom of its part of each.
+ *
+ * The values are part of the bundle format: add at the end.
+ */
+#pragma once
+
+#include <stdint.h>
+
+/* An instruction is three numbers: its opcode, A and B. B is a place, where one can fail. */
+enum {
+	INSTRUCTION_WORDS = 3
+};
+
+enum opcode {
+	OP_NUMBER,	 /* pushes A */
+	OP_STRING,	 /* pushes the manifest's string A */
+	OP_DROP,	 /* B says, here and in the next three, whether it is a string */
+	OP_DUPLICATE,	 /* the top value */
+	OP_LOAD_LOCAL,	 /* A */
+	OP_STORE_LOCAL,	 /* A; pops */
+	OP_LOAD_GLOBAL,	 /* A; pops an array's keys */
+	OP_STORE_GLOBAL, /* A; pops the value, then an array's keys */
+	OP_ADD_GLOBAL,	 /* like a store, but adds atomically, and pushes the sum */
+	OP_CONTAINS,	 /* A; pops the keys */
+	OP_DELETE,	 /* A; pops the keys */
+	OP_CLEAR,	 /* A */
+	OP_ARITHMETIC,	 /* A is the operator */
+	OP_JOIN,
+	OP_ORDER,	 /* pops two strings; pushes a number below, at or above 0 */
+	OP_JUMP,	 /* to instruction A */
+	OP_JUMP_IF_ZERO, /* pops */
+	OP_CALL,	 /* function A */
+	OP_RETURN,	 /* B says whether the value is a string */
+	OP_NEXT,
+	OP_NATIVE,	  /* A */
+	OP_PRINT,	  /* format A; pops its arguments */
+	OP_FOREACH_BEGIN, /* A; pops the limit. B is 0, or +-(1 + the key to sort by, 0 the value)
+			   */
+	OP_FOREACH_STEP,  /* pushes the keys and the value, or jumps to A */
+	OP_FOREACH_END,
+	OP_COUNT,
+};
+
+/* All work on 64-bit signed numbers, and wrap. A shift takes its count modulo 64. */
+enum arithmetic {
+	ARITHMETIC_ADD,
+	ARITHMETIC_SUBTRACT,
+	ARITHMETIC_MULTIPLY,
+	ARITHMETIC_DIVIDE,
+	ARITHMETIC_MODULO,
+	ARITHMETIC_AND,
+	ARITHMETIC_OR,
+	ARITHMETIC_XOR,
+	ARITHMETIC_SHIFT_LEFT,
+	ARITHMETIC_SHIFT_RIGHT,
+	ARITHMETIC_EQUAL,
+	ARITHMETIC_UNEQUAL,
+	ARITHMETIC_LESS,
+	ARITHMETIC_LESS_OR_EQUAL,
+	ARITHMETIC_GREATER,
+	ARITHMETIC_GREATER_OR_EQUAL,
+	ARITHMETIC_COUNT,
+};
+
+enum native {
+	NATIVE_EXIT,
+	NATIVE_PID,
+	NATIVE_TID,
+	NATIVE_UID,
+	NATIVE_CPU,
+	NATIVE_EXECNAME,
+	NATIVE_TARGET,
+	NATIVE_MONOTONIC_NS,
+	NATIVE_GETTIMEOFDAY_NS,
+	NATIVE_STRLEN,
+	NATIVE_SUBSTR,
+	NATIVE_ISINSTR,
+	NATIVE_FILE_EXISTS,
+	NATIVE_COUNT,
+};

@@ -1,0 +1,183 @@
+/* Checks that a manifest agrees with itself. The VM checks its stacks as it runs. */
+#include "runtime/bpf/abi.h"
+#include "runtime/bundle/bytecode.h"
+#include "runtime/bundle/manifest.h"
+
+enum {
+	MAX_WIDTH = NTAP_STRING_BYTES / 8,
+	MAX_WORD = 1 << 20,
+	MAX_LOCALS = 1 << 16,
+};
+
+static bool below(int64_t value, size_t limit)
+{
+	return value >= 0 && (uint64_t)value < limit;
+}
+
+static bool all_below(number_list values, size_t limit)
+{
+	EACH (value, values)
+		if (!below(value, limit))
+			return false;
+	return true;
+}
+
+static bool choice_is_sound(const struct manifest *manifest, const struct manifest_choice *choice)
+{
+	EACH (point, choice->points)
+		if (!choice_is_sound(manifest, point))
+			return false;
+	return choice->handler == -1 || below(choice->handler, manifest->handlers.count);
+}
+
+static bool probes_are_sound(const struct manifest *manifest)
+{
+	EACH (layout, manifest->layouts)
+		if ((layout->kind == LAYOUT_PARAMETER || layout->kind == LAYOUT_RETURN) &&
+		    !below(layout->site, manifest->sites.count))
+			return false;
+	EACH (handler, manifest->handlers)
+		if (!below(handler->site, manifest->sites.count) ||
+		    !all_below(handler->layouts, manifest->layouts.count))
+			return false;
+	EACH (unit, manifest->units) {
+		if (!all_below(unit->helpers, manifest->units.count))
+			return false;
+		EACH (hook, unit->hooks)
+			if (!choice_is_sound(manifest, hook->choice))
+				return false;
+	}
+	return manifest->layouts.count <= NTAP_MAX_LAYOUTS &&
+	       manifest->handlers.count <= NTAP_MAX_HANDLERS &&
+	       manifest->places.count <= NTAP_MAX_PLACES;
+}
+
+static bool data_is_sound(const struct manifest *manifest)
+{
+	EACH (global, manifest->globals)
+		if (!below(global->width, MAX_WIDTH + 1) || !below(global->word, MAX_WORD) ||
+		    global->key_widths.count > MAX_KEYS ||
+		    !all_below(global->key_widths, MAX_WIDTH + 1))
+			return false;
+	EACH (argument, manifest->arguments)
+		if (argument->position < 0 ||
+		    (argument->global != -1 &&
+		     (!below(argument->global, manifest->globals.count) ||
+		      manifest->globals.items[argument->global]->key_widths.count)))
+			return false;
+	EACH (format, manifest->formats)
+		if (format->widths.count > MAX_PRINTED || !all_below(format->widths, MAX_WIDTH + 1))
+			return false;
+	return true;
+}
+
+static bool is_array(const struct manifest *manifest, int64_t global)
+{
+	return below(global, manifest->globals.count) &&
+	       manifest->globals.items[global]->key_widths.count;
+}
+
+static bool instruction_is_sound(const struct manifest *manifest,
+				 const struct manifest_function *function, const int64_t *words)
+{
+	int64_t a = words[1], b = words[2];
+
+	if (!below(words[0], OP_COUNT))
+		return false;
+	switch ((enum opcode)words[0]) {
+	case OP_STRING:
+		return below(a, manifest->strings.count);
+	case OP_LOAD_LOCAL:
+	case OP_STORE_LOCAL:
+		return below(a, b ? function->string_locals : function->number_locals);
+	case OP_LOAD_GLOBAL:
+	case OP_STORE_GLOBAL:
+	case OP_CLEAR:
+		return below(a, manifest->globals.count);
+	case OP_ADD_GLOBAL:
+		return below(a, manifest->globals.count) && !manifest->globals.items[a]->width;
+	case OP_CONTAINS:
+	case OP_DELETE:
+		return is_array(manifest, a);
+	case OP_FOREACH_BEGIN:
+		return is_array(manifest, a) &&
+		       b <= (int64_t)manifest->globals.items[a]->key_widths.count + 1 &&
+		       b >= -(int64_t)manifest->globals.items[a]->key_widths.count - 1;
+	case OP_ARITHMETIC:
+		return below(a, ARITHMETIC_COUNT);
+	case OP_JUMP:
+	case OP_JUMP_IF_ZERO:
+	case OP_FOREACH_STEP:
+		return below(a, function->code.count / INSTRUCTION_WORDS);
+	case OP_CALL:
+		return below(a, manifest->functions.count);
+	case OP_NATIVE:
+		return below(a, NATIVE_COUNT);
+	case OP_PRINT:
+		return below(a, manifest->formats.count);
+	case OP_NUMBER:
+	case OP_DROP:
+	case OP_DUPLICATE:
+	case OP_JOIN:
+	case OP_ORDER:
+	case OP_RETURN:
+	case OP_NEXT:
+	case OP_FOREACH_END:
+		return true;
+	case OP_COUNT:
+		break;
+	}
+	return false;
+}
+
+static bool code_is_sound(const struct manifest *manifest)
+{
+	EACH (function, manifest->functions) {
+		if (!below(function->number_locals, MAX_LOCALS) ||
+		    !below(function->string_locals, MAX_LOCALS) ||
+		    !below(function->number_parameters, function->number_locals + 1) ||
+		    !below(function->string_parameters, function->string_locals + 1) ||
+		    function->code.count % INSTRUCTION_WORDS)
+			return false;
+		for (size_t i = 0; i < function->code.count; i += INSTRUCTION_WORDS)
+			if (!instruction_is_sound(manifest, function, &function->code.items[i]))
+				return false;
+	}
+	EACH (trigger, manifest->triggers)
+		if (!below(trigger->function, manifest->functions.count) ||
+		    (trigger->kind == TRIGGER_TIMER && trigger->period_ns <= 0))
+			return false;
+	return true;
+}
+
+static bool pipelines_are_sound(const struct manifest *manifest)
+{
+	EACH (pipeline, manifest->pipelines) {
+		size_t marks = pipeline->stage_of_mark.count;
+
+		if (!below(pipeline->unit, manifest->units.count) || marks < 2 ||
+		    marks > NTAP_MAX_MARKS || pipeline->stages.count >= marks ||
+		    !all_below(pipeline->stage_of_mark, pipeline->stages.count) ||
+		    !below(pipeline->optional_marks, 1UL << (marks - 1)) ||
+		    !below(pipeline->stamps_word, MAX_WORD))
+			return false;
+		EACH (field, pipeline->fields)
+			if (!below(field->width, MAX_WIDTH + 1) || !below(field->word, MAX_WORD))
+				return false;
+	}
+	EACH (profile, manifest->profiles)
+		if (!below(profile->pipeline, manifest->pipelines.count) ||
+		    !all_below(profile->by,
+			       manifest->pipelines.items[profile->pipeline]->fields.count))
+			return false;
+	return manifest->pipelines.count <= NTAP_MAX_PIPELINES &&
+	       manifest->profiles.count <= NTAP_MAX_PROFILES;
+}
+
+bool manifest_check(const struct manifest *manifest, struct error *error)
+{
+	if (probes_are_sound(manifest) && data_is_sound(manifest) && code_is_sound(manifest) &&
+	    pipelines_are_sound(manifest))
+		return true;
+	return fail(error, "its manifest is corrupt");
+}

@@ -1,0 +1,304 @@
+/* The manifest as JSON. One table for each struct drives both writing and reading. */
+#include "runtime/bundle/manifest.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+enum member_type {
+	NUMBER,
+	ENUM,
+	FLAG,
+	TEXT,
+	OBJECT,
+};
+
+struct schema;
+
+struct member {
+	const char *key;
+	size_t offset;
+	enum member_type type;
+	bool is_list;
+	unsigned int last_enumerator;
+	const struct schema *schema;
+};
+
+struct schema {
+	size_t size;
+	const struct member *members; /* up to one with no key */
+};
+
+/* What every LIST() of a manifest looks like: its items are all eight bytes. */
+union item {
+	int64_t number;
+	void *pointer;
+};
+
+struct any_list {
+	union item *items;
+	size_t count;
+};
+
+#define AT(name) .key = #name, .offset = offsetof(OWNER, name)
+#define ONE(name, of) { AT(name), .type = (of) }
+#define CHOICE(name, last) { AT(name), .type = ENUM, .last_enumerator = (last) }
+#define MANY(name, of) { AT(name), .type = (of), .is_list = true }
+#define OBJECTS(name, of) { AT(name), .type = OBJECT, .is_list = true, .schema = &(of) }
+#define SCHEMA(name, ...)                                                                          \
+	static const struct schema name = { sizeof(OWNER),                                         \
+					    (const struct member[]){ __VA_ARGS__, { 0 } } }
+
+#define OWNER struct manifest_site
+SCHEMA(site, CHOICE(kind, SITE_USER_FUNCTION), ONE(is_return, FLAG), ONE(owner, TEXT),
+       ONE(name, TEXT), ONE(build_id, TEXT), ONE(offset, NUMBER), ONE(is_library, FLAG));
+#undef OWNER
+
+#define OWNER struct manifest_layout
+SCHEMA(layout, CHOICE(kind, LAYOUT_RETURN), ONE(module, TEXT), ONE(scope, TEXT), ONE(name, TEXT),
+       ONE(site, NUMBER), ONE(position, NUMBER), CHOICE(type, LAYOUT_STRUCT),
+       ONE(struct_name, TEXT));
+#undef OWNER
+
+#define OWNER struct manifest_handler
+SCHEMA(handler, ONE(site, NUMBER), MANY(layouts, NUMBER));
+#undef OWNER
+
+#define OWNER struct manifest_choice
+SCHEMA(choice, ONE(text, TEXT), ONE(is_optional, FLAG), ONE(is_sufficient, FLAG),
+       ONE(handler, NUMBER), OBJECTS(points, choice), ONE(absence, TEXT));
+#undef OWNER
+
+#define OWNER struct manifest_hook
+SCHEMA(hook, { AT(choice), .type = OBJECT, .schema = &choice }, ONE(loss, TEXT));
+#undef OWNER
+
+#define OWNER struct manifest_unit
+SCHEMA(unit, ONE(name, TEXT), CHOICE(role, UNIT_HELPER), OBJECTS(hooks, hook),
+       MANY(helpers, NUMBER));
+#undef OWNER
+
+#define OWNER struct manifest_place
+SCHEMA(place, CHOICE(fault, FAULT_ERROR), ONE(position, TEXT));
+#undef OWNER
+
+#define OWNER struct manifest_global
+SCHEMA(global, ONE(name, TEXT), ONE(width, NUMBER), MANY(key_widths, NUMBER),
+       ONE(max_entries, NUMBER), ONE(wraps, FLAG), ONE(is_shared, FLAG), ONE(is_settable, FLAG),
+       ONE(word, NUMBER), ONE(initial_number, NUMBER), ONE(initial_text, TEXT));
+#undef OWNER
+
+#define OWNER struct manifest_argument
+SCHEMA(argument, ONE(position, NUMBER), ONE(global, NUMBER), ONE(has_value, FLAG),
+       ONE(value, TEXT));
+#undef OWNER
+
+#define OWNER struct manifest_format
+SCHEMA(format, CHOICE(channel, CHANNEL_STRING), ONE(text, TEXT), MANY(widths, NUMBER));
+#undef OWNER
+
+#define OWNER struct manifest_function
+SCHEMA(function, ONE(number_parameters, NUMBER), ONE(string_parameters, NUMBER),
+       ONE(number_locals, NUMBER), ONE(string_locals, NUMBER), MANY(code, NUMBER));
+#undef OWNER
+
+#define OWNER struct manifest_trigger
+SCHEMA(trigger, CHOICE(kind, TRIGGER_TIMER), ONE(period_ns, NUMBER), ONE(function, NUMBER));
+#undef OWNER
+
+#define OWNER struct manifest_stage
+SCHEMA(stage, ONE(name, TEXT), ONE(meaning, TEXT), ONE(is_remote, FLAG));
+#undef OWNER
+
+#define OWNER struct manifest_field
+SCHEMA(field, ONE(name, TEXT), ONE(width, NUMBER), CHOICE(unit, UNIT_HEX), ONE(word, NUMBER));
+#undef OWNER
+
+#define OWNER struct manifest_pipeline
+SCHEMA(pipeline, ONE(name, TEXT), ONE(flights_word, TEXT), ONE(rate_word, TEXT), ONE(unit, NUMBER),
+       OBJECTS(stages, stage), MANY(stage_of_mark, NUMBER), ONE(optional_marks, NUMBER),
+       OBJECTS(fields, field), ONE(stamps_word, NUMBER), ONE(has_bytes, FLAG));
+#undef OWNER
+
+#define OWNER struct manifest_profile
+SCHEMA(profile, ONE(pipeline, NUMBER), MANY(by, NUMBER));
+#undef OWNER
+
+#define OWNER struct manifest
+SCHEMA(whole, ONE(format, NUMBER), ONE(arch, TEXT), ONE(script, TEXT), OBJECTS(sites, site),
+       OBJECTS(layouts, layout), OBJECTS(handlers, handler), OBJECTS(units, unit),
+       OBJECTS(places, place), OBJECTS(globals, global), OBJECTS(arguments, argument),
+       OBJECTS(formats, format), OBJECTS(functions, function), OBJECTS(triggers, trigger),
+       OBJECTS(pipelines, pipeline), OBJECTS(profiles, profile), MANY(strings, TEXT));
+#undef OWNER
+
+/* A script's strings are any bytes, and JSON's are Unicode: each byte becomes one code point. */
+static json_t *encode_text(const char *bytes)
+{
+	struct text utf8 = { 0 };
+
+	for (const unsigned char *byte = (const void *)bytes; *byte; byte++) {
+		if (*byte < 0x80)
+			text_add(&utf8, byte, 1);
+		else
+			text_printf(&utf8, "%c%c", 0xc0 | *byte >> 6, 0x80 | (*byte & 0x3f));
+	}
+
+	json_t *json = json_string(text_string(&utf8));
+
+	text_free(&utf8);
+	return json;
+}
+
+static const char *decode_text(struct arena *arena, const char *utf8)
+{
+	char *bytes = arena_strdup(arena, utf8), *end = bytes;
+
+	for (const unsigned char *next = (const void *)utf8; *next; next++) {
+		if (*next >= 0xc0)
+			*end++ = (char)(*next << 6);
+		else if (*next >= 0x80)
+			end[-1] = (char)(end[-1] | (*next & 0x3f));
+		else
+			*end++ = (char)*next;
+	}
+	*end = '\0';
+	return bytes;
+}
+
+static json_t *encode_object(const struct schema *schema, const char *object);
+
+/* Returns NULL for 0, false and "", which are left out of an object. */
+static json_t *encode_value(const struct member *member, const void *value)
+{
+	const union item *item = value;
+	const char *text;
+
+	switch (member->type) {
+	case NUMBER:
+		return item->number || member->is_list ? json_integer(item->number) : NULL;
+	case ENUM:
+		return json_integer(*(const unsigned int *)value);
+	case FLAG:
+		return *(const bool *)value ? json_true() : NULL;
+	case TEXT:
+		text = item->pointer;
+		return text && (*text || member->is_list) ? encode_text(text) : NULL;
+	case OBJECT:
+		return encode_object(member->schema, item->pointer);
+	}
+	return NULL;
+}
+
+static json_t *encode_list(const struct member *member, const struct any_list *list)
+{
+	json_t *json = list->count ? json_array() : NULL;
+
+	for (size_t i = 0; i < list->count; i++)
+		json_array_append_new(json, encode_value(member, &list->items[i]));
+	return json;
+}
+
+static json_t *encode_object(const struct schema *schema, const char *object)
+{
+	json_t *json = json_object();
+
+	for (const struct member *member = schema->members; member->key; member++) {
+		const void *value = object + member->offset;
+		json_t *encoded =
+			member->is_list ? encode_list(member, value) : encode_value(member, value);
+
+		if (encoded)
+			json_object_set_new(json, member->key, encoded);
+	}
+	return json;
+}
+
+void manifest_encode(const struct manifest *manifest, struct text *json)
+{
+	json_t *root = encode_object(&whole, (const char *)manifest);
+	char *dump = json_dumps(root, JSON_COMPACT | JSON_ENSURE_ASCII);
+
+	text_printf(json, "%s", dump);
+	free(dump);
+	json_decref(root);
+}
+
+static void *decode_object(struct arena *arena, const struct schema *schema, const json_t *json);
+
+/* `json` is NULL for a value that was left out. */
+static bool decode_value(struct arena *arena, const struct member *member, const json_t *json,
+			 void *value)
+{
+	union item *item = value;
+	int64_t number = json_integer_value(json);
+
+	switch (member->type) {
+	case NUMBER:
+		item->number = number;
+		return !json || json_is_integer(json);
+	case ENUM:
+		*(unsigned int *)value = (unsigned int)number;
+		return json_is_integer(json) && number >= 0 && number <= member->last_enumerator;
+	case FLAG:
+		*(bool *)value = json_is_true(json);
+		return !json || json_is_boolean(json);
+	case TEXT:
+		item->pointer = (void *)decode_text(arena, json_string_value(json) ?: "");
+		return !json || json_is_string(json);
+	case OBJECT:
+		item->pointer = decode_object(arena, member->schema, json);
+		return item->pointer != NULL;
+	}
+	return false;
+}
+
+static bool decode_list(struct arena *arena, const struct member *member, const json_t *json,
+			struct any_list *list)
+{
+	list->count = json_array_size(json);
+	list->items = arena_alloc(arena, list->count * sizeof(*list->items));
+	for (size_t i = 0; i < list->count; i++)
+		if (!decode_value(arena, member, json_array_get(json, i), &list->items[i]))
+			return false;
+	return !json || json_is_array(json);
+}
+
+static void *decode_object(struct arena *arena, const struct schema *schema, const json_t *json)
+{
+	if (!json_is_object(json))
+		return NULL;
+
+	char *object = arena_alloc(arena, schema->size);
+
+	for (const struct member *member = schema->members; member->key; member++) {
+		const json_t *encoded = json_object_get(json, member->key);
+		void *value = object + member->offset;
+
+		if (member->is_list ? !decode_list(arena, member, encoded, value)
+				    : !decode_value(arena, member, encoded, value))
+			return NULL;
+	}
+	return object;
+}
+
+struct manifest *manifest_decode(struct arena *arena, const char *json, size_t length,
+				 struct error *error)
+{
+	json_t *root = json_loadb(json, length, 0, NULL);
+	long long version = json_integer_value(json_object_get(root, "format"));
+	struct manifest *manifest =
+		version == MANIFEST_FORMAT ? decode_object(arena, &whole, root) : NULL;
+
+	json_decref(root);
+	if (version > MANIFEST_FORMAT) {
+		fail(error, "it has format %lld, and this program reads up to format %d", version,
+		     MANIFEST_FORMAT);
+		with_help(error, "run it with a newer ntaprun, or compile the script again");
+		return NULL;
+	}
+	if (!manifest) {
+		fail(error, "its manifest is corrupt");
+		return NULL;
+	}
+	return manifest_check(manifest, error) ? manifest : NULL;
+}

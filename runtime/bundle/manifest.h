@@ -1,0 +1,251 @@
+/*
+ * The manifest: all that the runtime must know of a compiled script, besides its BPF programs.
+ * Objects refer to each other by their index in the manifest's lists.
+ *
+ * A *width* describes a value: 0 for a number, or the words that a string takes.
+ * The values of the enums are part of the bundle format: add at the end.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "runtime/base/error.h"
+#include "runtime/base/text.h"
+#include "runtime/report/report.h"
+
+enum {
+	MANIFEST_FORMAT = 1,
+	MAX_KEYS = 9,	  /* of an array */
+	MAX_PRINTED = 32, /* the values of one print */
+};
+
+#define MANIFEST_SECTION ".ntap.manifest"
+
+#if defined(__x86_64__)
+#define NATIVE_ARCH "x86_64"
+#elif defined(__aarch64__)
+#define NATIVE_ARCH "arm64"
+#else
+#error "ntap runs on x86_64 and arm64"
+#endif
+
+typedef LIST(int64_t) number_list;
+
+static inline int64_t width_words(int64_t width)
+{
+	return width ? width : 1;
+}
+
+enum site_kind {
+	SITE_TRACEPOINT,
+	SITE_KERNEL_FUNCTION,
+	SITE_USER_FUNCTION,
+};
+
+/* A place to attach. Its programs are site_N, and for a kernel function site_N_kprobe too. */
+struct manifest_site {
+	enum site_kind kind;
+	bool is_return;
+	const char *owner; /* a module, "vmlinux", or a user file's path */
+	const char *name;
+	const char *build_id;
+	int64_t offset;
+	bool is_library;
+};
+
+enum layout_kind {
+	LAYOUT_MEMBER,	   /* `name` is a path, with dots, from struct `scope` */
+	LAYOUT_SIZE,	   /* of struct `scope` */
+	LAYOUT_ENUMERATOR, /* `name` */
+	LAYOUT_PARAMETER,  /* `name` of the site; failing that name, the one at `position` */
+	LAYOUT_RETURN,	   /* of the site */
+};
+
+enum layout_type {
+	LAYOUT_ANY,
+	LAYOUT_INTEGER,
+	LAYOUT_POINTER,
+	LAYOUT_ARRAY,
+	LAYOUT_STRUCT,
+};
+
+/* A question for the running kernel's BTF. */
+struct manifest_layout {
+	enum layout_kind kind;
+	const char *module, *scope, *name;
+	int64_t site, position;
+	enum layout_type type;
+	const char *struct_name; /* that it is or points to; may be empty */
+};
+
+/* Code that runs at a site, if the loader enables it. */
+struct manifest_handler {
+	int64_t site;
+	number_list layouts;
+};
+
+/* A probe point: a handler, or a list of points, as an alias has. */
+struct manifest_choice {
+	const char *text;
+	bool is_optional;   /* `?`: its list does without it */
+	bool is_sufficient; /* `!`: that too, and with it the list ends */
+	int64_t handler;    /* -1 for a list */
+	LIST(struct manifest_choice *) points;
+	const char *absence; /* why a list is empty */
+};
+
+/* A probe, or a pipeline's mark. */
+struct manifest_hook {
+	struct manifest_choice *choice;
+	const char *loss; /* what a run lacks without an optional one; may be empty */
+};
+
+enum unit_role {
+	UNIT_REQUIRED,
+	UNIT_OPTIONAL, /* runs if this machine has all its hooks */
+	UNIT_HELPER,   /* a tapset's probe, which runs only if a unit that needs it does */
+};
+
+/* A probe or a pipeline: what runs whole, or not at all. */
+struct manifest_unit {
+	const char *name;
+	enum unit_role role;
+	LIST(struct manifest_hook *) hooks;
+	number_list helpers;
+};
+
+enum fault_kind {
+	FAULT_NONE, /* the place only names a line */
+	FAULT_BAD_READ,
+	FAULT_ARRAY_FULL,
+	FAULT_LOST_OUTPUT,
+	FAULT_NO_SCRATCH,
+	FAULT_STREAM_OVERRUN,
+	FAULT_DIVISION,
+	FAULT_LONG_LOOP,
+	FAULT_ERROR, /* error() was called; its message may have been lost */
+};
+
+enum {
+	KERNEL_LOOP_LIMIT = 128
+};
+
+struct manifest_place {
+	enum fault_kind fault;
+	const char *position; /* FILE:LINE:COLUMN */
+};
+
+/* A shared array's map is array_N. */
+struct manifest_global {
+	const char *name;
+	int64_t width;
+	number_list key_widths; /* empty for a scalar */
+	int64_t max_entries;
+	bool wraps;
+	bool is_shared;	  /* with kernel probes */
+	bool is_settable; /* by -G */
+	int64_t word;	  /* where a shared scalar is among ntap_state's globals */
+	int64_t initial_number;
+	const char *initial_text;
+};
+
+enum {
+	ARGUMENT_COUNT_POSITION = 0 /* $# */
+};
+
+/* A use of $N or @N. */
+struct manifest_argument {
+	int64_t position;
+	int64_t global; /* that the loader sets; -1 if the value was bound when compiling */
+	bool has_value;
+	const char *value; /* the bound one, or a default */
+};
+
+enum print_channel {
+	CHANNEL_OUTPUT,
+	CHANNEL_WARNING,
+	CHANNEL_ERROR,
+	CHANNEL_STRING, /* sprintf */
+};
+
+struct manifest_format {
+	enum print_channel channel;
+	const char *text;
+	number_list widths;
+};
+
+struct manifest_function {
+	int64_t number_parameters, string_parameters;
+	int64_t number_locals, string_locals; /* the parameters among them */
+	number_list code;
+};
+
+enum trigger_kind {
+	TRIGGER_BEGIN,
+	TRIGGER_END,
+	TRIGGER_TIMER,
+};
+
+struct manifest_trigger {
+	enum trigger_kind kind;
+	int64_t period_ns;
+	int64_t function;
+};
+
+struct manifest_stage {
+	const char *name, *meaning;
+	bool is_remote;
+};
+
+struct manifest_field {
+	const char *name;
+	int64_t width;
+	enum field_unit unit;
+	int64_t word; /* in a flight's slot */
+};
+
+/* Its slots are the map flights_N. */
+struct manifest_pipeline {
+	const char *name, *flights_word, *rate_word;
+	int64_t unit;
+	LIST(struct manifest_stage *) stages;
+	number_list stage_of_mark; /* mark 0 is the start, and has none */
+	int64_t optional_marks;	   /* a bit for each */
+	LIST(struct manifest_field *) fields;
+	int64_t stamps_word;
+	bool has_bytes;
+};
+
+/* A grouped one has the maps groups_N and keys_N. */
+struct manifest_profile {
+	int64_t pipeline;
+	number_list by; /* its pipeline's fields */
+};
+
+struct manifest {
+	int64_t format;
+	const char *arch, *script;
+	LIST(struct manifest_site *) sites;
+	LIST(struct manifest_layout *) layouts;
+	LIST(struct manifest_handler *) handlers;
+	LIST(struct manifest_unit *) units;
+	LIST(struct manifest_place *) places;
+	LIST(struct manifest_global *) globals;
+	LIST(struct manifest_argument *) arguments;
+	LIST(struct manifest_format *) formats;
+	LIST(struct manifest_function *) functions;
+	LIST(struct manifest_trigger *) triggers;
+	LIST(struct manifest_pipeline *) pipelines;
+	LIST(struct manifest_profile *) profiles;
+	name_list strings;
+};
+
+/* As JSON, in ASCII. */
+void manifest_encode(const struct manifest *manifest, struct text *json);
+
+/* Refuses a manifest that is of a newer format, or that manifest_check() does. */
+struct manifest *manifest_decode(struct arena *arena, const char *json, size_t length,
+				 struct error *error);
+
+/* Checks every index and size, so that the rest of the runtime can use them as they are. */
+bool manifest_check(const struct manifest *manifest, struct error *error);

@@ -1,0 +1,7 @@
+/* Whether this process may trace, and if not, why. Each returns false with the way out. */
+#pragma once
+
+#include "runtime/base/error.h"
+
+bool check_privileges(struct error *error);
+bool check_lockdown(struct error *error);

@@ -1,0 +1,60 @@
+/*
+ * The types of a kernel and its modules, from BTF. A name is looked for in the module that was
+ * asked about before the kernel proper, since modules define rival structs of one name.
+ */
+#pragma once
+
+#include <bpf/btf.h>
+#include <stdint.h>
+
+#include "runtime/base/error.h"
+
+#define RUNNING_BTF_DIRECTORY "/sys/kernel/btf"
+#define KERNEL_PROPER "vmlinux"
+
+struct kernel_types;
+
+/* Returns a descriptor of the raw BTF of a module or of KERNEL_PROPER, or -1. */
+typedef int btf_opener(const char *where, const char *module, struct error *error);
+
+btf_opener btf_open_in_directory;
+
+/* Reads nothing until it is asked. */
+struct kernel_types *kernel_types_new(btf_opener *opener, const char *where);
+void kernel_types_free(struct kernel_types *types);
+
+/* `error` may be NULL. */
+bool kernel_has_btf(struct kernel_types *types, const char *module, struct error *error);
+const struct btf *kernel_btf(struct kernel_types *types, const char *module);
+
+struct kernel_type {
+	const struct btf *btf;
+	uint32_t id;
+};
+
+struct kernel_member {
+	struct kernel_type type;
+	uint32_t bit_offset; /* from the last struct that the path named */
+	uint32_t bit_size;   /* 0 unless it is a bit-field */
+};
+
+struct kernel_signature {
+	const struct btf *btf;
+	const struct btf_param *parameters;
+	uint32_t count;
+	uint32_t return_type;
+};
+
+/* A module without BTF may be built in, so these go on to the kernel proper. */
+bool kernel_find_struct(struct kernel_types *types, const char *module, const char *name,
+			struct kernel_type *type);
+bool kernel_find_enumerator(struct kernel_types *types, const char *module, const char *name,
+			    int64_t *value);
+bool kernel_find_signature(struct kernel_types *types, const char *module, const char *name,
+			   bool is_tracepoint, struct kernel_signature *signature);
+
+/* Follows a path such as "arg.data" through embedded structs, and inside those with no name. */
+bool kernel_find_member(struct kernel_type parent, const char *path, struct kernel_member *member);
+
+/* Sees through typedefs and qualifiers, and gives a struct's name, or else its typedef's, or "". */
+const struct btf_type *kernel_type_resolve(struct kernel_type *type, const char **name);

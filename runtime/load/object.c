@@ -1,0 +1,247 @@
+#include "runtime/load/object.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/base/clock.h"
+#include "runtime/load/refusal.h"
+
+enum {
+	MAX_SHARDS = 16,
+	VERIFIER_LOG_BYTES = (16 << 20) - 1,
+};
+
+#define INITIAL_PID_NAMESPACE_INODE 0xeffffffcU
+
+struct bpf_map *object_map(const struct object *object, const char *name, size_t number)
+{
+	char numbered[64];
+
+	snprintf(numbered, sizeof(numbered), "%s_%zu", name, number);
+	return bpf_object__find_map_by_name(object->bpf, number == NO_NUMBER ? name : numbered);
+}
+
+struct bpf_program *object_site_program(const struct object *object,
+					const struct manifest_site *site, size_t index)
+{
+	bool is_kprobe = site->kind == SITE_KERNEL_FUNCTION && object->uses_kprobes;
+	char name[64];
+
+	snprintf(name, sizeof(name), "site_%zu%s", index, is_kprobe ? "_kprobe" : "");
+	return bpf_object__find_program_by_name(object->bpf, name);
+}
+
+static size_t mapped_bytes(const struct table *table)
+{
+	return table->stride * table->count;
+}
+
+struct table *object_table(struct object *object, const char *name, size_t number,
+			   size_t least_stride, struct error *error)
+{
+	const struct bpf_map *map = object_map(object, name, number);
+
+	if (!map || bpf_map__value_size(map) < least_stride) {
+		fail(error, "the bundle is corrupt: its map '%s' does not match its manifest",
+		     name);
+		return NULL;
+	}
+
+	struct table *table =
+		NEW(object->arena, struct table, .stride = (bpf_map__value_size(map) + 7) & ~7U,
+		    .count = bpf_map__max_entries(map));
+
+	table->bytes = mmap(NULL, mapped_bytes(table), PROT_READ | PROT_WRITE, MAP_SHARED,
+			    bpf_map__fd(map), 0);
+	if (table->bytes == MAP_FAILED) {
+		fail(error, "cannot map '%s' into memory: %s", name, strerror(errno));
+		return NULL;
+	}
+	PUSH(object->arena, object->tables, table);
+	return table;
+}
+
+static uint32_t power_of_two_from(uint32_t least)
+{
+	uint32_t power = 1;
+
+	while (power < least)
+		power *= 2;
+	return power;
+}
+
+static void describe_machine(struct ntap_config *config, const struct run_options *options)
+{
+	int cpus = libbpf_num_possible_cpus();
+	struct stat namespace;
+
+	config->cpus = cpus > 0 ? cpus : sysconf(_SC_NPROCESSORS_CONF);
+	config->shards = power_of_two_from(config->cpus < MAX_SHARDS ? config->cpus : MAX_SHARDS);
+	config->set_mask =
+		power_of_two_from((options->max_flights + NTAP_WAYS - 1) / NTAP_WAYS) - 1;
+	config->target_pid = options->target_pid;
+	config->sample = options->sample;
+	config->unix_offset_ns = clock_ns(CLOCK_REALTIME) - monotonic_ns();
+	if (stat("/proc/self/ns/pid", &namespace) == 0 &&
+	    namespace.st_ino != INITIAL_PID_NAMESPACE_INODE) {
+		config->pid_namespace_device = namespace.st_dev;
+		config->pid_namespace_inode = namespace.st_ino;
+	}
+}
+
+static void resize(struct object *object, const char *name, size_t number, size_t entries)
+{
+	struct bpf_map *map = object_map(object, name, number);
+
+	if (map)
+		bpf_map__set_max_entries(map, entries ? entries : 1);
+}
+
+/* A pipeline that does not run here costs no memory. */
+static void size_maps(struct object *object, const struct manifest *manifest,
+		      const struct plan *plan, const struct run_options *options)
+{
+	struct ntap_config *config = &object->config;
+	size_t sets = config->set_mask + 1UL, histograms = 0;
+
+	resize(object, "ntap_scratch", NO_NUMBER, (size_t)config->cpus * NTAP_SCRATCH_LEVELS);
+	resize(object, "ntap_sets", NO_NUMBER, manifest->pipelines.count * sets);
+	resize(object, "ntap_counters", NO_NUMBER,
+	       ntap_counters_index(config->cpus, manifest->pipelines.count, 0, 0));
+	EACH (pipeline, manifest->pipelines)
+		if (plan->unit_runs[pipeline->unit])
+			resize(object, "flights", pipeline_index, sets * NTAP_WAYS);
+	EACH (profile, manifest->profiles) {
+		const struct manifest_pipeline *pipeline =
+			manifest->pipelines.items[profile->pipeline];
+		struct ntap_profile_config *sizes = &config->profiles[profile_index];
+
+		if (!plan->unit_runs[pipeline->unit])
+			continue;
+		sizes->first_histogram = histograms;
+		sizes->groups = profile->by.count ? options->max_groups : 1;
+		resize(object, "groups", profile_index, sizes->groups);
+		resize(object, "keys", profile_index, sizes->groups);
+		histograms =
+			ntap_histogram_index(*sizes, config->shards, pipeline->stages.count, 2, 0);
+	}
+	resize(object, "ntap_histograms", NO_NUMBER, histograms);
+}
+
+static struct bpf_program *identify_program(const struct object *object)
+{
+	return object->config.follows_family && object->config.pid_namespace_inode
+		       ? bpf_object__find_program_by_name(object->bpf, "ntap_identify")
+		       : NULL;
+}
+
+static bool configure(struct object *object, const struct manifest *manifest,
+		      const struct plan *plan, struct error *error)
+{
+	struct bpf_map *config = object_map(object, ".rodata.config", NO_NUMBER);
+	struct bpf_program *program;
+
+	bpf_object__for_each_program(program, object->bpf)
+		bpf_program__set_autoload(program, program == identify_program(object));
+	EACH (site, manifest->sites) {
+		program = object_site_program(object, site, site_index);
+		if (!program)
+			return fail(error, "the bundle is corrupt: it has no program for %s",
+				    site->name);
+		bpf_program__set_autoload(program, plan->site_is_used[site_index]);
+	}
+	if (!config || bpf_map__set_initial_value(config, &object->config, sizeof(object->config)))
+		return fail(error, "the bundle is corrupt: it has no room for its settings");
+	return true;
+}
+
+static bool map_state(struct object *object, struct error *error)
+{
+	struct table *state =
+		object_table(object, ".bss", NO_NUMBER, sizeof(struct ntap_state), error);
+	LIBBPF_OPTS(bpf_test_run_opts, once);
+
+	if (!state)
+		return false;
+	object->state = table_at(state, 0);
+	object->global_words = (state->stride - sizeof(struct ntap_state)) / 8;
+	object->state->runtime_tgid = getpid();
+	if (identify_program(object) &&
+	    bpf_prog_test_run_opts(bpf_program__fd(identify_program(object)), &once))
+		return fail(error, "cannot learn this process's number outside its namespace: %s",
+			    strerror(errno));
+	return true;
+}
+
+struct object *object_load(const struct bundle *bundle, const struct plan *plan,
+			   const struct run_options *options, bool uses_kprobes,
+			   struct error *error)
+{
+	struct arena *arena = arena_new();
+	struct object *object =
+		NEW(arena, struct object, .config = plan->config, .arena = arena,
+		    .uses_kprobes = uses_kprobes, .barrier_map = -1, .barrier_value = -1);
+	char *log =
+		xcalloc(1, VERIFIER_LOG_BYTES); /* no page of it is touched unless a load fails */
+	LIBBPF_OPTS(bpf_object_open_opts, how, .object_name = "ntap", .kernel_log_buf = log,
+		    .kernel_log_size = VERIFIER_LOG_BYTES);
+	bool ok = false;
+
+	refusal_listen(options->verbosity > 1);
+	object->bpf = bpf_object__open_mem(bundle->bytes, bundle->size, &how);
+	if (!object->bpf) {
+		fail(error, "the bundle is corrupt: its BPF object cannot be opened");
+		goto out;
+	}
+	describe_machine(&object->config, options);
+	size_maps(object, bundle->manifest, plan, options);
+	if (!configure(object, bundle->manifest, plan, error))
+		goto out;
+	if (bpf_object__load(object->bpf)) {
+		refusal_explain(bundle->manifest, errno, log, error);
+		goto out;
+	}
+	ok = map_state(object, error);
+out:
+	free(log);
+	if (ok)
+		return object;
+	object_free(object);
+	return NULL;
+}
+
+/* The kernel ends an update of a map of maps only after a grace period for BPF programs. */
+bool object_wait_for_programs(struct object *object, struct error *error)
+{
+	uint32_t key = 0;
+
+	if (object->barrier_map < 0) {
+		object->barrier_value = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, 4, 1, NULL);
+
+		LIBBPF_OPTS(bpf_map_create_opts, how, .inner_map_fd = object->barrier_value);
+
+		object->barrier_map =
+			bpf_map_create(BPF_MAP_TYPE_ARRAY_OF_MAPS, "ntap_barrier", 4, 4, 1, &how);
+	}
+	return bpf_map_update_elem(object->barrier_map, &key, &object->barrier_value, BPF_ANY) ==
+		       0 ||
+	       fail(error, "cannot wait for running probes: %s", strerror(errno));
+}
+
+void object_free(struct object *object)
+{
+	if (!object)
+		return;
+	EACH (table, object->tables)
+		munmap(table->bytes, mapped_bytes(table));
+	if (object->barrier_map >= 0)
+		close(object->barrier_map);
+	if (object->barrier_value >= 0)
+		close(object->barrier_value);
+	bpf_object__close(object->bpf);
+	arena_free(object->arena);
+}

@@ -1,0 +1,49 @@
+/* A bundle's programs and maps, loaded into the kernel. */
+#pragma once
+
+#include <bpf/libbpf.h>
+
+#include "runtime/bundle/bundle.h"
+#include "runtime/load/plan.h"
+#include "runtime/options.h"
+
+/* A BPF array, mapped into this process. */
+struct table {
+	char *bytes;
+	size_t stride, count;
+};
+
+static inline void *table_at(const struct table *table, size_t index)
+{
+	return table->bytes + index * table->stride;
+}
+
+struct object {
+	struct bpf_object *bpf;
+	struct ntap_config config;
+	struct ntap_state *state;
+	size_t global_words;
+	bool uses_kprobes; /* for kernel functions, in place of fentry */
+
+	struct arena *arena;
+	LIST(struct table *) tables;
+	int barrier_map, barrier_value;
+};
+
+/* The object starts disarmed. */
+struct object *object_load(const struct bundle *bundle, const struct plan *plan,
+			   const struct run_options *options, bool uses_kprobes,
+			   struct error *error);
+void object_free(struct object *object);
+
+struct bpf_program *object_site_program(const struct object *object,
+					const struct manifest_site *site, size_t index);
+
+/* These take a map's name and its number, or NO_NUMBER, and return NULL if it is not there. */
+#define NO_NUMBER SIZE_MAX
+struct bpf_map *object_map(const struct object *object, const char *name, size_t number);
+struct table *object_table(struct object *object, const char *name, size_t number,
+			   size_t least_stride, struct error *error);
+
+/* Returns once every program that was running has ended. It takes some milliseconds. */
+bool object_wait_for_programs(struct object *object, struct error *error);

@@ -1,0 +1,282 @@
+#include "runtime/load/plan.h"
+
+#include "runtime/base/file.h"
+#include "runtime/load/build_id.h"
+#include "runtime/load/layout.h"
+
+/* Why something cannot run here. Unloaded modules are gathered, to be named all at once. */
+struct obstacle {
+	struct error error;
+	name_list unloaded;
+};
+
+struct planner {
+	struct arena *arena;
+	const struct manifest *manifest;
+	struct kernel_types *types;
+	struct plan *plan;
+};
+
+#define OTHER_KERNEL_HELP                                                                          \
+	"the script or its tapset does not fit this kernel; give the probe an alternative "        \
+	"(a!, b), or make it optional (a?)"
+
+static bool check_kernel_btf(struct planner *planner, struct error *error)
+{
+	if (kernel_has_btf(planner->types, KERNEL_PROPER, error))
+		return true;
+	fail(error, "this kernel has no BTF, which kernel probes need (%s)", error->cause);
+	return with_help(error, "use a kernel built with CONFIG_DEBUG_INFO_BTF=y, as Debian's are "
+				"from 11 on; in a container, mount /sys");
+}
+
+/* A module that is absent is the real cause of whatever was not found in it. */
+static void blame(struct planner *planner, const char *module, const struct error *error,
+		  struct obstacle *obstacle)
+{
+	struct error cause = *error;
+
+	with_help(&cause, OTHER_KERNEL_HELP);
+	if (check_kernel_btf(planner, &cause) && !kernel_has_btf(planner->types, module, NULL)) {
+		if (!file_exists(arena_printf(planner->arena, "/sys/module/%s", module))) {
+			EACH (known, obstacle->unloaded)
+				if (same(known, module))
+					return;
+			PUSH(planner->arena, obstacle->unloaded, module);
+			return;
+		}
+		if (file_exists(arena_printf(planner->arena, "/sys/module/%s/initstate", module))) {
+			fail(&cause, "module %s has no BTF", module);
+			with_help(&cause,
+				  "use a module built with CONFIG_DEBUG_INFO_BTF_MODULES=y");
+		}
+	}
+	if (!obstacle->error.cause[0])
+		obstacle->error = cause;
+}
+
+static bool site_exists(struct planner *planner, const struct manifest_site *site,
+			struct obstacle *obstacle)
+{
+	bool is_tracepoint = site->kind == SITE_TRACEPOINT;
+	struct kernel_signature signature;
+	struct error error;
+
+	if (site->kind == SITE_USER_FUNCTION)
+		return check_build_id(site->owner, site->build_id, &obstacle->error);
+	if (kernel_find_signature(planner->types, site->owner, site->name, is_tracepoint,
+				  &signature))
+		return true;
+	if (is_tracepoint)
+		fail(&error, "the hook is missing: %s has no tracepoint %s", site->owner,
+		     site->name);
+	else
+		fail(&error, "the hook is missing: %s has no function %s, or it was inlined",
+		     site->owner, site->name);
+	blame(planner, site->owner, &error, obstacle);
+	return false;
+}
+
+static bool handler_fits(struct planner *planner, const struct manifest_handler *handler,
+			 struct obstacle *obstacle)
+{
+	const struct manifest *manifest = planner->manifest;
+	bool fits = site_exists(planner, manifest->sites.items[handler->site], obstacle);
+
+	EACH (index, handler->layouts) {
+		const struct manifest_layout *layout = manifest->layouts.items[index];
+		struct error error;
+
+		if (!layout_resolve(planner->types, manifest, layout,
+				    &planner->plan->config.layouts[index], &error)) {
+			blame(planner, layout->module, &error, obstacle);
+			fits = false;
+		}
+	}
+	return fits;
+}
+
+/* Adds the handlers that the choice comes to here, and returns whether there are any. */
+static bool choose(struct planner *planner, const struct manifest_choice *choice,
+		   number_list *chosen, struct obstacle *obstacle)
+{
+	if (choice->handler >= 0) {
+		if (!handler_fits(planner, planner->manifest->handlers.items[choice->handler],
+				  obstacle))
+			return false;
+		PUSH(planner->arena, *chosen, choice->handler);
+		return true;
+	}
+
+	struct obstacle passed_over = { 0 };
+	size_t before = chosen->count;
+
+	EACH (point, choice->points) {
+		bool is_needed = !point->is_optional && !point->is_sufficient;
+
+		if (choose(planner, point, chosen, is_needed ? obstacle : &passed_over)) {
+			if (point->is_sufficient)
+				break;
+		} else if (is_needed) {
+			chosen->count = before;
+			return false;
+		}
+	}
+	if (chosen->count > before)
+		return true;
+	EACH (module, passed_over.unloaded)
+		blame(planner, module, &passed_over.error, obstacle);
+	if (choice->absence[0])
+		fail(&passed_over.error, "%s", choice->absence);
+	if (!obstacle->error.cause[0])
+		obstacle->error = passed_over.error;
+	return false;
+}
+
+static void explain(struct planner *planner, const struct obstacle *obstacle, struct error *error)
+{
+	struct text words = { 0 }, command = { 0 };
+	size_t count = obstacle->unloaded.count;
+
+	*error = obstacle->error;
+	if (!count)
+		return;
+	EACH (module, obstacle->unloaded) {
+		const char *joint = module_index + 1 == count ? " and " : ", ";
+
+		text_printf(&words, "%s%s", module_index ? joint : "", module);
+		text_printf(&command, " %s", module);
+	}
+	fail(error, count == 1 ? "module %s is not loaded" : "modules %s are not loaded",
+	     text_finish(&words, planner->arena));
+	with_help(error, "modprobe -a%s", text_finish(&command, planner->arena));
+}
+
+static bool choose_unit(struct planner *planner, const struct manifest_unit *unit,
+			number_list *chosen, name_list *losses, struct obstacle *obstacle)
+{
+	bool fits = true;
+
+	EACH (hook, unit->hooks) {
+		bool may_lack = hook->choice->is_optional;
+		struct obstacle lack = { 0 };
+		struct error why;
+
+		if (choose(planner, hook->choice, chosen, may_lack ? &lack : obstacle))
+			continue;
+		fits = fits && may_lack;
+		explain(planner, &lack, &why);
+		if (may_lack && hook->loss[0])
+			PUSH(planner->arena, *losses,
+			     arena_printf(planner->arena, "warning: %s: %s", hook->loss,
+					  why.cause));
+	}
+	return fits;
+}
+
+static bool plan_unit(struct planner *planner, size_t index, struct error *error)
+{
+	const struct manifest *manifest = planner->manifest;
+	const struct manifest_unit *unit = manifest->units.items[index];
+	struct plan *plan = planner->plan;
+	struct obstacle obstacle = { 0 };
+	number_list chosen = { 0 };
+	name_list losses = { 0 };
+	bool fits = choose_unit(planner, unit, &chosen, &losses, &obstacle);
+
+	EACH (helper, unit->helpers)
+		fits &= choose_unit(planner, manifest->units.items[helper], &chosen, &losses,
+				    &obstacle);
+	if (!fits) {
+		explain(planner, &obstacle, error);
+		return false;
+	}
+	plan->unit_runs[index] = true;
+	EACH (handler, chosen) {
+		plan->config.enabled[handler] = true;
+		plan->site_is_used[manifest->handlers.items[handler]->site] = true;
+	}
+	EACH (loss, losses)
+		PUSH(planner->arena, plan->notices, loss);
+	return true;
+}
+
+static bool plan_units(struct planner *planner, struct error *error)
+{
+	struct text causes = { 0 }, helps = { 0 };
+	bool any_runs = false;
+
+	EACH (unit, planner->manifest->units) {
+		struct error why = { 0 };
+
+		if (unit->role == UNIT_HELPER)
+			continue;
+		if (plan_unit(planner, unit_index, &why)) {
+			any_runs = true;
+			continue;
+		}
+		if (unit->role == UNIT_REQUIRED) {
+			text_clear(&causes);
+			text_clear(&helps);
+		}
+		text_printf(&causes, "%s%s: %s", causes.length ? "; " : "", unit->name, why.cause);
+		if (!strstr(text_string(&helps), why.help))
+			text_printf(&helps, "%s%s", helps.length ? ", or " : "", why.help);
+		if (unit->role == UNIT_REQUIRED) {
+			any_runs = false;
+			break;
+		}
+		PUSH(planner->arena, planner->plan->notices,
+		     arena_printf(planner->arena, "not profiling %s: %s", unit->name, why.cause));
+	}
+
+	bool ok = any_runs || !causes.length;
+
+	if (!ok) {
+		fail(error, "cannot run %s", causes.bytes);
+		with_help(error, "%s", text_string(&helps));
+	}
+	text_free(&causes);
+	text_free(&helps);
+	return ok;
+}
+
+static bool plan_family(struct planner *planner, struct error *error)
+{
+	struct ntap_config *config = &planner->plan->config;
+	struct kernel_member parent, tgid;
+	struct kernel_type task;
+
+	EACH (site, planner->manifest->sites)
+		if (site->kind == SITE_USER_FUNCTION && planner->plan->site_is_used[site_index])
+			config->follows_family = true;
+	if (!config->follows_family)
+		return true;
+	if (!kernel_find_struct(planner->types, KERNEL_PROPER, "task_struct", &task) ||
+	    !kernel_find_member(task, "real_parent", &parent) ||
+	    !kernel_find_member(task, "tgid", &tgid)) {
+		fail(error,
+		     "this kernel has no BTF, which -c needs to follow the command's children");
+		return with_help(error, "start the program yourself, and name it with -x PID");
+	}
+	config->task_parent_offset = parent.bit_offset / 8;
+	config->task_tgid_offset = tgid.bit_offset / 8;
+	return true;
+}
+
+struct plan *plan_make(struct arena *arena, const struct manifest *manifest, bool follows_family,
+		       struct error *error)
+{
+	struct planner planner = {
+		.arena = arena,
+		.manifest = manifest,
+		.types = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY),
+		.plan = NEW(arena, struct plan,
+			    .site_is_used = arena_alloc(arena, manifest->sites.count),
+			    .unit_runs = arena_alloc(arena, manifest->units.count)),
+	};
+	bool ok = plan_units(&planner, error) && (!follows_family || plan_family(&planner, error));
+
+	kernel_types_free(planner.types);
+	return ok ? planner.plan : NULL;
+}

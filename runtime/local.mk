@@ -1,0 +1,76 @@
+noinst_LIBRARIES += libruntime.a
+libruntime_a_SOURCES = \
+	runtime/base/arena.c runtime/base/arena.h \
+	runtime/base/clock.h \
+	runtime/base/error.c runtime/base/error.h \
+	runtime/base/file.c runtime/base/file.h \
+	runtime/base/hash.h \
+	runtime/base/number.c runtime/base/number.h \
+	runtime/base/text.c runtime/base/text.h \
+	runtime/bundle/bundle.c runtime/bundle/bundle.h \
+	runtime/bundle/bytecode.h \
+	runtime/bundle/check.c \
+	runtime/bundle/manifest.c runtime/bundle/manifest.h \
+	runtime/kernel/access.c runtime/kernel/access.h \
+	runtime/kernel/types.c runtime/kernel/types.h \
+	runtime/load/build_id.c runtime/load/build_id.h \
+	runtime/load/layout.c runtime/load/layout.h \
+	runtime/load/object.c runtime/load/object.h \
+	runtime/load/plan.c runtime/load/plan.h \
+	runtime/load/probes.c runtime/load/probes.h \
+	runtime/load/refusal.c runtime/load/refusal.h \
+	runtime/options.c runtime/options.h \
+	runtime/profile/collector.c runtime/profile/collector.h \
+	runtime/profile/flights.c runtime/profile/flights.h \
+	runtime/profile/groups.c runtime/profile/groups.h \
+	runtime/report/csv.c \
+	runtime/report/escape.c runtime/report/escape.h \
+	runtime/report/figures.c runtime/report/figures.h \
+	runtime/report/forms.h \
+	runtime/report/histogram.c runtime/report/histogram.h \
+	runtime/report/json.c \
+	runtime/report/page.c runtime/report/page.h \
+	runtime/report/report.c runtime/report/report.h \
+	runtime/report/text_chart.c \
+	runtime/report/text_group.c \
+	runtime/report/text_in_flight.c \
+	runtime/report/text_parts.h \
+	runtime/report/text_report.c \
+	runtime/report/units.c runtime/report/units.h \
+	runtime/report/warnings.c \
+	runtime/session/command.c runtime/session/command.h \
+	runtime/session/events.c runtime/session/events.h \
+	runtime/session/losses.c runtime/session/losses.h \
+	runtime/session/session.c runtime/session/session.h \
+	runtime/session/waiter.c runtime/session/waiter.h \
+	runtime/vm/access.c \
+	runtime/vm/array.c runtime/vm/array.h \
+	runtime/vm/format.c runtime/vm/format.h \
+	runtime/vm/globals.c runtime/vm/globals.h \
+	runtime/vm/machine.h \
+	runtime/vm/natives.c \
+	runtime/vm/output.c runtime/vm/output.h \
+	runtime/vm/stack.c \
+	runtime/vm/vm.c runtime/vm/vm.h
+
+bpf_headers = \
+	runtime/bpf/abi.h \
+	runtime/bpf/arrays.h \
+	runtime/bpf/buckets.h \
+	runtime/bpf/events.h \
+	runtime/bpf/family.h \
+	runtime/bpf/flights.h \
+	runtime/bpf/hit.h \
+	runtime/bpf/kernel.h \
+	runtime/bpf/profiles.h \
+	runtime/bpf/scratch.h \
+	runtime/bpf/stages.h \
+	runtime/bpf/streams.h \
+	runtime/bpf/values.h
+EXTRA_DIST += $(bpf_headers)
+
+runtime_libs = libruntime.a $(RUNTIME_LIBS) -lm
+
+bin_PROGRAMS += ntaprun
+ntaprun_SOURCES = runtime/ntaprun.c
+ntaprun_LDADD = $(runtime_libs)

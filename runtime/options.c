@@ -1,0 +1,196 @@
+#include "runtime/options.h"
+
+#include <errno.h>
+#include <limits.h>
+
+#include "config.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/number.h"
+#include "runtime/base/text.h"
+
+enum {
+	OPTION_FORMAT = 256,
+	OPTION_SAMPLE,
+	OPTION_INTERVAL,
+	OPTION_ATTACH,
+	OPTION_MAX_FLIGHTS,
+	OPTION_MAX_GROUPS,
+	OPTION_TIMEOUT,
+};
+
+static const struct option common_options[] = {
+	{ "format", required_argument, NULL, OPTION_FORMAT },
+	{ "sample", required_argument, NULL, OPTION_SAMPLE },
+	{ "interval", required_argument, NULL, OPTION_INTERVAL },
+	{ "attach", required_argument, NULL, OPTION_ATTACH },
+	{ "max-flights", required_argument, NULL, OPTION_MAX_FLIGHTS },
+	{ "max-groups", required_argument, NULL, OPTION_MAX_GROUPS },
+	{ "timeout", required_argument, NULL, OPTION_TIMEOUT },
+	{ "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, 'V' },
+};
+
+static const char common_help[] =
+	"Running:\n"
+	"  -c COMMAND           run COMMAND, and stop when it ends\n"
+	"  -x PID               probe only this process's functions, and stop when it ends\n"
+	"  -T SECONDS           stop after this long; otherwise Ctrl-C stops\n"
+	"  -G NAME=VALUE        set one of the script's globals\n"
+	"  -o FILE              write the results to FILE\n"
+	"  --format FORMAT      text, json or csv\n"
+	"  --interval SECONDS   print a report for each interval\n"
+	"  --sample N           profile 1 flight in N\n"
+	"  --max-flights N      room for flights in the air (65536)\n"
+	"  --max-groups N       groups in a profile before the rest become 'other' (128)\n"
+	"  --timeout SECONDS    give a flight up as incomplete after this long (300)\n"
+	"  --attach HOW         hook kernel functions by fentry, kprobe or auto\n"
+	"  -v                   show the time of each pass; -vv adds the kernel's messages\n"
+	"  -h, --help           show this\n"
+	"  -V, --version        show the version\n";
+
+struct run_options default_run_options(void)
+{
+	return (struct run_options){ .sample = 1,
+				     .max_flights = 65536,
+				     .max_groups = 128,
+				     .flight_timeout_ns = 300 * NS_PER_SECOND };
+}
+
+static bool take_count(const char *option, const char *text, int64_t most, int64_t *count,
+		       struct error *error)
+{
+	return (parse_integer(text, count) && *count >= 1 && *count <= most) ||
+	       fail_usage(error, "%s takes a whole number from 1 to %lld, not '%s'", option,
+			  (long long)most, text);
+}
+
+static bool take_seconds(const char *option, const char *text, int64_t *ns, struct error *error)
+{
+	return (parse_seconds(text, ns) && *ns >= 10 * NS_PER_MS) ||
+	       fail_usage(error, "%s takes a number of seconds, 0.01 or more, not '%s'", option,
+			  text);
+}
+
+static bool take_word(const char *option, const char *text, const char *const words[3],
+		      unsigned int *index, struct error *error)
+{
+	for (*index = 0; *index < 3; ++*index)
+		if (same(text, words[*index]))
+			return true;
+	return fail_usage(error, "%s takes %s, %s or %s, not '%s'", option, words[0], words[1],
+			  words[2], text);
+}
+
+static bool take(struct arena *arena, int option, const char *value, const struct command_line *own,
+		 struct run_options *options, struct error *error)
+{
+	static const char *const formats[] = {
+		[REPORT_TEXT] = "text", [REPORT_JSON] = "json", [REPORT_CSV] = "csv"
+	};
+	static const char *const modes[] = {
+		[ATTACH_AUTO] = "auto", [ATTACH_FENTRY] = "fentry", [ATTACH_KPROBE] = "kprobe"
+	};
+	int64_t pid;
+
+	switch (option) {
+	case 'c':
+		options->command = value;
+		return true;
+	case 'x':
+		if (!take_count("-x", value, INT_MAX, &pid, error))
+			return false;
+		options->target_pid = (pid_t)pid;
+		return true;
+	case 'T':
+		return take_seconds("-T", value, &options->limit_ns, error);
+	case 'G':
+		PUSH(arena, options->settings, value);
+		return strchr(value, '=') ||
+		       fail_usage(error, "-G takes NAME=VALUE, not '%s'", value);
+	case 'o':
+		options->output_path = value;
+		return true;
+	case 'v':
+		options->verbosity++;
+		return true;
+	case OPTION_FORMAT:
+		return take_word("--format", value, formats, &options->format, error);
+	case OPTION_ATTACH:
+		return take_word("--attach", value, modes, &options->attach, error);
+	case OPTION_INTERVAL:
+		return take_seconds("--interval", value, &options->interval_ns, error);
+	case OPTION_TIMEOUT:
+		return take_seconds("--timeout", value, &options->flight_timeout_ns, error);
+	case OPTION_SAMPLE:
+		return take_count("--sample", value, 1000000000, &options->sample, error);
+	case OPTION_MAX_FLIGHTS:
+		return take_count("--max-flights", value, 1 << 24, &options->max_flights, error);
+	case OPTION_MAX_GROUPS:
+		return take_count("--max-groups", value, 1 << 14, &options->max_groups, error);
+	default:
+		return own->take(own->context, option, value, error);
+	}
+}
+
+static struct option *all_long_options(struct arena *arena, const struct option *own)
+{
+	size_t count = 0;
+
+	while (own && own[count].name)
+		count++;
+
+	struct option *all =
+		arena_alloc(arena, sizeof(common_options) + (count + 1) * sizeof(*all));
+
+	memcpy(all, common_options, sizeof(common_options));
+	for (size_t i = 0; i < count; i++)
+		all[ARRAY_SIZE(common_options) + i] = own[i];
+	return all;
+}
+
+static enum options_outcome wrong(struct error *error)
+{
+	with_help(error, "'%s --help' lists the options", program_invocation_short_name);
+	return OPTIONS_WRONG;
+}
+
+enum options_outcome options_parse(struct arena *arena, int argc, char **argv,
+				   const struct command_line *own, struct run_options *options,
+				   struct error *error)
+{
+	const char *letters = arena_printf(arena, ":c:x:T:G:o:vhV%s", own->letters);
+	const struct option *long_options = all_long_options(arena, own->long_options);
+	int option;
+
+	*options = default_run_options();
+	while ((option = getopt_long(argc, argv, letters, long_options, NULL)) != -1) {
+		if (option == 'h')
+			printf("%s\n%s", own->usage, common_help);
+		else if (option == 'V')
+			printf("%s " PACKAGE_VERSION "\n", program_invocation_short_name);
+		else if (option == ':')
+			fail_usage(error, "%s needs a value", argv[optind - 1]);
+		else if (option == '?' && optopt > 0 && optopt < OPTION_FORMAT)
+			fail_usage(error, "unknown option '-%c'", optopt);
+		else if (option == '?')
+			fail_usage(error, "unknown option '%s'", argv[optind - 1]);
+		else if (take(arena, option, optarg, own, options, error))
+			continue;
+		return option == 'h' || option == 'V' ? OPTIONS_ANSWERED : wrong(error);
+	}
+	if (options->command && options->target_pid) {
+		fail_usage(error, "-c and -x cannot be used together");
+		return wrong(error);
+	}
+	for (int i = optind; i < argc; i++)
+		PUSH(arena, options->arguments, argv[i]);
+	return OPTIONS_PARSED;
+}
+
+const char *options_shift(struct run_options *options)
+{
+	if (!options->arguments.count)
+		return NULL;
+	options->arguments.count--;
+	return *options->arguments.items++;
+}

@@ -1,0 +1,181 @@
+#include "runtime/profile/collector.h"
+
+#include <stdlib.h>
+
+#include "runtime/base/clock.h"
+#include "runtime/profile/flights.h"
+#include "runtime/profile/groups.h"
+
+struct pipeline {
+	bool runs;
+	struct flight_table flights;
+	uint64_t counted[NTAP_COUNTERS], timed_out; /* since the last report */
+	uint64_t in_flight, carried_in;
+};
+
+struct collector {
+	struct object *object;
+	const struct manifest *manifest;
+	const struct run_options *options;
+	struct table *counters;
+	struct pipeline pipelines[NTAP_MAX_PIPELINES];
+	struct groups *profiles[NTAP_MAX_PROFILES]; /* NULL for one that does not run */
+};
+
+static bool open_tables(struct collector *collector, const struct plan *plan, struct error *error)
+{
+	const struct manifest *manifest = collector->manifest;
+	struct object *object = collector->object;
+
+	if (!manifest->pipelines.count)
+		return true;
+	collector->counters = object_table(object, "ntap_counters", NO_NUMBER,
+					   sizeof(struct ntap_counters), error);
+	if (!collector->counters)
+		return false;
+	EACH (shape, manifest->pipelines) {
+		struct pipeline *pipeline = &collector->pipelines[shape_index];
+
+		pipeline->runs = plan->unit_runs[shape->unit];
+		if (pipeline->runs &&
+		    !flight_table_open(&pipeline->flights, object, shape, shape_index, error))
+			return false;
+	}
+	EACH (profile, manifest->profiles) {
+		if (!collector->pipelines[profile->pipeline].runs)
+			continue;
+		collector->profiles[profile_index] =
+			groups_new(object, manifest, profile_index, error);
+		if (!collector->profiles[profile_index])
+			return false;
+	}
+	return true;
+}
+
+struct collector *collector_new(struct object *object, const struct manifest *manifest,
+				const struct plan *plan, const struct run_options *options,
+				struct error *error)
+{
+	struct collector *collector = xcalloc(1, sizeof(*collector));
+
+	collector->object = object;
+	collector->manifest = manifest;
+	collector->options = options;
+	if (open_tables(collector, plan, error))
+		return collector;
+	collector_free(collector);
+	return NULL;
+}
+
+void collector_free(struct collector *collector)
+{
+	for (size_t i = 0; collector && i < NTAP_MAX_PROFILES; i++)
+		groups_free(collector->profiles[i]);
+	free(collector);
+}
+
+static void drain_pipeline(struct collector *collector, uint32_t index, uint32_t bank)
+{
+	struct pipeline *pipeline = &collector->pipelines[index];
+	uint32_t cpus = collector->object->config.cpus;
+
+	for (uint32_t cpu = 0; cpu < cpus; cpu++) {
+		struct ntap_counters *counters =
+			table_at(collector->counters, ntap_counters_index(cpus, index, bank, cpu));
+
+		for (size_t i = 0; i < NTAP_COUNTERS; i++)
+			pipeline->counted[i] += counters->of[i];
+		*counters = (struct ntap_counters){ 0 };
+	}
+	pipeline->timed_out += flight_table_expire(
+		&pipeline->flights, monotonic_ns() - collector->options->flight_timeout_ns);
+}
+
+bool collector_drain(struct collector *collector, struct error *error)
+{
+	struct ntap_state *state = collector->object->state;
+	uint32_t bank = state->bank & 1;
+
+	/*
+	 * Once disarmed the bank stays: a probe that saw the flag just before might read the new
+	 * bank just after, and no later drain would find what it counted.
+	 */
+	if (__atomic_load_n(&state->armed, __ATOMIC_SEQ_CST))
+		__atomic_store_n(&state->bank, !bank, __ATOMIC_SEQ_CST);
+	if (!object_wait_for_programs(collector->object, error))
+		return false;
+	for (uint32_t i = 0; i < NTAP_MAX_PIPELINES; i++)
+		if (collector->pipelines[i].runs)
+			drain_pipeline(collector, i, bank);
+	for (size_t i = 0; i < NTAP_MAX_PROFILES; i++)
+		if (collector->profiles[i])
+			groups_drain(collector->profiles[i], bank);
+	return true;
+}
+
+static struct report_counts counts_of(const struct pipeline *pipeline, size_t profile)
+{
+	const uint64_t *counted = pipeline->counted;
+
+	return (struct report_counts){
+		.started = counted[NTAP_STARTED],
+		.completed = counted[NTAP_COMPLETED],
+		.filtered = counted[NTAP_FILTERED + profile],
+		.dropped = counted[NTAP_DROPPED],
+		.carried_in = pipeline->carried_in,
+		.missed_mark = counted[NTAP_MISSED_MARK],
+		.restarted = counted[NTAP_RESTARTED],
+		.timed_out = pipeline->timed_out,
+		.aborted = counted[NTAP_ABORTED],
+		.clamped = counted[NTAP_CLAMPED],
+		.untimed = counted[NTAP_UNTIMED],
+		.unsampled = counted[NTAP_UNSAMPLED],
+	};
+}
+
+static struct report_profile *report_profile(struct collector *collector, struct arena *arena,
+					     size_t index, struct pipeline *pipeline)
+{
+	const struct manifest_pipeline *shape = pipeline->flights.shape;
+	struct report_profile *profile =
+		NEW(arena, struct report_profile, .pipeline = shape->name,
+		    .flights_word = shape->flights_word, .rate_word = shape->rate_word,
+		    .has_bytes = shape->has_bytes, .sample = collector->options->sample,
+		    .counts = counts_of(pipeline, index));
+
+	EACH (stage, shape->stages)
+		PUSH(arena, profile->stages,
+		     NEW(arena, struct report_stage, .name = stage->name, .meaning = stage->meaning,
+			 .is_remote = stage->is_remote));
+	flight_table_report(&pipeline->flights, arena, profile);
+	pipeline->in_flight = profile->counts.in_flight;
+	return profile;
+}
+
+void collector_report(struct collector *collector, struct arena *arena, int64_t since_ns,
+		      struct report *report)
+{
+	EACH (shape, collector->manifest->profiles) {
+		if (!collector->profiles[shape_index])
+			continue;
+
+		struct report_profile *profile = report_profile(
+			collector, arena, shape_index, &collector->pipelines[shape->pipeline]);
+		struct activity activity =
+			groups_take(collector->profiles[shape_index], arena, profile);
+		int64_t first_ns = activity.first_ns > since_ns ? activity.first_ns : since_ns;
+
+		profile->active_ns = report->duration_ns;
+		if (!report->interval && activity.last_ns > first_ns &&
+		    (uint64_t)(activity.last_ns - first_ns) < report->duration_ns)
+			profile->active_ns = activity.last_ns - first_ns;
+		PUSH(arena, report->profiles, profile);
+	}
+	for (size_t i = 0; i < NTAP_MAX_PIPELINES; i++) {
+		struct pipeline *pipeline = &collector->pipelines[i];
+
+		memset(pipeline->counted, 0, sizeof(pipeline->counted));
+		pipeline->timed_out = 0;
+		pipeline->carried_in = pipeline->in_flight;
+	}
+}

@@ -1,0 +1,21 @@
+/* Gathers what the kernel has counted of a script's flights into reports. */
+#pragma once
+
+#include "runtime/load/object.h"
+
+struct collector;
+
+struct collector *collector_new(struct object *object, const struct manifest *manifest,
+				const struct plan *plan, const struct run_options *options,
+				struct error *error);
+void collector_free(struct collector *collector);
+
+/*
+ * Takes what has been counted since the last call, and times out old flights. While the object is
+ * armed this flips the bank. Call it at least once a minute, before a 32-bit bucket can wrap.
+ */
+bool collector_drain(struct collector *collector, struct error *error);
+
+/* Adds a profile to the report for each one that runs, and begins to count afresh. */
+void collector_report(struct collector *collector, struct arena *arena, int64_t since_ns,
+		      struct report *report);

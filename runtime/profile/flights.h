@@ -1,0 +1,25 @@
+/* The runtime's view of a pipeline's flights in the air. runtime/bpf/flights.h explains the table.
+ */
+#pragma once
+
+#include "runtime/load/object.h"
+
+struct flight_table {
+	const struct manifest_pipeline *shape;
+	u64 *state_words;
+	const struct table *slots;
+};
+
+bool flight_table_open(struct flight_table *table, struct object *object,
+		       const struct manifest_pipeline *shape, size_t index, struct error *error);
+
+/* Ends the flights that started before the time, and returns how many there were. */
+uint64_t flight_table_expire(struct flight_table *table, int64_t before_ns);
+
+/* Fills in the profile's in_flight, what waits in each of its stages, and what is stuck. */
+void flight_table_report(const struct flight_table *table, struct arena *arena,
+			 struct report_profile *profile);
+
+/* Reads a field's value from the words that BPF keeps it in. */
+struct report_field *field_report(struct arena *arena, const struct manifest_field *field,
+				  const u64 *words);

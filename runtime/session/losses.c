@@ -1,0 +1,60 @@
+#include "runtime/session/losses.h"
+
+static const struct fault {
+	const char *kind; /* NULL for one that ends the run */
+	const char *what, *way_out;
+} faults[] = {
+	[FAULT_BAD_READ] = { "bad_reads", "Memory could not be read",
+			     "The handler stopped there; test the pointer first." },
+	[FAULT_ARRAY_FULL] = { "array_full", "An array was full",
+			       "The handler stopped there; give the array more room: global NAME[SIZE]." },
+	[FAULT_LOST_OUTPUT] = { "lost_output", "Output was lost",
+				"Print less often, or send it to a file with -o." },
+	[FAULT_NO_SCRATCH] = { "no_scratch", "A handler found no scratch space",
+			       "Too many were interrupted on one CPU; probe fewer points." },
+	[FAULT_STREAM_OVERRUN] = { "late_arrivals", "An arrival time had been overwritten",
+				   "A later one stood in, so the wait after the arrival reads short." },
+	[FAULT_DIVISION] = { .what = "division by zero" },
+	[FAULT_LONG_LOOP] = { .what = "a loop in a kernel probe ran more than 128 times" },
+	[FAULT_ERROR] = { .what = "error() was called" },
+};
+
+static void add_loss(struct arena *arena, struct report *report, const struct fault *fault,
+		     uint64_t count, const char *where)
+{
+	const char *message = arena_printf(arena, "%s %llu time%s at %s. %s", fault->what,
+					   (unsigned long long)count, count == 1 ? "" : "s", where,
+					   fault->way_out);
+
+	PUSH(arena, report->losses,
+	     NEW(arena, struct report_loss, .kind = fault->kind, .count = count,
+		 .message = message));
+}
+
+void losses_take(struct probes *probes, struct output *output, struct arena *arena,
+		 struct report *report)
+{
+	static const struct fault missed = {
+		"missed_hits", "The kernel skipped a probe",
+		"It was hit again while it ran; probe a point that interrupts do not pass."
+	};
+
+	EACH (place, output->manifest->places) {
+		const struct fault *fault = &faults[place->fault];
+
+		/* Races with probes that count the same fault. */
+		uint64_t count = __atomic_exchange_n(&probes->object->state->faults[place_index], 0,
+						     __ATOMIC_RELAXED);
+
+		if (count && fault->kind)
+			add_loss(arena, report, fault, count, place->position);
+		else if (count && fault->what)
+			output_fail(output, (int64_t)place_index, fault->what);
+	}
+	for (size_t i = 0; i < probes->count; i++) {
+		uint64_t count = probe_take_misses(&probes->each[i]);
+
+		if (count)
+			add_loss(arena, report, &missed, count, probes->each[i].site->name);
+	}
+}

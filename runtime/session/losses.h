@@ -1,0 +1,12 @@
+/* What kernel probes could not do, in words. */
+#pragma once
+
+#include "runtime/load/probes.h"
+#include "runtime/vm/output.h"
+
+/*
+ * Adds to the report each fault and skipped hit since the last call. A fault that ends the run
+ * becomes the script's error instead.
+ */
+void losses_take(struct probes *probes, struct output *output, struct arena *arena,
+		 struct report *report);

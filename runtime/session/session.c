@@ -1,0 +1,339 @@
+#include "runtime/session/session.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "runtime/base/clock.h"
+#include "runtime/kernel/access.h"
+#include "runtime/profile/collector.h"
+#include "runtime/session/command.h"
+#include "runtime/session/events.h"
+#include "runtime/session/losses.h"
+#include "runtime/session/waiter.h"
+#include "runtime/vm/vm.h"
+
+#define NEVER INT64_MAX
+#define DRAIN_PERIOD_NS (10 * NS_PER_SECOND)
+
+struct alarm {
+	int64_t due_ns, period_ns;
+};
+
+struct session {
+	struct arena *arena;
+	const struct manifest *manifest;
+	struct run_options options;
+	struct output output;
+	struct globals *globals;
+	struct vm *vm;
+	struct command command;
+	struct waiter waiter;
+
+	/* These stay empty for a script with no kernel probe, which so needs no privileges. */
+	struct plan *plan;
+	struct probes *probes;
+	struct collector *collector;
+	struct events events;
+
+	struct alarm *timers; /* one for each trigger */
+	struct alarm interval, drain, limit;
+	unsigned int reports;
+	int64_t report_start_ns;
+	int write_error;
+};
+
+static struct alarm alarm_every(int64_t period_ns, int64_t now_ns)
+{
+	return (struct alarm){ period_ns ? now_ns + period_ns : NEVER, period_ns };
+}
+
+/* Keeps to the beat, and skips the beats that it has fallen behind by. */
+static bool alarm_rings(struct alarm *alarm, int64_t now_ns)
+{
+	if (now_ns < alarm->due_ns)
+		return false;
+	alarm->due_ns += ((now_ns - alarm->due_ns) / alarm->period_ns + 1) * alarm->period_ns;
+	return true;
+}
+
+static bool open_output(struct session *session, struct error *error)
+{
+	const char *path = session->options.output_path;
+
+	session->output.file = path ? fopen(path, "we") : stdout;
+	return session->output.file || fail(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+static void flush_output(struct session *session)
+{
+	if ((fflush(session->output.file) != 0 || ferror(session->output.file)) &&
+	    !session->write_error)
+		session->write_error = errno ?: EIO;
+}
+
+static bool attach(struct session *session, const struct bundle *bundle, struct error *error)
+{
+	if (!check_privileges(error))
+		return false;
+	session->plan = plan_make(session->arena, session->manifest,
+				  session->options.command != NULL, error);
+	if (!session->plan)
+		return false;
+	session->probes = probes_attach(bundle, session->plan, &session->options, error);
+	if (!session->probes)
+		return false;
+
+	struct object *object = session->probes->object;
+
+	session->collector =
+		collector_new(object, session->manifest, session->plan, &session->options, error);
+	return session->collector && globals_share(session->globals, object, error) &&
+	       events_open(&session->events, object, &session->output, error);
+}
+
+static bool prepare(struct session *session, const struct bundle *bundle, struct error *error)
+{
+	struct run_options *options = &session->options;
+	pid_t watched = options->target_pid;
+
+	session->globals = globals_new(session->arena, session->manifest, options, error);
+	if (!session->globals)
+		return false;
+	if (options->command) {
+		bool is_diverted = options->format != REPORT_TEXT && !options->output_path;
+
+		if (!command_fork(&session->command, options->command, is_diverted, error))
+			return false;
+		options->target_pid = session->command.pid;
+	}
+	session->vm =
+		vm_new(session->manifest, session->globals, &session->output, options->target_pid);
+
+	/* The output is opened last, so that a run that cannot start spares an earlier result. */
+	return waiter_open(&session->waiter, watched, error) &&
+	       (!session->manifest->units.count || attach(session, bundle, error)) &&
+	       open_output(session, error);
+}
+
+static bool script_has_ended(const struct session *session)
+{
+	return vm_wants_exit(session->vm) || session->output.error.cause[0] || session->write_error;
+}
+
+static void announce(const struct session *session)
+{
+	const struct run_options *options = &session->options;
+	name_list names = { 0 };
+	struct text line = { 0 };
+
+	EACH (message, session->plan->notices)
+		notice("%s", message);
+	EACH (pipeline, session->manifest->pipelines)
+		if (session->plan->unit_runs[pipeline->unit])
+			PUSH(session->arena, names, pipeline->name);
+	EACH (name, names)
+		text_printf(&line, "%s%s",
+			    !name_index			   ? ""
+			    : name_index + 1 < names.count ? ", "
+							   : " and ",
+			    name);
+	if (session->manifest->profiles.count)
+		notice("profiling %s%s", text_string(&line),
+		       options->command || options->limit_ns ? "" : "; Ctrl-C ends the run");
+	else if (options->verbosity)
+		notice("the probes are attached");
+	text_free(&line);
+}
+
+static void set_armed(struct session *session, bool is_armed)
+{
+	if (session->probes)
+		__atomic_store_n(&session->probes->object->state->armed, is_armed,
+				 __ATOMIC_SEQ_CST);
+}
+
+/* A kernel probe disarms them all when it calls exit() or meets an error. */
+static bool probes_have_stopped(const struct session *session)
+{
+	return session->probes &&
+	       !__atomic_load_n(&session->probes->object->state->armed, __ATOMIC_SEQ_CST);
+}
+
+static void start(struct session *session)
+{
+	const struct run_options *options = &session->options;
+	bool has_flights = session->manifest->pipelines.count;
+	int64_t drain_ns = options->flight_timeout_ns < DRAIN_PERIOD_NS ? options->flight_timeout_ns
+									: DRAIN_PERIOD_NS;
+	int64_t now_ns = session->report_start_ns = monotonic_ns();
+
+	for (size_t i = 0; session->probes && i < session->probes->count; i++)
+		probe_take_misses(&session->probes->each[i]);
+	set_armed(session, true);
+	session->limit = alarm_every(options->limit_ns, now_ns);
+	session->interval = alarm_every(has_flights ? options->interval_ns : 0, now_ns);
+	session->drain = alarm_every(has_flights ? drain_ns : 0, now_ns);
+	session->timers = arena_alloc(session->arena,
+				      session->manifest->triggers.count * sizeof(struct alarm));
+	EACH (trigger, session->manifest->triggers)
+		session->timers[trigger_index] = alarm_every(
+			trigger->kind == TRIGGER_TIMER ? trigger->period_ns : 0, now_ns);
+	if (session->plan)
+		announce(session);
+	if (options->command)
+		command_release(&session->command);
+}
+
+static void print_report(struct session *session, int64_t end_ns)
+{
+	struct arena *arena = arena_new();
+	const struct run_options *options = &session->options;
+	FILE *out = session->output.file;
+	struct report report = {
+		.interval = options->interval_ns ? ++session->reports : 0,
+		.start_unix_ns =
+			session->report_start_ns + session->probes->object->config.unix_offset_ns,
+		.duration_ns = end_ns - session->report_start_ns,
+	};
+
+	collector_report(session->collector, arena, session->report_start_ns, &report);
+	losses_take(session->probes, &session->output, arena, &report);
+	if (report.profiles.count)
+		report_print(out, &report, report_style_for(out, options->format));
+	flush_output(session);
+
+	/* Whoever is watching must see the doubts, even if the report goes to a file or a program.
+	 */
+	if (!report.profiles.count || options->format != REPORT_TEXT || options->output_path) {
+		name_list warnings = report_warnings(arena, &report);
+
+		EACH (warning, warnings)
+			notice("warning: %s", warning);
+	}
+	session->report_start_ns = end_ns;
+	arena_free(arena);
+}
+
+static int64_t earlier(int64_t a_ns, int64_t b_ns)
+{
+	return a_ns < b_ns ? a_ns : b_ns;
+}
+
+static int64_t next_alarm_ns(const struct session *session)
+{
+	int64_t due_ns = earlier(session->limit.due_ns,
+				 earlier(session->interval.due_ns, session->drain.due_ns));
+
+	for (size_t i = 0; i < session->manifest->triggers.count; i++)
+		due_ns = earlier(due_ns, session->timers[i].due_ns);
+	return due_ns;
+}
+
+static bool serve(struct session *session, struct error *error)
+{
+	bool has_backlog = false;
+
+	for (;;) {
+		flush_output(session);
+		if (script_has_ended(session) || probes_have_stopped(session))
+			return true;
+		if (!waiter_sleep(&session->waiter, events_descriptor(&session->events),
+				  has_backlog ? 0 : next_alarm_ns(session)))
+			return true;
+		if (session->options.command && command_has_ended(&session->command))
+			return true;
+		has_backlog = events_print_some(&session->events);
+
+		int64_t now_ns = monotonic_ns();
+
+		EACH (trigger, session->manifest->triggers)
+			if (alarm_rings(&session->timers[trigger_index], now_ns) &&
+			    !script_has_ended(session))
+				vm_run(session->vm, trigger->function);
+		if (alarm_rings(&session->limit, now_ns))
+			return true;
+
+		bool interval_ends = alarm_rings(&session->interval, now_ns);
+
+		if ((alarm_rings(&session->drain, now_ns) || interval_ends) &&
+		    !collector_drain(session->collector, error))
+			return false;
+		if (interval_ends)
+			print_report(session, now_ns);
+	}
+}
+
+static void run_triggers(struct session *session, enum trigger_kind kind)
+{
+	EACH (trigger, session->manifest->triggers)
+		if (trigger->kind == kind && !session->output.error.cause[0] &&
+		    (kind == TRIGGER_END || !vm_wants_exit(session->vm)))
+			vm_run(session->vm, trigger->function);
+}
+
+static bool trace(struct session *session, struct error *error)
+{
+	start(session);
+
+	bool ok = serve(session, error);
+
+	set_armed(session, false);
+	if (!ok || !session->probes)
+		return ok;
+
+	int64_t end_ns = monotonic_ns();
+
+	if (!collector_drain(session->collector, error))
+		return false;
+	while (events_print_some(&session->events))
+		continue;
+	print_report(session, end_ns);
+	return true;
+}
+
+static bool run(struct session *session, struct error *error)
+{
+	run_triggers(session, TRIGGER_BEGIN);
+	flush_output(session);
+	if (!script_has_ended(session) && !trace(session, error))
+		return false;
+	run_triggers(session, TRIGGER_END);
+	flush_output(session);
+	if (session->output.error.cause[0]) {
+		*error = session->output.error;
+		return false;
+	}
+
+	/* A reader that has had enough, such as head, is no failure. */
+	if (session->write_error && session->write_error != EPIPE)
+		return fail(error, "cannot write %s: %s",
+			    session->options.output_path ?: "to standard output",
+			    strerror(session->write_error));
+	return command_succeeded(&session->command, error);
+}
+
+bool session_run(const struct bundle *bundle, const struct run_options *options,
+		 struct error *error)
+{
+	struct session session = {
+		.arena = arena_new(),
+		.manifest = bundle->manifest,
+		.options = *options,
+		.output.manifest = bundle->manifest,
+	};
+	bool ok = prepare(&session, bundle, error) && run(&session, error);
+
+	/* Detaching can take a while, so it comes after the report, and a second Ctrl-C works. */
+	command_stop(&session.command);
+	waiter_close(&session.waiter);
+	if (session.output.file && session.output.file != stdout)
+		fclose(session.output.file);
+	text_free(&session.output.line);
+	events_close(&session.events);
+	collector_free(session.collector);
+	vm_free(session.vm);
+	globals_close(session.globals);
+	probes_free(session.probes);
+	arena_free(session.arena);
+	return ok;
+}

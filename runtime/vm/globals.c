@@ -1,0 +1,175 @@
+#include "runtime/vm/globals.h"
+
+#include "runtime/base/number.h"
+#include "runtime/vm/format.h"
+
+static bool find_settable(const struct manifest *manifest, const char *setting, size_t *index,
+			  struct error *error)
+{
+	int length = (int)strcspn(setting, "=");
+	struct text names = { 0 };
+
+	EACH (global, manifest->globals) {
+		if (!global->is_settable)
+			continue;
+		if (strncmp(global->name, setting, length) == 0 && !global->name[length]) {
+			*index = global_index;
+			text_free(&names);
+			return true;
+		}
+		text_printf(&names, "%s%s", names.length ? ", " : "", global->name);
+	}
+	fail_usage(error, "-G: the script has no global '%.*s' to set", length, setting);
+	if (names.length)
+		with_help(error, "it has: %s", names.bytes);
+	text_free(&names);
+	return false;
+}
+
+/* `what` names the value for a message. */
+static bool parse_value(const struct manifest_global *shape, const char *what, const char *text,
+			uint64_t *words, struct error *error)
+{
+	size_t room = shape->width * 8;
+
+	if (!room)
+		return parse_integer(text, (int64_t *)words) ||
+		       fail_usage(error, "%s must be a number such as 4096, 0x1000 or 4K, not '%s'",
+				  what, text);
+	if (strlen(text) >= room)
+		return fail_usage(error, "%s is longer than the limit of %zu bytes", what,
+				  room - 1);
+	strncpy((char *)words, text, room);
+	return true;
+}
+
+static bool parse_setting(const struct manifest_global *shape, const char *setting, uint64_t *words,
+			  struct error *error)
+{
+	char what[128];
+
+	snprintf(what, sizeof(what), "-G %s", shape->name);
+	return parse_value(shape, what, strchr(setting, '=') + 1, words, error);
+}
+
+bool globals_preset(struct arena *arena, struct manifest *manifest, const char *setting,
+		    struct error *error)
+{
+	uint64_t words[NTAP_STRING_BYTES / 8];
+	size_t index;
+
+	if (!find_settable(manifest, setting, &index, error) ||
+	    !parse_setting(manifest->globals.items[index], setting, words, error))
+		return false;
+
+	struct manifest_global *global = manifest->globals.items[index];
+
+	if (global->width)
+		global->initial_text = arena_strdup(arena, (const char *)words);
+	else
+		global->initial_number = (int64_t)words[0];
+	return true;
+}
+
+static bool set_argument(struct globals *globals, const struct manifest_argument *argument,
+			 name_list given, struct error *error)
+{
+	long long position = argument->position;
+	const char *value = argument->has_value ? argument->value : NULL;
+	char what[32], count[32];
+
+	snprintf(what, sizeof(what), "argument %lld", position);
+	snprintf(count, sizeof(count), "%zu", given.count);
+	if (position == ARGUMENT_COUNT_POSITION)
+		value = given.count || !value ? count : value;
+	else if ((size_t)position <= given.count)
+		value = given.items[position - 1];
+	if (!value) {
+		fail_usage(error, "the script needs %s, and was given %zu", what, given.count);
+		return with_help(error, "a script's arguments follow its name");
+	}
+	if (argument->global >= 0) {
+		struct global *global = &globals->each[argument->global];
+
+		return parse_value(global->shape, what, value, global->words, error);
+	}
+	if (same(value, argument->value))
+		return true;
+	fail_usage(error, "%s was fixed as '%s' when the script was compiled", what,
+		   argument->value);
+	return with_help(error, "compile it again to use '%s'", value);
+}
+
+struct globals *globals_new(struct arena *arena, const struct manifest *manifest,
+			    const struct run_options *options, struct error *error)
+{
+	struct globals *globals = NEW(arena, struct globals, .count = manifest->globals.count);
+	size_t index;
+
+	globals->each = arena_alloc(arena, globals->count * sizeof(*globals->each));
+	EACH (shape, manifest->globals) {
+		uint64_t *words = arena_alloc(arena, width_words(shape->width) * 8);
+
+		if (shape->width)
+			strncpy((char *)words, shape->initial_text, shape->width * 8 - 1);
+		else
+			words[0] = shape->initial_number;
+		globals->each[shape_index] = (struct global){ .shape = shape, .words = words };
+	}
+	EACH (setting, options->settings)
+		if (!find_settable(manifest, setting, &index, error) ||
+		    !parse_setting(globals->each[index].shape, setting, globals->each[index].words,
+				   error))
+			return NULL;
+	EACH (argument, manifest->arguments)
+		if (!set_argument(globals, argument, options->arguments, error))
+			return NULL;
+	EACH (shape, manifest->globals)
+		if (shape->key_widths.count)
+			globals->each[shape_index].array = array_new(shape, -1);
+	return globals;
+}
+
+static bool share_array(struct global *global, const struct bpf_map *map)
+{
+	if (!map || bpf_map__key_size(map) != total_words(global->shape->key_widths) * 8 ||
+	    bpf_map__value_size(map) != width_words(global->shape->width) * 8 ||
+	    (bpf_map__type(map) != BPF_MAP_TYPE_HASH &&
+	     bpf_map__type(map) != BPF_MAP_TYPE_LRU_HASH))
+		return false;
+	array_free(global->array);
+	global->array = array_new(global->shape, bpf_map__fd(map));
+	return true;
+}
+
+static bool share_scalar(struct global *global, struct object *object)
+{
+	size_t words = width_words(global->shape->width);
+
+	if (global->shape->word + words > object->global_words)
+		return false;
+	global->words =
+		memcpy(&object->state->globals[global->shape->word], global->words, words * 8);
+	return true;
+}
+
+bool globals_share(struct globals *globals, struct object *object, struct error *error)
+{
+	for (size_t i = 0; i < globals->count; i++) {
+		struct global *global = &globals->each[i];
+
+		if (!global->shape->is_shared)
+			continue;
+		if (global->array ? !share_array(global, object_map(object, "array", i))
+				  : !share_scalar(global, object))
+			return fail(error, "the bundle is corrupt: it has no room for global '%s'",
+				    global->shape->name);
+	}
+	return true;
+}
+
+void globals_close(struct globals *globals)
+{
+	for (size_t i = 0; globals && i < globals->count; i++)
+		array_free(globals->each[i].array);
+}

@@ -1,0 +1,60 @@
+/* The VM's insides, for the files that carry out its instructions. */
+#pragma once
+
+#include "runtime/bundle/bytecode.h"
+#include "runtime/vm/vm.h"
+
+enum {
+	VM_NUMBERS = 1 << 16,
+	VM_STRINGS = 1 << 13,
+	VM_MAX_LOOPS = 1024,
+};
+
+struct vm_string {
+	char bytes[NTAP_STRING_BYTES];
+};
+
+/* A foreach in progress. */
+struct vm_loop {
+	const struct manifest_global *shape;
+	struct rows rows;
+	size_t next;
+};
+
+struct vm {
+	const struct manifest *manifest;
+	struct globals *globals;
+	struct output *output;
+	pid_t target_pid;
+	int64_t unix_offset_ns;
+	bool wants_exit;
+
+	bool is_stopped; /* by `next` or an error; the handler unwinds */
+	int64_t steps, depth;
+	size_t number_count, string_count, loop_count;
+	int64_t numbers[VM_NUMBERS];
+	struct vm_string strings[VM_STRINGS];
+	struct vm_loop loops[VM_MAX_LOOPS];
+};
+
+#define NO_PLACE (-1)
+
+void vm_fail(struct vm *vm, int64_t place, const char *message);
+
+/* A stack that runs out stops the handler; the operation then goes on with harmless values. */
+void vm_push_number(struct vm *vm, int64_t number);
+int64_t vm_pop_number(struct vm *vm);
+
+/* Cuts the string to the limit. */
+void vm_push_string(struct vm *vm, const char *bytes, size_t length);
+
+/* The string lasts until the next is pushed. */
+const char *vm_pop_string(struct vm *vm);
+
+/* Between the stacks and the layout that BPF uses. */
+void vm_push_words(struct vm *vm, int64_t width, const uint64_t *words);
+void vm_pop_words(struct vm *vm, int64_t width, uint64_t *words);
+void vm_pop_row(struct vm *vm, number_list widths, uint64_t *words);
+
+void vm_access_global(struct vm *vm, enum opcode opcode, struct global *global, int64_t place);
+void vm_call_native(struct vm *vm, enum native native);

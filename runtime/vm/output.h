@@ -1,0 +1,18 @@
+/* Where a script's prints go, whichever back end made them. */
+#pragma once
+
+#include "runtime/bundle/manifest.h"
+
+struct output {
+	FILE *file;
+	const struct manifest *manifest;
+	struct text line;
+	struct error error; /* the first that the script raised */
+};
+
+/* The result of sprintf is left in output->line. */
+void output_print(struct output *output, const struct manifest_format *format,
+		  const uint64_t *arguments, int64_t place);
+
+/* Records an error of the script's, unless it has one already. Returns false. */
+bool output_fail(struct output *output, int64_t place, const char *message);
