@@ -25,7 +25,8 @@ struct ctype {
 	/* A user program's struct. */
 	struct user_struct *user;
 
-	/* A kernel struct is known by name. One with none is reached by `path` from struct `root`. */
+	/* A kernel struct is known by name. One with none is reached by `path` from struct `root`.
+	 */
 	const char *module, *root, *path;
 	const struct ast_struct *declared; /* set only for one with no name */
 };

@@ -1,0 +1,31 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_builddir) $(RUNTIME_CFLAGS) $(COMPILER_CFLAGS)
+AM_CFLAGS = -std=gnu11 $(WARNINGS)
+
+bin_PROGRAMS =
+noinst_LIBRARIES =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = README.md dev docs .ci .clang-format .clang-tidy
+
+include runtime/local.mk
+include compiler/local.mk
+include testsuite/local.mk
+
+tapsetdir = $(pkgdatadir)/tapsets
+dist_tapset_DATA = \
+	tapsets/block.ntp \
+	tapsets/context.ntp \
+	tapsets/nvme.ntp \
+	tapsets/nvme_tcp_host.ntp \
+	tapsets/nvme_tcp_target.ntp \
+	tapsets/socket.ntp
+
+scriptdir = $(pkgdatadir)/scripts
+dist_script_DATA = scripts/nvme_tcp_stages.ntp
+
+# In a build tree ntap finds these beside itself.
+all-local:
+	@for folder in tapsets scripts; do test -e $$folder || $(LN_S) $(srcdir)/$$folder .; done
+
+clean-local:
+	for folder in tapsets scripts; do test ! -L $$folder || rm $$folder; done

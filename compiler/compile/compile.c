@@ -1,0 +1,81 @@
+#include "compiler/compile/compile.h"
+
+#include <sys/stat.h>
+
+#include "compiler/compile/cache.h"
+#include "compiler/compile/headers.h"
+#include "compiler/quote.h"
+
+/* The manifest goes in as assembly, which keeps it out of the object's BTF and its maps. */
+static const char *manifest_header(struct arena *arena, const struct manifest *manifest)
+{
+	struct text json = { 0 }, assembly = { 0 }, header = { 0 };
+
+	manifest_encode(manifest, &json);
+	text_printf(&assembly, ".pushsection " MANIFEST_SECTION "\n.ascii ");
+	text_add_quoted(&assembly, text_finish(&json, arena));
+	text_printf(&assembly, "\n.popsection");
+	text_printf(&header, "asm(");
+	text_add_quoted(&header, text_finish(&assembly, arena));
+	text_printf(&header, ");\n");
+	return text_finish(&header, arena);
+}
+
+/* Everything that the object depends on: the text that clang reads, and clang. */
+static void describe_inputs(const struct clang_file *files, size_t count, const char *plugin_path,
+			    struct text *inputs)
+{
+	struct stat plugin = { 0 };
+
+	stat(plugin_path, &plugin);
+	text_printf(inputs, "%lld %lld\n", (long long)plugin.st_size, (long long)plugin.st_mtime);
+	for (size_t i = 0; i < count; i++)
+		text_add(inputs, files[i].text, strlen(files[i].text) + 1);
+}
+
+static void explain(const struct text *log, bool is_verbose, struct error *error)
+{
+	const char *complaint = strstr(text_string(log), "error: ");
+
+	if (is_verbose)
+		fputs(text_string(log), stderr);
+	if (!complaint)
+		return;
+	if (strstr(log->bytes, "stack limit")) {
+		fail(error,
+		     "a kernel probe holds more values at once than BPF's 512-byte stack has room for");
+		with_help(error, "use fewer variables, or split the handler into several probes");
+		return;
+	}
+	complaint += strlen("error: ");
+	fail(error, "the generated C did not compile: %.*s", (int)strcspn(complaint, "\n"),
+	     complaint);
+	with_help(error, "this is a fault in ntap; -p3 shows the C, and -vv all that clang said");
+}
+
+bool compile(struct arena *arena, const struct translation *translation,
+	     const struct compile_options *options, struct compiled *compiled, struct error *error)
+{
+	size_t count = 2 + bpf_header_count;
+	struct clang_file *files = arena_alloc(arena, count * sizeof(*files));
+	struct text inputs = { 0 }, log = { 0 };
+
+	files[0] = (struct clang_file){ "script.c", translation->c };
+	files[1] =
+		(struct clang_file){ "manifest.h", manifest_header(arena, translation->manifest) };
+	memcpy(&files[2], bpf_headers, bpf_header_count * sizeof(*files));
+	describe_inputs(files, count, options->plugin_path, &inputs);
+
+	const char *path = options->uses_cache ? cache_path(arena, &inputs) : NULL;
+	bool ok = compiled->was_cached = path && cache_load(path, &inputs, &compiled->bundle);
+
+	ok = ok ||
+	     clang_compile(options->plugin_path, files, count, &compiled->bundle, &log, error);
+	if (!ok)
+		explain(&log, options->is_verbose, error);
+	else if (path && (compiled->was_cached || cache_store(path, &inputs, &compiled->bundle)))
+		compiled->cache_path = path;
+	text_free(&inputs);
+	text_free(&log);
+	return ok;
+}

@@ -1,0 +1,179 @@
+#include "compiler/diagnostics.h"
+
+#include <ctype.h>
+
+enum {
+	MAX_MESSAGES = 20, /* of warnings, and of errors */
+	CONTEXT_BYTES = 80,
+	MAX_NAME_BYTES = 128,
+	MAX_LISTED = 24,
+};
+
+static bool continues_character(char byte)
+{
+	return (byte & 0xc0) == 0x80;
+}
+
+/* Shows the line, or of a long one the part around the span. */
+static void show_line(FILE *out, struct span span, struct position position)
+{
+	const char *at = span.source->text + span.start, *span_end = span.source->text + span.end;
+	const char *first = position.line_text, *last = first + position.line_length;
+
+	if (at - first > CONTEXT_BYTES)
+		for (first = at - CONTEXT_BYTES; first < at && continues_character(*first);)
+			first++;
+	if (last - at > CONTEXT_BYTES)
+		for (last = at + CONTEXT_BYTES; last > at && continues_character(*last);)
+			last--;
+	fprintf(out, "%5u | ", position.line);
+	for (const char *byte = first; byte < last; byte++)
+		fputc(iscntrl((unsigned char)*byte) && *byte != '\t' ? '?' : *byte, out);
+	fputs("\n      | ", out);
+	for (const char *byte = first; byte < at; byte++)
+		if (!continues_character(*byte))
+			fputc(*byte == '\t' ? '\t' : ' ', out);
+	fputc('^', out);
+	for (const char *byte = at + 1; byte < span_end && byte < last; byte++)
+		if (!continues_character(*byte))
+			fputc('~', out);
+	fputc('\n', out);
+}
+
+static bool was_told(const struct diagnostics *diagnostics, struct span span)
+{
+	EACH (told, diagnostics->told)
+		if (told->source == span.source && told->start == span.start)
+			return true;
+	return false;
+}
+
+static void tell(struct diagnostics *diagnostics, struct span span, bool is_error,
+		 const char *format, va_list arguments)
+{
+	size_t shown = is_error ? diagnostics->errors : diagnostics->told.count;
+	bool is_first_error = is_error && !diagnostics->errors;
+
+	diagnostics->last_was_shown =
+		is_first_error || (shown < MAX_MESSAGES && !was_told(diagnostics, span));
+	if (!diagnostics->last_was_shown)
+		return;
+	diagnostics->errors += is_error;
+	PUSH(diagnostics->arena, diagnostics->told,
+	     arena_copy(diagnostics->arena, &span, sizeof(span)));
+
+	struct position position = span_position(span);
+
+	fprintf(diagnostics->out, "%s:%u:%u: %s: ", span.source->name, position.line,
+		position.column, is_error ? "error" : "warning");
+	vfprintf(diagnostics->out, format, arguments);
+	fputc('\n', diagnostics->out);
+	show_line(diagnostics->out, span, position);
+}
+
+void report_error(struct diagnostics *diagnostics, struct span span, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	tell(diagnostics, span, true, format, arguments);
+	va_end(arguments);
+}
+
+void report_warning(struct diagnostics *diagnostics, struct span span, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	tell(diagnostics, span, false, format, arguments);
+	va_end(arguments);
+}
+
+void add_help(struct diagnostics *diagnostics, const char *format, ...)
+{
+	va_list arguments;
+
+	if (!diagnostics->last_was_shown)
+		return;
+	fputs("      = help: ", diagnostics->out);
+	va_start(arguments, format);
+	vfprintf(diagnostics->out, format, arguments);
+	va_end(arguments);
+	fputc('\n', diagnostics->out);
+}
+
+void report_failure(struct diagnostics *diagnostics, struct span span, const struct error *error)
+{
+	report_error(diagnostics, span, "%s", error->cause);
+	if (error->help[0])
+		add_help(diagnostics, "%s", error->help);
+}
+
+static size_t least(size_t a, size_t b)
+{
+	return a < b ? a : b;
+}
+
+/* Insertions, deletions, replacements and swaps of neighbours each count 1. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+	size_t rows[3][MAX_NAME_BYTES + 1] = { 0 };
+
+	for (size_t i = 0; i <= a_length; i++) {
+		size_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *twice = rows[(i + 1) % 3];
+
+		for (size_t j = 0; j <= b_length; j++) {
+			if (!i || !j) {
+				row[j] = i + j;
+				continue;
+			}
+			row[j] = least(least(above[j], row[j - 1]) + 1,
+				       above[j - 1] + (a[i - 1] != b[j - 1]));
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				row[j] = least(row[j], twice[j - 2] + 1);
+		}
+	}
+	return rows[a_length % 3][b_length];
+}
+
+const char *nearest_name(const char *name, name_list candidates)
+{
+	size_t length = strlen(name), best = least(length / 3, 3) + 1;
+	const char *nearest = NULL;
+
+	EACH (candidate, candidates) {
+		size_t other = strlen(candidate);
+
+		if (length > MAX_NAME_BYTES || other > MAX_NAME_BYTES || other >= length + best ||
+		    length >= other + best)
+			continue;
+
+		size_t distance = edit_distance(name, length, candidate, other);
+
+		if (distance && distance < best) {
+			best = distance;
+			nearest = candidate;
+		}
+	}
+	return nearest;
+}
+
+void add_suggestion(struct diagnostics *diagnostics, const char *name, name_list candidates,
+		    const char *title)
+{
+	const char *nearest = diagnostics->last_was_shown ? nearest_name(name, candidates) : NULL;
+	struct text list = { 0 };
+
+	if (nearest) {
+		add_help(diagnostics, "did you mean '%s'?", nearest);
+		return;
+	}
+	if (!title || !candidates.count)
+		return;
+	EACH (candidate, candidates)
+		if (candidate_index < MAX_LISTED)
+			text_printf(&list, "%s%s", candidate_index ? ", " : "", candidate);
+	add_help(diagnostics, "%s: %s%s", title, list.bytes,
+		 candidates.count > MAX_LISTED ? ", ..." : "");
+	text_free(&list);
+}

@@ -1,0 +1,253 @@
+/* Turns $variables, members and elements into reads of registers and memory. */
+#include "compiler/elaborate/elaborator.h"
+#include "compiler/types/registers.h"
+
+struct access {
+	struct elaborator *elaborator;
+	struct ir_node *node;
+	bool reports;
+	bool is_user;
+};
+
+#define MAKE(fields, ...) IR(access->elaborator->arena, access->node->span, fields, __VA_ARGS__)
+#define NUMBER(value) MAKE((IR_NUMBER, .number = (int64_t)(value)))
+#define SUM(a, b) MAKE((IR_ARITHMETIC, .operation = ARITHMETIC_ADD), a, b)
+
+static const struct ctype long_type = { CTYPE_INTEGER, "long", true, .size = 8 };
+
+static bool refuse(const struct access *access, const char *help, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+static bool refuse(const struct access *access, const char *help, const char *format, ...)
+{
+	struct error error = { 0 };
+	va_list arguments;
+
+	if (!access->reports)
+		return false;
+	va_start(arguments, format);
+	vsnprintf(error.cause, sizeof(error.cause), format, arguments);
+	va_end(arguments);
+	with_help(&error, "%s", help);
+	report_failure(access->elaborator->diagnostics, access->node->span, &error);
+	return false;
+}
+
+static bool suggest(const struct access *access, name_list names, const char *title)
+{
+	add_suggestion(access->elaborator->diagnostics, access->node->text, names, title);
+	return false;
+}
+
+const struct ctype *pointer_to(struct arena *arena, const struct ctype *target)
+{
+	return NEW(arena, struct ctype, CTYPE_POINTER, .size = 8, .target = target);
+}
+
+struct ir_node *size_of(struct elaborator *elaborator, const struct ctype *type, struct span span)
+{
+	struct manifest_layout *layout = type->kind == CTYPE_STRUCT && !type->user
+						 ? kernel_size(&elaborator->kernel, type)
+						 : NULL;
+
+	if (layout)
+		return IR(elaborator->arena, span, (IR_LAYOUT, .layout = layout));
+	return type->size ? IR(elaborator->arena, span, (IR_NUMBER, .number = type->size)) : NULL;
+}
+
+static bool become(const struct access *access, const struct ctype *type, struct ir_node *value)
+{
+	struct ir_node *node = access->node;
+	struct ir_node *cast =
+		MAKE((IR_CAST, .pointer = node->children.count ? child(node, 0) : NULL), value);
+
+	if (type->kind != CTYPE_INTEGER)
+		cast->type = (struct value_type){ .ctype = type, .is_user = access->is_user };
+	*node = *cast;
+	return true;
+}
+
+/* The value is in the low bits of a word. */
+static bool become_word(const struct access *access, const struct ctype *type, struct ir_node *word)
+{
+	if (type->kind == CTYPE_INTEGER && type->size < 8)
+		word = MAKE((IR_EXTRACT, .number = 8L * type->size, .is_signed = type->is_signed),
+			    word);
+	if (type->kind == CTYPE_INTEGER || type->kind == CTYPE_POINTER)
+		return become(access, type, word);
+	if (type->kind == CTYPE_VOID)
+		return refuse(access, "", "this has no value: its type is void");
+	return refuse(access,
+		      "scripts read integers and pointers, and the members of structs in memory",
+		      "this cannot be read: its type is %s", type->name ?: "not one of those");
+}
+
+static struct ir_node *read_bytes(const struct access *access, struct ir_node *address,
+				  uint32_t bytes)
+{
+	return MAKE((IR_READ, .number = bytes, .reads_user = access->is_user), address);
+}
+
+/* A struct or an array stands for its address. */
+static bool become_stored(const struct access *access, const struct ctype *type,
+			  struct ir_node *address)
+{
+	if (access->node->wants_address || type->kind == CTYPE_STRUCT)
+		return become(access, pointer_to(access->elaborator->arena, type), address);
+	if (type->kind == CTYPE_ARRAY)
+		return become(access, type, address);
+	return become_word(access, type, read_bytes(access, address, type->size));
+}
+
+static bool resolve_kernel_context(const struct access *access, const struct manifest_site *site)
+{
+	struct kernel_view *kernel = &access->elaborator->kernel;
+	struct kernel_value parameter;
+
+	if (kernel_parameter(kernel, site, access->node->text, &parameter))
+		return become_word(access, parameter.type,
+				   MAKE((IR_ARGUMENT, .layout = parameter.layout)));
+	refuse(access, "", "%s has no $%s", site->name, access->node->text);
+	return access->reports && suggest(access, kernel_parameter_names(kernel, site), "it has");
+}
+
+static bool resolve_user_context(const struct access *access, const struct ir_site *site)
+{
+	struct user_variable variable;
+	struct error error = { 0 };
+
+	if (site->place->is_return)
+		return become_word(access, user_site_return_type(site->user) ?: &long_type,
+				   MAKE((IR_ARGUMENT, .number = RETURN_VALUE_WORD)));
+	if (!user_site_variable(site->user, access->node->text, &variable, &error)) {
+		const char *nearest =
+			nearest_name(access->node->text, user_site_variable_names(site->user));
+
+		if (nearest)
+			with_help(&error, "did you mean '$%s'?", nearest);
+		return refuse(access, error.help, "%s", error.cause);
+	}
+	if (variable.place == PLACE_CONSTANT)
+		return become_word(access, variable.type, NUMBER(variable.offset));
+	if (register_word(variable.dwarf_register) < 0)
+		return refuse(access, "", "$%s is in a register that BPF cannot read",
+			      access->node->text);
+
+	struct ir_node *value =
+		MAKE((IR_ARGUMENT, .number = register_word(variable.dwarf_register)));
+
+	if (variable.offset)
+		value = SUM(value, NUMBER(variable.offset));
+	return variable.place == PLACE_MEMORY ? become_stored(access, variable.type, value)
+					      : become_word(access, variable.type, value);
+}
+
+static bool resolve_context(struct access *access, const struct ir_site *site)
+{
+	bool wants_result = same(access->node->text, "return");
+
+	access->is_user = site->user != NULL;
+	if (wants_result && !site->place->is_return)
+		return refuse(access, "add .return to the probe point",
+			      "there is no $return before %s returns", site->place->name);
+	if (!wants_result && site->place->is_return)
+		return refuse(access,
+			      "keep it from a probe on the entry, in an array keyed by tid()",
+			      "$%s is gone when %s returns; only $return is left",
+			      access->node->text, site->place->name);
+	return site->user ? resolve_user_context(access, site)
+			  : resolve_kernel_context(access, site->place);
+}
+
+static bool resolve_user_member(const struct access *access, const struct user_member *member)
+{
+	struct ir_node *address = SUM(child(access->node, 0), NUMBER(member->bit_offset / 8));
+	unsigned int low_bit = member->bit_offset % 8, bytes = (low_bit + member->bit_size + 7) / 8;
+
+	if (!member->bit_size || access->node->wants_address)
+		return become_stored(access, member->type, address);
+	if (bytes > 8)
+		return refuse(access, "", "this bit-field spans more than 8 bytes");
+	return become(access, &long_type,
+		      MAKE((IR_EXTRACT, .number = member->bit_size, .low_bit = low_bit,
+			    .is_signed = member->type->is_signed),
+			   read_bytes(access, address, bytes)));
+}
+
+static bool resolve_kernel_member(const struct access *access, struct kernel_value member)
+{
+	struct ir_node *base = child(access->node, 0);
+
+	if (member.type->kind == CTYPE_INTEGER && !access->node->wants_address)
+		return become(access, member.type,
+			      MAKE((IR_READ_MEMBER, .layout = member.layout,
+				    .is_signed = member.type->is_signed),
+				   base));
+	return become_stored(access, member.type,
+			     SUM(base, MAKE((IR_LAYOUT, .layout = member.layout))));
+}
+
+static bool resolve_member(const struct access *access, const struct ctype *parent)
+{
+	struct kernel_view *kernel = &access->elaborator->kernel;
+	const char *name = access->node->text;
+	struct kernel_value of_kernel;
+	struct user_member of_user;
+
+	if (parent->kind != CTYPE_STRUCT)
+		return refuse(access, "say what it points to: @cast(POINTER, \"STRUCT\")",
+			      "'->%s' needs a pointer to a struct, not to %s", name,
+			      parent->name ?: "this");
+	if (parent->user && user_struct_member(parent, name, &of_user))
+		return resolve_user_member(access, &of_user);
+	if (!parent->user && kernel_member(kernel, parent, name, &of_kernel))
+		return resolve_kernel_member(access, of_kernel);
+	refuse(access, "", "struct %s has no member '%s'", parent->name ?: "(unnamed)", name);
+	return access->reports && suggest(access,
+					  parent->user ? user_struct_member_names(parent)
+						       : kernel_member_names(kernel, parent),
+					  "it has");
+}
+
+static bool resolve_element(const struct access *access, const struct ctype *element)
+{
+	struct ir_node *node = access->node;
+	struct ir_node *size = size_of(access->elaborator, element, node->span);
+
+	if (!size)
+		return refuse(access, "", "the size of these elements is not known");
+	return become_stored(
+		access, element,
+		SUM(child(node, 0),
+		    MAKE((IR_ARITHMETIC, .operation = ARITHMETIC_MULTIPLY), child(node, 1), size)));
+}
+
+static bool is_unresolved(const struct ir_node *node)
+{
+	return node->kind == IR_CONTEXT || node->kind == IR_MEMBER || node->kind == IR_ELEMENT;
+}
+
+bool resolve_access(struct elaborator *elaborator, const struct ir_handler *handler,
+		    struct ir_node *node, bool reports)
+{
+	struct access access = { elaborator, node, .reports = reports };
+
+	if (node->kind == IR_CONTEXT)
+		return resolve_context(&access, &handler->site);
+
+	const struct ir_node *base = child(node, 0);
+
+	/* An earlier mistake may be why the pointer has no type, and one error is enough for it. */
+	if (is_unresolved(base) ||
+	    (!base->type.ctype && reports && elaborator->diagnostics->errors))
+		return false;
+	if (!base->type.ctype && node->kind == IR_ELEMENT && base->kind == IR_VARIABLE)
+		return refuse(&access, "only a global can be an array",
+			      "'%s' is not an array or a pointer", base->variable->name);
+	if (!base->type.ctype)
+		return refuse(&access, "say what it points to: @cast(POINTER, \"STRUCT\")",
+			      "this is only a number here, not a pointer with a type");
+	access.is_user = base->type.is_user;
+	return node->kind == IR_MEMBER ? resolve_member(&access, base->type.ctype->target)
+				       : resolve_element(&access, base->type.ctype->target);
+}

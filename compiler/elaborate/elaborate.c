@@ -1,0 +1,129 @@
+#include "compiler/elaborate/elaborator.h"
+
+static void check_members(struct elaborator *elaborator, ast_member_list members)
+{
+	EACH (member, members) {
+		const struct ast_type *type = member->type;
+
+		if (type->body && (type->pointers || type->is_array)) {
+			report_error(elaborator->diagnostics, type->span,
+				     "a struct with no name can only be a plain member");
+		} else if (type->body) {
+			check_members(elaborator, type->body->members);
+		} else if (!type->is_struct && !is_plain_type_name(type->name)) {
+			report_error(elaborator->diagnostics, type->span, "unknown type '%s'",
+				     type->name);
+			add_help(
+				elaborator->diagnostics,
+				"the types are u8 to u64, s8 to s64, char, short, int, long, bool, "
+				"void and struct NAME");
+		}
+	}
+}
+
+static void gather_declarations(struct elaborator *elaborator, const struct ast_file *file)
+{
+	EACH (item, file->items) {
+		if (item->kind < ITEM_STRUCT)
+			continue;
+		check_members(elaborator, item->declared.members);
+		PUSH(elaborator->arena, elaborator->kernel.declarations, item);
+	}
+}
+
+static void lower_probe(struct elaborator *elaborator, const struct ast_item *item)
+{
+	struct arena *arena = elaborator->arena;
+	struct span span = item->name->span;
+	struct ir_unit *unit =
+		NEW(arena, struct ir_unit,
+		    .name = arena_printf(arena, "the probe at %s:%u", span.source->name,
+					 span_position(span).line),
+		    .role = span.source->is_tapset ? UNIT_HELPER : UNIT_REQUIRED);
+	struct ir_choice *choice =
+		expand_points(elaborator, item->probe.points,
+			      &(struct probe_text){ .unit = unit, .body = item->probe.body });
+
+	if (!choice)
+		return;
+	PUSH(arena, unit->hooks, NEW(arena, struct ir_hook, .choice = choice, .loss = ""));
+	PUSH(arena, elaborator->program->units, unit);
+}
+
+static void lower_file(struct elaborator *elaborator, const struct ast_file *file)
+{
+	EACH (item, file->items) {
+		if (item->kind == ITEM_PROBE)
+			lower_probe(elaborator, item);
+		else if (item->kind == ITEM_PROFILE)
+			lower_profile(elaborator, item);
+		else if (item->kind == ITEM_GLOBAL && !file->source->is_tapset)
+			global_for(elaborator, item);
+	}
+}
+
+/* Using anything of a tapset brings in its probes, which may use more tapsets and functions. */
+static void lower_program(struct elaborator *elaborator)
+{
+	struct ir_program *program = elaborator->program;
+	size_t sources = 0, functions = 0;
+
+	PUSH(elaborator->arena, elaborator->used_sources,
+	     elaborator->input->files.items[0]->source);
+	while (sources < elaborator->used_sources.count) {
+		EACH (file, elaborator->input->files)
+			if (file->source == elaborator->used_sources.items[sources])
+				lower_file(elaborator, file);
+		for (sources++; functions < program->functions.count; functions++) {
+			struct ir_function *function = program->functions.items[functions];
+
+			lower_into(&(struct scope){ elaborator, &function->body,
+						    .function = function },
+				   function->item->function.body);
+		}
+	}
+}
+
+static void check_not_idle(struct elaborator *elaborator, const struct ast_file *script)
+{
+	struct span start = { .source = script->source };
+	const struct ast_item *pipeline = NULL;
+
+	if (elaborator->program->units.count || elaborator->program->triggers.count)
+		return;
+	EACH (item, script->items)
+		if (item->kind == ITEM_PIPELINE)
+			pipeline = item;
+	report_error(elaborator->diagnostics, pipeline ? pipeline->name->span : start,
+		     "the script has no probe and no profile, so it would do nothing");
+	if (pipeline)
+		add_help(elaborator->diagnostics, "add the line: profile %s", pipeline->name->text);
+}
+
+struct ir_program *elaborate(struct arena *arena, const struct elaboration_input *input,
+			     struct diagnostics *diagnostics)
+{
+	const struct ast_file *script = input->files.items[0];
+	struct elaborator elaborator = {
+		.arena = arena,
+		.input = input,
+		.diagnostics = diagnostics,
+		.program = NEW(arena, struct ir_program, .script = script->source->name),
+		.kernel = { arena, input->btf, .btf_directory = input->btf_directory },
+	};
+	void (*const steps[])(struct elaborator *) = {
+		lower_program, check_variables, infer_types, check_back_ends, prune,
+	};
+
+	EACH (file, input->files) {
+		check_definitions(&elaborator, file);
+		gather_declarations(&elaborator, file);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(steps) && !diagnostics->errors; i++)
+		steps[i](&elaborator);
+	if (!diagnostics->errors)
+		check_not_idle(&elaborator, script);
+	EACH (file, elaborator.user_files)
+		user_file_close(file);
+	return diagnostics->errors ? NULL : elaborator.program;
+}

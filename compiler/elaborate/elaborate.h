@@ -1,0 +1,18 @@
+/* Pass 2: syntax trees to the intermediate form. */
+#pragma once
+
+#include "compiler/elaborate/ir.h"
+#include "compiler/parse/parse.h"
+#include "runtime/kernel/types.h"
+
+struct elaboration_input {
+	ast_file_list files;
+	name_list arguments;
+	const char *default_program; /* for `process` with no path; may be NULL */
+	struct kernel_types *btf;
+	const char *btf_directory; /* NULL if its modules cannot be listed */
+};
+
+/* Returns NULL after reporting errors. The result needs only the arena. */
+struct ir_program *elaborate(struct arena *arena, const struct elaboration_input *input,
+			     struct diagnostics *diagnostics);

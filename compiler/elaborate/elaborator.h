@@ -1,0 +1,123 @@
+/*
+ * What the steps of pass 2 share. In order:
+ *
+ *	lower	probes and pipelines become handlers, with what they use from tapsets
+ *	infer	values get their types, and $variables and members become reads
+ *	check	each handler does only what its back end can
+ *	prune	what nothing needs is dropped
+ */
+#pragma once
+
+#include "compiler/elaborate/elaborate.h"
+#include "compiler/types/kernel_view.h"
+
+struct elaborator {
+	struct arena *arena;
+	const struct elaboration_input *input;
+	struct diagnostics *diagnostics;
+	struct ir_program *program;
+	struct kernel_view kernel;
+	LIST(struct user_file *) user_files;
+	LIST(const struct source *)
+		used_sources; /* whose probes and profiles are part of the script */
+	handler_list handlers;
+	size_t points, nodes; /* made so far; both are limited */
+	unsigned int walk;
+};
+
+/* Where code is being lowered. */
+struct scope {
+	struct elaborator *elaborator;
+	struct ir_body *body;
+	struct ir_handler *handler; /* one of these two */
+	struct ir_function *function;
+	unsigned int loops;
+};
+
+/* names.c */
+
+/* As seen from the span: in its own file, and then in the tapsets. */
+const struct ast_item *find_item(struct elaborator *elaborator, enum ast_item_kind kind,
+				 const char *name, struct span from);
+name_list visible_names(struct elaborator *elaborator, enum ast_item_kind kind, struct span from);
+void check_definitions(struct elaborator *elaborator, const struct ast_file *file);
+struct ir_variable *global_for(struct elaborator *elaborator, const struct ast_item *item);
+struct ir_function *function_for(struct elaborator *elaborator, const struct ast_item *item);
+
+/* Returns NULL for a name that is new here, which new_local() then makes a variable. */
+struct ir_variable *find_variable(struct scope *scope, const char *name, struct span span);
+struct ir_variable *new_local(struct scope *scope, const char *name, struct span span);
+struct ir_variable *new_temporary(struct scope *scope, struct span span);
+
+/* arguments.c */
+
+struct ir_variable *argument_global(struct elaborator *elaborator, const struct ast_node *argument);
+
+/* These take a literal or an argument, whose value they bind. They report what is neither. */
+const char *constant_string(struct elaborator *elaborator, const struct ast_node *node);
+bool constant_number(struct elaborator *elaborator, const struct ast_node *node, int64_t *number);
+
+/* lower.c, calls.c */
+
+struct ir_node *lower_expression(struct scope *scope, const struct ast_node *node);
+void lower_into(struct scope *scope, const struct ast_node *block);
+struct ir_node *lower_call(struct scope *scope, const struct ast_node *call);
+struct ir_node *lower_operator(struct scope *scope, const struct ast_node *call);
+bool check_argument_count(struct scope *scope, const struct ast_node *call, size_t least,
+			  size_t most);
+
+/* Stands in for an expression whose mistake has been reported. */
+struct ir_node *placeholder(struct scope *scope, struct span span);
+
+/* points.c */
+
+/* What is to run at each point of a probe or a mark. */
+struct probe_text {
+	struct ir_unit *unit;
+	const struct ast_node *body, *at;
+	struct ir_pipeline *pipeline;
+	const struct ir_mark *mark;
+};
+
+/* Returns NULL if no site is among the points. */
+struct ir_choice *expand_points(struct elaborator *elaborator, ast_point_list points,
+				const struct probe_text *text);
+struct ir_handler *new_handler(struct elaborator *elaborator, enum handler_kind kind,
+			       struct span span);
+
+/* One kind of probe point. */
+struct point_kind {
+	const char *shape;
+
+	/* Adds a handler for each place that the point stands for, or says why there is none. */
+	bool (*resolve)(struct elaborator *elaborator, const struct ast_point *point,
+			handler_list *handlers, struct error *absence);
+};
+
+/* Each list ends with an empty entry. */
+extern const struct point_kind kernel_points[], user_points[], trigger_points[], pipeline_points[];
+
+const struct ast_node *point_parameter(const struct ast_point *point, size_t component);
+bool point_ends_with(const struct ast_point *point, const char *name);
+struct user_file *open_user_file(struct elaborator *elaborator, const char *name,
+				 struct error *error);
+
+/* pipelines.c */
+
+void lower_profile(struct elaborator *elaborator, const struct ast_item *item);
+
+/* The later steps. */
+
+void infer_types(struct elaborator *elaborator);
+
+/* Rewrites an IR_CONTEXT, IR_MEMBER or IR_ELEMENT, or leaves it and, if `reports`, says why. */
+bool resolve_access(struct elaborator *elaborator, const struct ir_handler *handler,
+		    struct ir_node *node, bool reports);
+const struct ctype *pointer_to(struct arena *arena, const struct ctype *target);
+
+/* An IR_LAYOUT or IR_NUMBER, or NULL if it cannot be known. */
+struct ir_node *size_of(struct elaborator *elaborator, const struct ctype *type, struct span span);
+
+void check_variables(struct elaborator *elaborator);
+void check_back_ends(struct elaborator *elaborator);
+void prune(struct elaborator *elaborator);

@@ -1,0 +1,429 @@
+/*
+ * Type inference. Three facts flow through assignments, calls and array keys until none changes:
+ * whether a value is a number or a string, how long a string can be, and what a pointer points to.
+ * A last round then reports what does not fit.
+ */
+#include "compiler/elaborate/elaborator.h"
+#include "runtime/vm/format.h"
+
+struct inference {
+	struct elaborator *elaborator;
+	const struct ir_handler *handler;
+	struct ir_function *function;
+	bool has_changed;
+	bool has_settled; /* all that definitions tell is known, so uses may fill the gaps */
+	bool reports;
+};
+
+static const char *kind_name(enum value_kind kind)
+{
+	return kind == VALUE_STRING ? "a string" : "a number";
+}
+
+static bool same_text(const char *a, const char *b)
+{
+	return a && b ? same(a, b) : a == b;
+}
+
+static bool same_ctype(const struct ctype *a, const struct ctype *b)
+{
+	if (!a || !b)
+		return a == b;
+	if (a->kind == CTYPE_STRUCT && b->kind == CTYPE_STRUCT)
+		return same_text(a->name, b->name) && !a->user == !b->user &&
+		       (a->name || (same_text(a->root, b->root) && same_text(a->path, b->path)));
+	return a->kind == b->kind && a->size == b->size && a->count == b->count &&
+	       same_ctype(a->target, b->target);
+}
+
+static void decide(struct inference *inference, struct value_type *type, enum value_kind kind,
+		   struct span span)
+{
+	if (type->kind != VALUE_UNKNOWN || kind == VALUE_UNKNOWN)
+		return;
+	type->kind = kind;
+	type->decided = span;
+	inference->has_changed = true;
+}
+
+static void widen(struct inference *inference, struct value_type *type, size_t words)
+{
+	words = words < STRING_WORDS ? words : STRING_WORDS;
+	if (words <= type->words)
+		return;
+	type->words = words;
+	inference->has_changed = true;
+}
+
+static void flow(struct inference *inference, struct value_type *to, const struct value_type *from,
+		 struct span span)
+{
+	decide(inference, to, from->kind, span);
+	widen(inference, to, from->words);
+	if (!from->ctype || to->is_mixed)
+		return;
+	if (!to->ctype) {
+		to->ctype = from->ctype;
+		to->is_user = from->is_user;
+		inference->has_changed = true;
+	}
+	if (from->is_mixed || to->is_user != from->is_user || !same_ctype(to->ctype, from->ctype))
+		to->is_mixed = inference->has_changed = true;
+}
+
+static void report_mismatch(struct inference *inference, const struct ir_node *node,
+			    enum value_kind wanted)
+{
+	struct diagnostics *diagnostics = inference->elaborator->diagnostics;
+	const struct ir_variable *variable = node->kind == IR_VARIABLE ? node->variable : NULL;
+
+	report_error(diagnostics, node->span, "this is %s, but %s is needed here",
+		     kind_name(node->type.kind), kind_name(wanted));
+	if (wanted == VALUE_STRING && node->type.ctype)
+		add_help(diagnostics, "read the string with %s_string()",
+			 node->type.is_user ? "user" : "kernel");
+	else if (variable && variable->type.decided.source)
+		add_help(diagnostics, "'%s' became %s at %s:%u", variable->name,
+			 kind_name(node->type.kind), variable->type.decided.source->name,
+			 span_position(variable->type.decided).line);
+}
+
+static void infer(struct inference *inference, struct ir_node *node, enum value_kind wanted);
+
+static bool gives_nothing(const struct ir_node *node)
+{
+	return (node->kind == IR_CALL && !node->function->has_result) ||
+	       (node->kind == IR_BUILTIN && node->builtin->result == 'v') ||
+	       (node->kind == IR_PRINT && node->channel != CHANNEL_STRING);
+}
+
+static void infer_value(struct inference *inference, struct ir_node *node, enum value_kind wanted)
+{
+	infer(inference, node, wanted);
+	if (!inference->reports)
+		return;
+	if (gives_nothing(node))
+		report_error(inference->elaborator->diagnostics, node->span,
+			     "this call gives no value");
+	else if (wanted != VALUE_UNKNOWN && node->type.kind != wanted)
+		report_mismatch(inference, node, wanted);
+}
+
+static void infer_into(struct inference *inference, struct ir_node *node, struct value_type *type)
+{
+	infer_value(inference, node, type->kind);
+	flow(inference, type, &node->type, node->span);
+}
+
+static void infer_numbers(struct inference *inference, struct ir_node *node)
+{
+	EACH (operand, node->children)
+		infer_value(inference, operand, VALUE_NUMBER);
+	node->type.kind = VALUE_NUMBER;
+}
+
+static void infer_variable(struct inference *inference, struct ir_node *node,
+			   enum value_kind wanted)
+{
+	struct ir_variable *variable = node->variable;
+
+	for (size_t i = 0; i < variable->keys.count && i < node->children.count; i++)
+		infer_into(inference, child(node, i), variable->keys.items[i]);
+	if (node->kind == IR_ASSIGN)
+		infer_into(inference, last_child(node), &variable->type);
+	if (node->kind == IR_ADD)
+		infer_value(inference, last_child(node), VALUE_NUMBER);
+	if (node->kind == IR_CONTAINS || node->kind == IR_DELETE) {
+		node->type.kind = VALUE_NUMBER;
+		return;
+	}
+	if (node->kind == IR_ADD || inference->has_settled)
+		decide(inference, &variable->type, node->kind == IR_ADD ? VALUE_NUMBER : wanted,
+		       node->span);
+	node->type = variable->type;
+	if (node->kind == IR_ADD && is_string(node) && inference->reports)
+		report_mismatch(inference, node, VALUE_NUMBER);
+}
+
+static void infer_arithmetic(struct inference *inference, struct ir_node *node)
+{
+	struct ir_node *left = child(node, 0), *right = child(node, 1);
+
+	if (!is_comparison(node->operation)) {
+		infer_numbers(inference, node);
+		return;
+	}
+
+	enum value_kind before = right->type.kind;
+
+	infer_value(inference, left, left->type.kind == VALUE_UNKNOWN ? before : VALUE_UNKNOWN);
+	infer_value(inference, right, left->type.kind);
+	inference->has_changed |= right->type.kind != before;
+	node->type.kind = VALUE_NUMBER;
+}
+
+/* In bytes, with the NUL. */
+static size_t room_for_read(const struct ir_node *call)
+{
+	const struct ctype *array = child(call, 0)->type.ctype;
+	uint64_t length = call->number;
+
+	if (!length && array && array->kind == CTYPE_ARRAY && !child(call, 0)->type.is_mixed)
+		length = array->count > 1 ? array->count : 0; /* 0 and 1 mark a flexible one */
+	return length && length < NTAP_STRING_BYTES ? length + 1 : NTAP_STRING_BYTES;
+}
+
+static void infer_builtin(struct inference *inference, struct ir_node *node)
+{
+	const struct builtin *builtin = node->builtin;
+	size_t bytes = builtin->size ?: NTAP_STRING_BYTES;
+
+	EACH (argument, node->children)
+		infer_value(inference, argument,
+			    builtin->parameters[argument_index] == 's' ? VALUE_STRING
+								       : VALUE_NUMBER);
+	node->type.kind = builtin->result == 's' ? VALUE_STRING : VALUE_NUMBER;
+	if (builtin->form == FORM_READ_STRING) {
+		bytes = room_for_read(node);
+		if (inference->reports)
+			node->number = (int64_t)bytes;
+		if (!node->number && !child(node, 0)->type.ctype && !inference->has_settled)
+			bytes = 0; /* it may yet turn out to be an array, and widths never shrink */
+	}
+	if (is_string(node))
+		widen(inference, &node->type, (bytes + 7) / 8);
+}
+
+static void infer_print(struct inference *inference, struct ir_node *node)
+{
+	char *format =
+		inference->reports ? arena_strdup(inference->elaborator->arena, node->text) : NULL;
+	const char *next = node->text;
+
+	EACH (value, node->children) {
+		struct conversion conversion;
+
+		do
+			next = format_conversion(strchr(next, '%') + 1, &conversion);
+		while (conversion.letter == '%');
+		if (!node->takes_any_type) {
+			infer_value(inference, value,
+				    conversion.letter == 's' ? VALUE_STRING : VALUE_NUMBER);
+			continue;
+		}
+		infer_value(inference, value, VALUE_UNKNOWN);
+		if (format)
+			format[next - node->text - 1] = is_string(value) ? 's' : 'd';
+	}
+	node->text = format ?: node->text;
+	node->type.kind = node->channel == CHANNEL_STRING ? VALUE_STRING : VALUE_NUMBER;
+	node->type.words = STRING_WORDS;
+}
+
+static void infer_call(struct inference *inference, struct ir_node *node, enum value_kind wanted)
+{
+	struct ir_function *function = node->function;
+
+	EACH (argument, node->children)
+		infer_into(inference, argument,
+			   &function->body.variables.items[argument_index]->type);
+	if (inference->has_settled || !function->has_result)
+		decide(inference, &function->result, function->has_result ? wanted : VALUE_NUMBER,
+		       node->span);
+	node->type = function->result;
+}
+
+static void infer_foreach(struct inference *inference, struct ir_node *node)
+{
+	enum {
+		LIMIT,
+		BODY,
+		VALUE,
+		FIRST_KEY
+	};
+	struct ir_variable *array = node->variable;
+
+	infer_value(inference, child(node, LIMIT), VALUE_NUMBER);
+	for (size_t i = VALUE; i < node->children.count; i++) {
+		struct value_type *column =
+			i == VALUE ? &array->type : array->keys.items[i - FIRST_KEY];
+		struct ir_node *target = child(node, i);
+
+		flow(inference, &target->variable->type, column, target->span);
+		infer_value(inference, target, column->kind);
+		decide(inference, column, target->type.kind, target->span);
+	}
+	infer(inference, child(node, BODY), VALUE_UNKNOWN);
+}
+
+static void infer_access(struct inference *inference, struct ir_node *node)
+{
+	infer_numbers(inference, node);
+	if (!resolve_access(inference->elaborator, inference->handler, node, inference->reports))
+		return;
+	inference->has_changed = true;
+	node->type.kind = VALUE_NUMBER;
+}
+
+static void infer_cast(struct inference *inference, struct ir_node *node)
+{
+	infer_numbers(inference, node);
+	if (!inference->reports || !node->pointer || !node->pointer->type.is_mixed)
+		return;
+	report_error(inference->elaborator->diagnostics, node->pointer->span,
+		     "pointers of several types get here");
+	add_help(inference->elaborator->diagnostics,
+		 "say which is meant: @cast(POINTER, \"STRUCT\")");
+}
+
+static void infer_string(struct inference *inference, struct ir_node *node)
+{
+	node->type.kind = VALUE_STRING;
+	widen(inference, &node->type, strlen(node->text) / 8 + 1);
+	if (inference->reports && strlen(node->text) >= NTAP_STRING_BYTES)
+		report_error(inference->elaborator->diagnostics, node->span,
+			     "a string may have at most %d bytes", NTAP_STRING_BYTES - 1);
+}
+
+static void infer(struct inference *inference, struct ir_node *node, enum value_kind wanted)
+{
+	switch (node->kind) {
+	case IR_STRING:
+		infer_string(inference, node);
+		break;
+	case IR_VARIABLE:
+	case IR_ASSIGN:
+	case IR_ADD:
+	case IR_CONTAINS:
+	case IR_DELETE:
+		infer_variable(inference, node, wanted);
+		break;
+	case IR_ARITHMETIC:
+		infer_arithmetic(inference, node);
+		break;
+	case IR_JOIN:
+		EACH (side, node->children)
+			infer_value(inference, side, VALUE_STRING);
+		node->type.kind = VALUE_STRING;
+		widen(inference, &node->type,
+		      width_of(&child(node, 0)->type) + width_of(&child(node, 1)->type));
+		break;
+	case IR_CONDITIONAL:
+		infer_value(inference, child(node, 0), VALUE_NUMBER);
+		infer_into(inference, child(node, 1), &node->type);
+		infer_into(inference, child(node, 2), &node->type);
+		if (inference->has_settled)
+			decide(inference, &node->type, wanted, node->span);
+		break;
+	case IR_SEQUENCE:
+		EACH (step, node->children)
+			infer(inference, step, step == last_child(node) ? wanted : VALUE_UNKNOWN);
+		node->type = last_child(node)->type;
+		break;
+	case IR_CALL:
+		infer_call(inference, node, wanted);
+		break;
+	case IR_BUILTIN:
+		infer_builtin(inference, node);
+		break;
+	case IR_PRINT:
+		infer_print(inference, node);
+		break;
+	case IR_CONTEXT:
+	case IR_MEMBER:
+	case IR_ELEMENT:
+		infer_access(inference, node);
+		break;
+	case IR_CAST:
+		infer_cast(inference, node);
+		break;
+	case IR_NUMBER:
+	case IR_ARGUMENT:
+	case IR_LAYOUT:
+	case IR_READ:
+	case IR_READ_MEMBER:
+	case IR_EXTRACT:
+		infer_numbers(inference, node);
+		break;
+	case IR_IF:
+	case IR_LOOP:
+		infer_value(inference, child(node, 0), VALUE_NUMBER);
+		infer(inference, child(node, 1), VALUE_UNKNOWN);
+		infer(inference, child(node, 2), VALUE_UNKNOWN);
+		break;
+	case IR_FOREACH:
+		infer_foreach(inference, node);
+		break;
+	case IR_RETURN:
+		EACH (value, node->children)
+			infer_into(inference, value, &inference->function->result);
+		break;
+	case IR_BLOCK:
+	case IR_BREAK:
+	case IR_CONTINUE:
+	case IR_NEXT:
+		EACH (statement, node->children)
+			infer(inference, statement, VALUE_UNKNOWN);
+		break;
+	}
+}
+
+static void infer_round(struct inference *inference)
+{
+	struct elaborator *elaborator = inference->elaborator;
+
+	inference->has_changed = false;
+	EACH (handler, elaborator->handlers) {
+		inference->handler = handler;
+		infer(inference, handler->body.code, VALUE_UNKNOWN);
+	}
+	EACH (function, elaborator->program->functions) {
+		inference->function = function;
+		infer(inference, function->body.code, VALUE_UNKNOWN);
+	}
+}
+
+static void infer_until_still(struct inference *inference)
+{
+	do
+		infer_round(inference);
+	while (inference->has_changed);
+}
+
+/* What nothing has decided is a number, and what -G can set must have room for any string. */
+static void default_to_numbers(struct inference *inference, variable_list variables)
+{
+	EACH (variable, variables) {
+		decide(inference, &variable->type, VALUE_NUMBER, variable->span);
+		EACH (key, variable->keys)
+			decide(inference, key, VALUE_NUMBER, variable->span);
+		if (variable->global && variable->global->is_settable && !variable->keys.count)
+			widen(inference, &variable->type, STRING_WORDS);
+		if (variable->global)
+			widen(inference, &variable->type,
+			      strlen(variable->global->initial_text) / 8 + 1);
+	}
+}
+
+void infer_types(struct elaborator *elaborator)
+{
+	struct inference inference = { .elaborator = elaborator };
+	struct ir_program *program = elaborator->program;
+
+	infer_until_still(&inference);
+	inference.has_settled = true;
+	infer_until_still(&inference);
+
+	default_to_numbers(&inference, program->globals);
+	EACH (pipeline, program->pipelines)
+		default_to_numbers(&inference, pipeline->variables);
+	EACH (handler, elaborator->handlers)
+		default_to_numbers(&inference, handler->body.variables);
+	EACH (function, program->functions) {
+		default_to_numbers(&inference, function->body.variables);
+		decide(&inference, &function->result, VALUE_NUMBER, function->item->name->span);
+	}
+	infer_until_still(&inference);
+	inference.reports = true;
+	infer_round(&inference);
+}

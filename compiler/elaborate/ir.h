@@ -1,0 +1,295 @@
+/*
+ * The intermediate form: a script with its aliases expanded, its names resolved and its values
+ * typed. It holds only what will run, and feeds both back ends.
+ */
+#pragma once
+
+#include "compiler/elaborate/builtins.h"
+#include "compiler/parse/ast.h"
+#include "compiler/types/user_file.h"
+#include "runtime/bpf/abi.h"
+#include "runtime/bundle/manifest.h"
+
+enum {
+	STRING_WORDS = NTAP_STRING_BYTES / 8
+};
+
+enum value_kind {
+	VALUE_UNKNOWN,
+	VALUE_NUMBER,
+	VALUE_STRING,
+};
+
+struct value_type {
+	enum value_kind kind;
+	struct span decided; /* where the kind was learned */
+	unsigned int words;  /* enough for the longest string that can get here */
+
+	/* For a number that is an address: the C pointer or array that it is. */
+	const struct ctype *ctype;
+	bool is_user;
+	bool is_mixed; /* pointers of several types get here */
+};
+
+enum variable_kind {
+	VARIABLE_LOCAL,
+	VARIABLE_GLOBAL,
+
+	/* A pipeline's. Each of its handlers has a copy, which is moved to and from the flight. */
+	VARIABLE_KEY,
+	VARIABLE_FIELD,
+	VARIABLE_STAGE,
+	VARIABLE_TOTAL,
+};
+
+struct ir_variable {
+	enum variable_kind kind;
+	const char *name;
+	struct span span;
+	struct value_type type;
+	int64_t index;		   /* a stage's; a back end numbers the others */
+	bool is_assigned, is_read; /* anywhere in the text */
+	unsigned int read_in_walk; /* the last walk that found it read */
+
+	/* A global. */
+	const struct ast_item *item;
+	struct manifest_global *global;
+	bool has_shape; /* its first use has made it an array or a scalar */
+	LIST(struct value_type *) keys;
+
+	/* A field. */
+	enum field_unit unit;
+	bool is_identity;
+	bool is_stored; /* something needs it after the mark that sets it */
+};
+
+typedef LIST(struct ir_variable *) variable_list;
+
+enum ir_kind {
+	IR_NUMBER,	/* number */
+	IR_STRING,	/* text */
+	IR_VARIABLE,	/* variable: keys... */
+	IR_ASSIGN,	/* variable: keys..., value */
+	IR_ADD,		/* variable, a global: keys..., addend; atomic, and gives the sum */
+	IR_CONTAINS,	/* variable: keys... */
+	IR_ARITHMETIC,	/* operation: left, right; a comparison also takes strings */
+	IR_JOIN,	/* left, right */
+	IR_CONDITIONAL, /* condition, then, else; && and || are written with it */
+	IR_SEQUENCE,	/* values...; gives the last */
+	IR_CALL,	/* function: arguments... */
+	IR_BUILTIN,	/* builtin, and a stream log's variable: arguments... */
+	IR_PRINT,	/* channel, text: values... */
+
+	/* These wait for a C type, and then become an IR_CAST of the kinds after it. */
+	IR_CONTEXT, /* $text */
+	IR_MEMBER,  /* text: pointer */
+	IR_ELEMENT, /* pointer, index */
+
+	IR_CAST,	/* gives its child the node's C type, if any */
+	IR_ARGUMENT,	/* the parameter of `layout`, or else word `number` of the registers */
+	IR_LAYOUT,	/* layout */
+	IR_READ,	/* `number` bytes: address */
+	IR_READ_MEMBER, /* a kernel integer, by layout: the struct's address */
+	IR_EXTRACT,	/* `number` bits from `low_bit` up: value */
+
+	IR_BLOCK,   /* statements... */
+	IR_IF,	    /* condition, then, else */
+	IR_LOOP,    /* condition, step, body */
+	IR_FOREACH, /* variable, and the sort order as `number`: limit, body, value, keys... */
+	IR_DELETE,  /* variable: keys...; with none, all of it */
+	IR_BREAK,
+	IR_CONTINUE,
+	IR_NEXT,
+	IR_RETURN, /* value, if any */
+};
+
+typedef LIST(struct ir_node *) ir_list;
+
+struct ir_node {
+	enum ir_kind kind;
+	struct span span;
+	struct value_type type;
+	ir_list children;
+
+	int64_t number;
+	const char *text;
+	enum arithmetic operation;
+	enum print_channel channel;
+	struct ir_variable *variable;
+	struct ir_function *function;
+	const struct builtin *builtin;
+	struct manifest_layout *layout;
+	unsigned int low_bit;
+	bool is_signed, reads_user;
+	bool wants_address;	       /* of a member or an element: & */
+	bool takes_any_type;	       /* a print whose text has %v for each value */
+	const struct ir_node *pointer; /* that a resolved member or element took its type from */
+};
+
+enum effect {
+	EFFECT_LOCAL = 1 << 0,	 /* assigns what is not a global */
+	EFFECT_JUMP = 1 << 1,	 /* break, continue or return */
+	EFFECT_NEXT = 1 << 2,	 /* may end the handler */
+	EFFECT_GLOBAL = 1 << 3,	 /* writes a global */
+	EFFECT_VISIBLE = 1 << 4, /* prints or exits */
+	EFFECT_LASTING = EFFECT_GLOBAL | EFFECT_VISIBLE,
+};
+
+struct ir_body {
+	variable_list variables; /* all that it uses but globals; a function's parameters first */
+	struct ir_node *code;	 /* a block */
+};
+
+struct ir_function {
+	const struct ast_item *item;
+	struct ir_body body;
+	size_t parameters;
+	bool has_result;
+	struct value_type result;
+	unsigned int effects; /* those that a caller sees */
+	unsigned int last_walk;
+};
+
+struct ir_site {
+	struct manifest_site *place;
+	const struct user_site *user;
+};
+
+enum handler_kind {
+	HANDLER_PROBE,	 /* at a site */
+	HANDLER_MARK,	 /* at a site */
+	HANDLER_DONE,	 /* when a flight ends */
+	HANDLER_FILTER,	 /* likewise; it passes the flight by running to its end */
+	HANDLER_TRIGGER, /* in the VM */
+};
+
+struct ir_handler {
+	enum handler_kind kind;
+	struct span span;
+	const char *point; /* as resolved */
+	struct ir_body body;
+	struct ir_site site;
+	struct manifest_trigger trigger;
+	struct ir_pipeline *pipeline;
+	const struct ir_mark *mark;
+	struct ir_variable *at; /* holds the mark's time, if it has an `at` */
+};
+
+typedef LIST(struct ir_handler *) handler_list;
+
+/* As struct manifest_choice. */
+struct ir_choice {
+	const char *text;
+	struct span span;
+	bool is_optional, is_sufficient;
+	struct ir_handler *handler;
+	LIST(struct ir_choice *) points;
+	struct error *absence;
+};
+
+struct ir_mark {
+	unsigned int flags; /* enum ast_mark_flag */
+	unsigned int index; /* of its stamp */
+	bool is_estimated;
+	int64_t stage;
+};
+
+struct ir_hook {
+	struct ir_choice *choice;
+	const char *loss;
+};
+
+struct ir_unit {
+	const char *name;
+	enum unit_role role;
+	LIST(struct ir_hook *) hooks;
+	handler_list handlers; /* a pipeline's `done` handlers and filters too */
+	LIST(struct ir_unit *) helpers;
+	int64_t index;
+};
+
+typedef LIST(struct ir_unit *) unit_list;
+
+struct ir_profile {
+	struct ir_pipeline *pipeline;
+	variable_list by;
+	struct ir_handler *filter;
+};
+
+struct ir_pipeline {
+	const struct ast_item *item;
+	struct ir_unit *unit;
+	variable_list variables; /* keys, then fields, then stages and the total */
+	LIST(struct manifest_stage *) stages;
+	LIST(struct ir_mark *)
+		marks; /* those with a stamp of their own: the start and the stages */
+	struct ir_variable *bytes;
+	bool has_identity;
+	bool is_per_process;
+	int64_t index;
+};
+
+struct ir_program {
+	const char *script;
+	unit_list units; /* helpers first, since at a site they run first */
+	handler_list triggers;
+	LIST(struct ir_pipeline *) pipelines;
+	LIST(struct ir_profile *) profiles;
+	LIST(struct ir_function *) functions;
+	variable_list globals;
+	LIST(struct manifest_argument *) arguments;
+	variable_list argument_globals; /* for each of the arguments; NULL for a bound one */
+};
+
+static inline bool is_string(const struct ir_node *node)
+{
+	return node->type.kind == VALUE_STRING;
+}
+
+/* As the manifest has it. */
+static inline int64_t width_of(const struct value_type *type)
+{
+	return type->kind == VALUE_STRING ? (type->words ?: 1) : 0;
+}
+
+static inline struct ir_node *child(const struct ir_node *node, size_t index)
+{
+	return node->children.items[index];
+}
+
+static inline struct ir_node *last_child(const struct ir_node *node)
+{
+	return child(node, node->children.count - 1);
+}
+
+static inline bool is_comparison(enum arithmetic operation)
+{
+	return operation >= ARITHMETIC_EQUAL;
+}
+
+struct ir_node *ir_new(struct arena *arena, struct ir_node node, size_t count,
+		       struct ir_node *const *children);
+
+/* IR(arena, span, (kind, designators), children...) */
+#define IR_FIELDS(...) __VA_ARGS__
+#define IR_CHILDREN(...)                                                                           \
+	(struct ir_node *[])                                                                       \
+	{                                                                                          \
+		NULL, __VA_ARGS__                                                                  \
+	}
+#define IR(arena, where, fields, ...)                                                              \
+	ir_new(arena, (struct ir_node){ .span = (where), .kind = IR_FIELDS fields },               \
+	       ARRAY_SIZE(IR_CHILDREN(__VA_ARGS__)) - 1, IR_CHILDREN(__VA_ARGS__) + 1)
+
+/* The variable that the node itself reads, or writes; else NULL. */
+struct ir_variable *ir_reads(const struct ir_node *node);
+struct ir_variable *ir_writes(const struct ir_node *node);
+
+/* Whether the node or one below it does; called functions are not entered. */
+bool ir_mentions(const struct ir_node *node, const struct ir_variable *variable,
+		 struct ir_variable *(*use)(const struct ir_node *));
+
+unsigned int ir_effects(const struct ir_node *node);
+
+/* For -p2. */
+void ir_print(const struct ir_program *program, struct text *out);

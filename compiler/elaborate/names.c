@@ -1,0 +1,228 @@
+/* What a name refers to. A tapset never sees the script's names, so a script cannot break one. */
+#include "compiler/elaborate/elaborator.h"
+
+enum {
+	DEFAULT_ARRAY_ENTRIES = 16384,
+	MAX_ARRAY_ENTRIES = 1 << 24,
+	MAX_DEFINITIONS = 4096, /* in a file; and the variables of a handler or a function */
+};
+
+static bool is_visible(const struct ast_item *item, enum ast_item_kind kind, struct span from)
+{
+	const struct source *home = item->name->span.source;
+
+	return item->kind == kind &&
+	       (home == from.source || (home->is_tapset && !item->is_private));
+}
+
+static const struct ast_item *use(struct elaborator *elaborator, const struct ast_item *item)
+{
+	EACH (source, elaborator->used_sources)
+		if (source == item->name->span.source)
+			return item;
+	PUSH(elaborator->arena, elaborator->used_sources, item->name->span.source);
+	return item;
+}
+
+const struct ast_item *find_item(struct elaborator *elaborator, enum ast_item_kind kind,
+				 const char *name, struct span from)
+{
+	const struct ast_item *found = NULL;
+
+	EACH (file, elaborator->input->files)
+		EACH (item, file->items)
+			if (is_visible(item, kind, from) && same(item->name->text, name) &&
+			    (!found || file->source == from.source))
+				found = item;
+	return found ? use(elaborator, found) : NULL;
+}
+
+name_list visible_names(struct elaborator *elaborator, enum ast_item_kind kind, struct span from)
+{
+	name_list names = { 0 };
+
+	EACH (file, elaborator->input->files)
+		EACH (item, file->items)
+			if (is_visible(item, kind, from))
+				PUSH(elaborator->arena, names, item->name->text);
+	return names;
+}
+
+void check_definitions(struct elaborator *elaborator, const struct ast_file *file)
+{
+	if (file->items.count > MAX_DEFINITIONS) {
+		report_error(elaborator->diagnostics,
+			     file->items.items[MAX_DEFINITIONS]->name->span,
+			     "a file may have at most %d probes and definitions", MAX_DEFINITIONS);
+		return;
+	}
+	EACH (item, file->items) {
+		if (item->kind == ITEM_PROBE || item->kind == ITEM_PROFILE ||
+		    item->kind >= ITEM_STRUCT)
+			continue;
+		for (size_t i = 0; i < item_index; i++) {
+			const struct ast_item *earlier = file->items.items[i];
+
+			if (earlier->kind == item->kind &&
+			    same(earlier->name->text, item->name->text))
+				report_error(elaborator->diagnostics, item->name->span,
+					     "'%s' is already defined, on line %u",
+					     item->name->text,
+					     span_position(earlier->name->span).line);
+		}
+	}
+}
+
+static void initialise(struct elaborator *elaborator, struct ir_variable *variable,
+		       const struct ast_node *value)
+{
+	bool is_text = value->kind == AST_STRING || value->kind == AST_STRING_ARGUMENT;
+	struct manifest_global *global = variable->global;
+
+	variable->has_shape = true;
+	variable->type.kind = is_text ? VALUE_STRING : VALUE_NUMBER;
+	variable->type.decided = value->span;
+	if (!is_text) {
+		constant_number(elaborator, value, &global->initial_number);
+		return;
+	}
+	global->initial_text = constant_string(elaborator, value) ?: "";
+	if (strlen(global->initial_text) >= NTAP_STRING_BYTES)
+		report_error(elaborator->diagnostics, value->span,
+			     "a string may have at most %d bytes", NTAP_STRING_BYTES - 1);
+}
+
+struct ir_variable *global_for(struct elaborator *elaborator, const struct ast_item *item)
+{
+	struct arena *arena = elaborator->arena;
+	const struct ast_node *size = item->global.size;
+
+	EACH (known, elaborator->program->globals)
+		if (known->item == item)
+			return known;
+
+	struct manifest_global *global =
+		NEW(arena, struct manifest_global, .name = item->name->text,
+		    .max_entries = DEFAULT_ARRAY_ENTRIES, .wraps = item->global.wraps,
+		    .is_settable = !item->is_private, .initial_text = "");
+	struct ir_variable *variable =
+		NEW(arena, struct ir_variable, VARIABLE_GLOBAL, item->name->text, item->name->span,
+		    .item = item, .global = global);
+
+	if (item->global.initial)
+		initialise(elaborator, variable, item->global.initial);
+	if (size && constant_number(elaborator, size, &global->max_entries) &&
+	    (global->max_entries < 1 || global->max_entries > MAX_ARRAY_ENTRIES))
+		report_error(elaborator->diagnostics, size->span,
+			     "an array's size must be from 1 to %d", MAX_ARRAY_ENTRIES);
+	PUSH(arena, elaborator->program->globals, variable);
+	return variable;
+}
+
+static void annotate(struct elaborator *elaborator, const struct ast_node *annotation,
+		     struct value_type *type)
+{
+	if (!annotation)
+		return;
+	type->kind = same(annotation->text, "string") ? VALUE_STRING : VALUE_NUMBER;
+	type->decided = annotation->span;
+	if (type->kind == VALUE_NUMBER && !same(annotation->text, "long"))
+		report_error(elaborator->diagnostics, annotation->span,
+			     "unknown type '%s'; the types are long and string", annotation->text);
+}
+
+/* Its body is lowered later, so that a long chain of calls does not become deep recursion. */
+struct ir_function *function_for(struct elaborator *elaborator, const struct ast_item *item)
+{
+	struct arena *arena = elaborator->arena;
+
+	EACH (known, elaborator->program->functions)
+		if (known->item == item)
+			return known;
+
+	struct ir_function *function = NEW(arena, struct ir_function, item,
+					   .body.code = IR(arena, item->name->span, (IR_BLOCK)),
+					   .parameters = item->function.parameters.count,
+					   .has_result = item->name->annotation != NULL);
+	struct scope scope = { elaborator, &function->body, .function = function };
+
+	annotate(elaborator, item->name->annotation, &function->result);
+	EACH (name, item->function.parameters) {
+		EACH (earlier, function->body.variables)
+			if (same(earlier->name, name->text))
+				report_error(elaborator->diagnostics, name->span,
+					     "there is already a parameter '%s'", name->text);
+
+		struct ir_variable *parameter = new_local(&scope, name->text, name->span);
+
+		parameter->is_assigned = true;
+		annotate(elaborator, name->annotation, &parameter->type);
+	}
+	PUSH(arena, elaborator->program->functions, function);
+	return function;
+}
+
+static struct ir_variable *find_flight_variable(struct scope *scope, const char *name)
+{
+	const struct ir_handler *handler = scope->handler;
+
+	if (!handler || !handler->pipeline)
+		return NULL;
+	EACH (variable, handler->pipeline->variables) {
+		bool is_time = variable->kind == VARIABLE_STAGE || variable->kind == VARIABLE_TOTAL;
+
+		if (same(variable->name, name) && !(is_time && handler->kind == HANDLER_MARK))
+			return variable;
+	}
+	return NULL;
+}
+
+struct ir_variable *find_variable(struct scope *scope, const char *name, struct span span)
+{
+	struct ir_variable *local = NULL;
+
+	EACH (variable, scope->body->variables) {
+		if (!same(variable->name, name))
+			continue;
+		if (variable->kind != VARIABLE_LOCAL ||
+		    (scope->function && variable_index < scope->function->parameters))
+			return variable;
+		local = variable;
+	}
+
+	struct ir_variable *of_flight = find_flight_variable(scope, name);
+
+	if (of_flight) {
+		PUSH(scope->elaborator->arena, scope->body->variables, of_flight);
+		return of_flight;
+	}
+
+	const struct ast_item *global = find_item(scope->elaborator, ITEM_GLOBAL, name, span);
+
+	return global ? global_for(scope->elaborator, global) : local;
+}
+
+struct ir_variable *new_local(struct scope *scope, const char *name, struct span span)
+{
+	struct arena *arena = scope->elaborator->arena;
+	struct ir_variable *variable =
+		NEW(arena, struct ir_variable, VARIABLE_LOCAL, name, .span = span);
+
+	if (scope->body->variables.count < MAX_DEFINITIONS)
+		PUSH(arena, scope->body->variables, variable);
+	else
+		report_error(scope->elaborator->diagnostics, scope->body->code->span,
+			     "this has more than %d variables", MAX_DEFINITIONS);
+	return variable;
+}
+
+/* Its name is a number, which no script can write. */
+struct ir_variable *new_temporary(struct scope *scope, struct span span)
+{
+	struct ir_variable *temporary = new_local(
+		scope, arena_printf(scope->elaborator->arena, "%zu", scope->body->variables.count),
+		span);
+
+	temporary->is_assigned = temporary->is_read = true;
+	return temporary;
+}

@@ -1,0 +1,315 @@
+/* Pipelines, and the two things that make one run: a profile, and a `done` probe. */
+#include "compiler/elaborate/elaborator.h"
+
+enum {
+	MAX_PIPELINE_KEYS = 4,
+	MAX_FIELDS = 32,
+};
+
+#define ERROR(span, ...) report_error(elaborator->diagnostics, span, __VA_ARGS__)
+#define HELP(...) add_help(elaborator->diagnostics, __VA_ARGS__)
+
+static struct ir_variable *variable_of(const struct ir_pipeline *pipeline, const char *name)
+{
+	EACH (variable, pipeline->variables)
+		if (same(variable->name, name))
+			return variable;
+	return NULL;
+}
+
+static struct ir_variable *add_variable(struct elaborator *elaborator, struct ir_pipeline *pipeline,
+					enum variable_kind kind, const struct ast_name *name)
+{
+	struct ir_variable *variable =
+		NEW(elaborator->arena, struct ir_variable, kind, name->text, .span = name->span);
+
+	if (kind != VARIABLE_TOTAL && same(name->text, "total"))
+		ERROR(name->span, "'total' is the name of a flight's whole time; choose another");
+	else if (kind != VARIABLE_TOTAL && variable_of(pipeline, name->text))
+		ERROR(name->span, "pipeline '%s' already has a key or a field '%s'",
+		      pipeline->unit->name, name->text);
+	if (kind == VARIABLE_STAGE || kind == VARIABLE_TOTAL) {
+		variable->type = (struct value_type){ VALUE_NUMBER, .decided = name->span };
+		variable->is_assigned = true;
+	}
+	PUSH(elaborator->arena, pipeline->variables, variable);
+	return variable;
+}
+
+/* Finds a key or a field, or reports that there is none. */
+static struct ir_variable *field_of(struct elaborator *elaborator,
+				    const struct ir_pipeline *pipeline, const struct ast_name *name)
+{
+	name_list names = { 0 };
+
+	EACH (variable, pipeline->variables) {
+		if (variable->kind != VARIABLE_KEY && variable->kind != VARIABLE_FIELD)
+			continue;
+		if (same(variable->name, name->text)) {
+			variable->is_read = variable->is_stored = true;
+			return variable;
+		}
+		PUSH(elaborator->arena, names, variable->name);
+	}
+	ERROR(name->span, "pipeline '%s' has no field '%s'", pipeline->unit->name, name->text);
+	add_suggestion(elaborator->diagnostics, name->text, names, "it has");
+	return NULL;
+}
+
+static void give_unit(struct elaborator *elaborator, struct ir_pipeline *pipeline,
+		      struct ir_variable *field, const struct ast_node *unit)
+{
+	field->unit = same(unit->text, "bytes") ? UNIT_BYTES : UNIT_HEX;
+	field->type = (struct value_type){ VALUE_NUMBER, .decided = unit->span };
+	if (field->unit == UNIT_HEX && !same(unit->text, "hex"))
+		ERROR(unit->span, "unknown unit '%s'; the units are bytes and hex", unit->text);
+	if (field->unit == UNIT_BYTES && !pipeline->bytes) {
+		pipeline->bytes = field;
+		field->is_stored = true;
+	}
+}
+
+static void add_fields(struct elaborator *elaborator, struct ir_pipeline *pipeline)
+{
+	const struct ast_item *item = pipeline->item;
+
+	EACH (name, item->pipeline.keys)
+		add_variable(elaborator, pipeline, VARIABLE_KEY, name)->is_stored = true;
+	EACH (name, item->pipeline.fields) {
+		struct ir_variable *field =
+			add_variable(elaborator, pipeline, VARIABLE_FIELD, name);
+
+		if (name->annotation)
+			give_unit(elaborator, pipeline, field, name->annotation);
+	}
+	EACH (name, item->pipeline.identity) {
+		struct ir_variable *field = field_of(elaborator, pipeline, name);
+
+		if (field)
+			field->is_identity = pipeline->has_identity = true;
+	}
+}
+
+/* A name that is used again is the same stage, and the first comment on it explains it. */
+static int64_t add_stage(struct elaborator *elaborator, struct ir_pipeline *pipeline,
+			 const struct ast_mark *mark)
+{
+	struct arena *arena = elaborator->arena;
+	struct ir_variable *variable = variable_of(pipeline, mark->stage->text);
+	bool is_remote = mark->flags & MARK_REMOTE;
+
+	if (!variable || variable->kind != VARIABLE_STAGE) {
+		variable = add_variable(elaborator, pipeline, VARIABLE_STAGE, mark->stage);
+		variable->index = (int64_t)pipeline->stages.count;
+		PUSH(arena, pipeline->stages,
+		     NEW(arena, struct manifest_stage, variable->name, "", is_remote));
+	}
+
+	struct manifest_stage *stage = pipeline->stages.items[variable->index];
+
+	if (stage->is_remote != is_remote)
+		ERROR(mark->stage->span, "stage '%s' must be remote every time, or never",
+		      stage->name);
+	if (!stage->meaning[0])
+		stage->meaning = span_comment(arena, mark->span);
+	return variable->index;
+}
+
+static bool check_outline(struct elaborator *elaborator, const struct ast_item *item)
+{
+	unsigned int errors = elaborator->diagnostics->errors;
+	const struct ast_mark *last = NULL;
+	size_t stamps = 1;
+
+	EACH (mark, item->pipeline.marks) {
+		if (!(mark->flags & MARK_START) != (mark_index > 0))
+			ERROR(mark->span, "a pipeline has one start, which comes first");
+		if (mark->flags & MARK_NOTE && mark->at)
+			ERROR(mark->at->span, "a note only sets fields, so it has no time");
+		stamps += mark->stage != NULL;
+		last = mark->stage ? mark : last;
+	}
+	if (!last) {
+		ERROR(item->name->span, "pipeline '%s' needs a start and a stage",
+		      item->name->text);
+		HELP("write: start POINT, and then: stage NAME until POINT");
+	} else if (last->flags & (MARK_OPTIONAL | MARK_LAST)) {
+		ERROR(last->span,
+		      "the last stage ends the flight, so it cannot be optional, again or last");
+	}
+	if (stamps > NTAP_MAX_MARKS || item->pipeline.keys.count > MAX_PIPELINE_KEYS ||
+	    item->pipeline.fields.count > MAX_FIELDS)
+		ERROR(item->name->span,
+		      "a pipeline may have at most %d stages, %d keys and %d fields",
+		      NTAP_MAX_MARKS - 1, MAX_PIPELINE_KEYS, MAX_FIELDS);
+	return errors == elaborator->diagnostics->errors;
+}
+
+static void lower_mark(struct elaborator *elaborator, struct ir_pipeline *pipeline,
+		       const struct ast_mark *written, const struct ir_mark *mark)
+{
+	struct arena *arena = elaborator->arena;
+	struct ir_choice *choice = expand_points(
+		elaborator, written->points,
+		&(struct probe_text){ pipeline->unit, written->body, written->at, pipeline, mark });
+	const char *loss = mark->flags & MARK_NOTE ? "some fields will be unknown"
+						   : "aborted flights will be incomplete";
+
+	if (written->stage)
+		loss = arena_printf(arena, "some time of stage %s will count toward the next",
+				    written->stage->text);
+
+	PUSH(arena, pipeline->unit->hooks, NEW(arena, struct ir_hook, choice, loss));
+}
+
+static void add_marks(struct elaborator *elaborator, struct ir_pipeline *pipeline)
+{
+	struct arena *arena = elaborator->arena;
+	const struct ast_item *item = pipeline->item;
+	LIST(const struct ast_mark *) stamped = { 0 };
+
+	EACH (written, item->pipeline.marks) {
+		if (written->flags & (MARK_ABORT | MARK_NOTE))
+			continue;
+		PUSH(arena, stamped, written);
+		PUSH(arena, pipeline->marks,
+		     NEW(arena, struct ir_mark, written->flags, pipeline->marks.count,
+			 written->at != NULL,
+			 written->stage ? add_stage(elaborator, pipeline, written) : 0));
+	}
+	add_variable(elaborator, pipeline, VARIABLE_TOTAL,
+		     &(struct ast_name){ item->name->span, .text = "total" });
+
+	/* At one site handlers run in this order, so notes and aborts come before the last mark. */
+	EACH (written, stamped) {
+		EACH (other, item->pipeline.marks)
+			if (other->flags & (MARK_ABORT | MARK_NOTE) &&
+			    written_index + 1 == stamped.count)
+				lower_mark(elaborator, pipeline, other,
+					   NEW(arena, struct ir_mark, other->flags,
+					       .index = written_index));
+		lower_mark(elaborator, pipeline, written, pipeline->marks.items[written_index]);
+	}
+}
+
+/* Two processes of one program use the same ids and addresses, so each has flights of its own. */
+static bool stays_in_one_process(const struct ir_pipeline *pipeline)
+{
+	const struct user_file *program = NULL;
+
+	EACH (handler, pipeline->unit->handlers) {
+		const struct user_file *file = handler->site.user ? handler->site.user->file : NULL;
+
+		if (!file || (!file->is_library && program && file != program))
+			return false;
+		program = file->is_library ? program : file;
+	}
+	return true;
+}
+
+static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
+					  const struct ast_item *item)
+{
+	struct arena *arena = elaborator->arena;
+	struct ir_program *program = elaborator->program;
+	struct ir_pipeline *pipeline =
+		NEW(arena, struct ir_pipeline, item,
+		    .unit = NEW(arena, struct ir_unit, item->name->text, .role = UNIT_OPTIONAL));
+
+	if (!check_outline(elaborator, item))
+		return NULL;
+	if (program->pipelines.count == NTAP_MAX_PIPELINES) {
+		ERROR(item->name->span, "a script may use at most %d pipelines",
+		      NTAP_MAX_PIPELINES);
+		return NULL;
+	}
+	PUSH(arena, program->pipelines, pipeline);
+	PUSH(arena, program->units, pipeline->unit);
+	add_fields(elaborator, pipeline);
+	add_marks(elaborator, pipeline);
+	pipeline->is_per_process = stays_in_one_process(pipeline);
+	return pipeline;
+}
+
+static struct ir_pipeline *use_pipeline(struct elaborator *elaborator, const char *name,
+					struct span span)
+{
+	const struct ast_item *item = find_item(elaborator, ITEM_PIPELINE, name, span);
+
+	if (!item) {
+		ERROR(span, "unknown pipeline '%s'", name);
+		add_suggestion(elaborator->diagnostics, name,
+			       visible_names(elaborator, ITEM_PIPELINE, span), "the pipelines are");
+		return NULL;
+	}
+	EACH (known, elaborator->program->pipelines)
+		if (known->item == item)
+			return known;
+	return lower_pipeline(elaborator, item);
+}
+
+static struct ir_handler *lower_filter(struct elaborator *elaborator, struct ir_pipeline *pipeline,
+				       const struct ast_node *condition)
+{
+	struct arena *arena = elaborator->arena;
+	struct span span = condition->span;
+	struct ir_handler *filter = new_handler(elaborator, HANDLER_FILTER, span);
+	struct scope scope = { elaborator, &filter->body, .handler = filter };
+
+	filter->pipeline = pipeline;
+	PUSH(arena, filter->body.code->children,
+	     IR(arena, span, (IR_IF), lower_expression(&scope, condition),
+		IR(arena, span, (IR_BLOCK)), IR(arena, span, (IR_NEXT))));
+	PUSH(arena, pipeline->unit->handlers, filter);
+	return filter;
+}
+
+void lower_profile(struct elaborator *elaborator, const struct ast_item *item)
+{
+	struct ir_pipeline *pipeline = use_pipeline(elaborator, item->name->text, item->name->span);
+	struct ir_profile *profile =
+		NEW(elaborator->arena, struct ir_profile, .pipeline = pipeline);
+
+	if (!pipeline)
+		return;
+	if (elaborator->program->profiles.count == NTAP_MAX_PROFILES)
+		ERROR(item->name->span, "a script may have at most %d profiles", NTAP_MAX_PROFILES);
+	if (!item->profile.is_optional)
+		pipeline->unit->role = UNIT_REQUIRED;
+	EACH (name, item->profile.by) {
+		struct ir_variable *field = field_of(elaborator, pipeline, name);
+
+		EACH (earlier, profile->by)
+			if (earlier == field)
+				ERROR(name->span, "the profile is already grouped by '%s'",
+				      name->text);
+		if (field)
+			PUSH(elaborator->arena, profile->by, field);
+	}
+	if (item->profile.filter)
+		profile->filter = lower_filter(elaborator, pipeline, item->profile.filter);
+	PUSH(elaborator->arena, elaborator->program->profiles, profile);
+}
+
+static bool resolve_done(struct elaborator *elaborator, const struct ast_point *point,
+			 handler_list *handlers, struct error *absence)
+{
+	const struct ast_node *written = point_parameter(point, 0);
+	const char *name = constant_string(elaborator, written);
+	struct ir_pipeline *pipeline = name ? use_pipeline(elaborator, name, written->span) : NULL;
+
+	(void)absence;
+	if (!pipeline)
+		return false;
+
+	struct ir_handler *handler = new_handler(elaborator, HANDLER_DONE, point->span);
+
+	handler->pipeline = pipeline;
+	PUSH(elaborator->arena, *handlers, handler);
+	return true;
+}
+
+const struct point_kind pipeline_points[] = {
+	{ "pipeline().done", resolve_done },
+	{ 0 },
+};

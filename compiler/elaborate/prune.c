@@ -1,0 +1,259 @@
+/*
+ * Drops what nothing needs. A tapset offers many fields and variables, and probes that keep state
+ * for them; a script pays only for those that it uses. A script's own code is kept as written,
+ * but for its assignments to unused fields.
+ */
+#include "compiler/elaborate/elaborator.h"
+
+/* One walk over code and the functions that it calls, stamping each variable that is read. */
+struct walk {
+	struct elaborator *elaborator;
+	unsigned int stamp;
+	ir_list reached;
+};
+
+static struct walk begin_walk(struct elaborator *elaborator)
+{
+	return (struct walk){ elaborator, .stamp = ++elaborator->walk };
+}
+
+static void stamp_reads(struct walk *walk, const struct ir_node *node)
+{
+	if (ir_reads(node))
+		ir_reads(node)->read_in_walk = walk->stamp;
+	EACH (below, node->children)
+		stamp_reads(walk, below);
+	if (node->kind == IR_CALL && node->function->last_walk != walk->stamp) {
+		node->function->last_walk = walk->stamp;
+		PUSH(walk->elaborator->arena, walk->reached, node->function->body.code);
+	}
+}
+
+static void visit(struct walk *walk, handler_list handlers)
+{
+	size_t next = walk->reached.count;
+
+	EACH (handler, handlers) {
+		if (handler->at)
+			handler->at->read_in_walk = walk->stamp;
+		PUSH(walk->elaborator->arena, walk->reached, handler->body.code);
+	}
+	while (next < walk->reached.count)
+		stamp_reads(walk, walk->reached.items[next++]);
+}
+
+/* Kernel probes cannot recurse, so calls are followed without a guard. */
+static bool writes_what_was_read(const struct walk *walk, const struct ir_node *node)
+{
+	const struct ir_variable *written = ir_writes(node);
+
+	if (written && written->kind == VARIABLE_GLOBAL && written->read_in_walk == walk->stamp)
+		return true;
+	EACH (below, node->children)
+		if (writes_what_was_read(walk, below))
+			return true;
+	return node->kind == IR_CALL && writes_what_was_read(walk, node->function->body.code);
+}
+
+static bool is_among(unit_list units, const struct ir_unit *wanted)
+{
+	EACH (unit, units)
+		if (unit == wanted)
+			return true;
+	return false;
+}
+
+static bool feeds_walk(const struct walk *walk, const struct ir_unit *helper)
+{
+	EACH (handler, helper->handlers)
+		if (writes_what_was_read(walk, handler->body.code))
+			return true;
+	return false;
+}
+
+/* Extends the walk to the helpers that write what it has read, and to theirs. */
+static unit_list visit_helpers(struct walk *walk)
+{
+	unit_list helpers = { 0 };
+	size_t known;
+
+	do {
+		known = helpers.count;
+		EACH (unit, walk->elaborator->program->units) {
+			if (unit->role != UNIT_HELPER || is_among(helpers, unit) ||
+			    !feeds_walk(walk, unit))
+				continue;
+			PUSH(walk->elaborator->arena, helpers, unit);
+			visit(walk, unit->handlers);
+		}
+	} while (helpers.count > known);
+	return helpers;
+}
+
+static bool is_needed(const struct walk *walk, const struct ir_variable *variable)
+{
+	if (variable->read_in_walk == walk->stamp || variable->is_stored)
+		return true;
+	return variable->kind != VARIABLE_FIELD && !variable->span.source->is_tapset;
+}
+
+static bool is_empty(const struct ir_node *node)
+{
+	return node->kind == IR_BLOCK && !node->children.count;
+}
+
+/* Leaves what else the statement did: the effects of its operands. */
+static void keep_only_effects(struct ir_node *statement)
+{
+	size_t kept = 0;
+
+	EACH (operand, statement->children)
+		if (ir_effects(operand))
+			statement->children.items[kept++] = operand;
+	*statement = (struct ir_node){ IR_BLOCK, statement->span,
+				       .children = { statement->children.items, kept } };
+}
+
+/* Returns whether it changed anything. */
+static bool sweep(const struct walk *walk, struct ir_node *statement)
+{
+	const struct ir_variable *written = ir_writes(statement);
+	bool has_changed = false;
+	size_t kept = 0;
+
+	if ((written && !is_needed(walk, written)) ||
+	    (statement->span.source->is_tapset && statement->kind != IR_BLOCK &&
+	     !ir_effects(statement))) {
+		keep_only_effects(statement);
+		return true;
+	}
+	if (statement->kind == IR_IF || statement->kind == IR_LOOP) {
+		has_changed = sweep(walk, child(statement, 1));
+		return sweep(walk, child(statement, 2)) || has_changed;
+	}
+	if (statement->kind != IR_BLOCK)
+		return false;
+	EACH (inner, statement->children) {
+		has_changed |= sweep(walk, inner);
+		if (!is_empty(inner))
+			statement->children.items[kept++] = inner;
+	}
+	statement->children.count = kept;
+	return has_changed;
+}
+
+static void find_effects(struct ir_program *program)
+{
+	bool has_changed;
+
+	EACH (function, program->functions)
+		function->effects = 0;
+	do {
+		has_changed = false;
+		for (size_t i = program->functions.count; i-- > 0;) {
+			struct ir_function *function = program->functions.items[i];
+			unsigned int effects =
+				ir_effects(function->body.code) & ~(EFFECT_LOCAL | EFFECT_JUMP);
+
+			has_changed |= effects != function->effects;
+			function->effects = effects;
+		}
+	} while (has_changed);
+}
+
+static struct walk walk_program(struct elaborator *elaborator)
+{
+	struct walk walk = begin_walk(elaborator);
+
+	visit(&walk, elaborator->program->triggers);
+	EACH (unit, elaborator->program->units)
+		if (unit->role != UNIT_HELPER)
+			visit(&walk, unit->handlers);
+	visit_helpers(&walk);
+	return walk;
+}
+
+/* A tapset's probe that prints, or that only the VM relies on, is needed in its own right. */
+static void promote_helpers(struct elaborator *elaborator)
+{
+	struct walk walk = begin_walk(elaborator);
+
+	visit(&walk, elaborator->program->triggers);
+
+	unit_list of_triggers = visit_helpers(&walk);
+
+	EACH (unit, elaborator->program->units)
+		EACH (handler, unit->handlers)
+			if (unit->role == UNIT_HELPER &&
+			    (is_among(of_triggers, unit) ||
+			     ir_effects(handler->body.code) & EFFECT_VISIBLE))
+				unit->role = UNIT_REQUIRED;
+}
+
+static void keep_needed_units(struct elaborator *elaborator)
+{
+	struct ir_program *program = elaborator->program;
+	unit_list needed = { 0 }, kept = { 0 };
+
+	EACH (unit, program->units) {
+		if (unit->role == UNIT_HELPER)
+			continue;
+
+		struct walk walk = begin_walk(elaborator);
+
+		visit(&walk, unit->handlers);
+
+		unit_list helpers = visit_helpers(&walk);
+
+		EACH (helper, helpers) {
+			PUSH(elaborator->arena, unit->helpers, helper);
+			PUSH(elaborator->arena, needed, helper);
+		}
+	}
+	EACH (unit, program->units)
+		if (is_among(needed, unit))
+			PUSH(elaborator->arena, kept, unit);
+	EACH (unit, program->units)
+		if (unit->role != UNIT_HELPER)
+			PUSH(elaborator->arena, kept, unit);
+	program->units = kept;
+}
+
+/* Only the start cannot find a field in the flight, since it makes the flight. */
+static void store_fields_that_are_read(const struct ir_pipeline *pipeline)
+{
+	EACH (handler, pipeline->unit->handlers)
+		EACH (variable, handler->body.variables)
+			if (variable->kind == VARIABLE_FIELD &&
+			    !(handler->mark && handler->mark->flags & MARK_START))
+				variable->is_stored |=
+					ir_mentions(handler->body.code, variable, ir_reads);
+}
+
+void prune(struct elaborator *elaborator)
+{
+	struct ir_program *program = elaborator->program;
+	bool has_changed;
+
+	find_effects(program);
+	promote_helpers(elaborator);
+	do {
+		struct walk walk = walk_program(elaborator);
+
+		has_changed = false;
+		EACH (code, walk.reached)
+			has_changed |= sweep(&walk, code);
+		find_effects(program);
+	} while (has_changed);
+	keep_needed_units(elaborator);
+	EACH (pipeline, program->pipelines)
+		store_fields_that_are_read(pipeline);
+
+	struct walk walk = walk_program(elaborator);
+	size_t kept = 0;
+
+	EACH (function, program->functions)
+		if (function->last_walk == walk.stamp)
+			program->functions.items[kept++] = function;
+	program->functions.count = kept;
+}

@@ -1,0 +1,106 @@
+noinst_LIBRARIES += libcompiler.a
+libcompiler_a_SOURCES = \
+	compiler/compile/cache.c compiler/compile/cache.h \
+	compiler/compile/clang.c compiler/compile/clang.h \
+	compiler/compile/compile.c compiler/compile/compile.h \
+	compiler/compile/headers.c compiler/compile/headers.h \
+	compiler/diagnostics.c compiler/diagnostics.h \
+	compiler/elaborate/access.c \
+	compiler/elaborate/arguments.c \
+	compiler/elaborate/builtins.c compiler/elaborate/builtins.h \
+	compiler/elaborate/calls.c \
+	compiler/elaborate/check_back_ends.c \
+	compiler/elaborate/check_variables.c \
+	compiler/elaborate/elaborate.c compiler/elaborate/elaborate.h \
+	compiler/elaborate/elaborator.h \
+	compiler/elaborate/infer.c \
+	compiler/elaborate/ir.c compiler/elaborate/ir.h \
+	compiler/elaborate/lower.c \
+	compiler/elaborate/names.c \
+	compiler/elaborate/operators.c \
+	compiler/elaborate/pipelines.c \
+	compiler/elaborate/point_kernel.c \
+	compiler/elaborate/point_trigger.c \
+	compiler/elaborate/point_user.c \
+	compiler/elaborate/points.c \
+	compiler/elaborate/print.c \
+	compiler/elaborate/prune.c \
+	compiler/home.c compiler/home.h \
+	compiler/parse/ast.c compiler/parse/ast.h \
+	compiler/parse/parse.c compiler/parse/parse.h \
+	compiler/parse/parser.h \
+	compiler/parse/print.c \
+	compiler/parse/tokens.c \
+	compiler/passes.c compiler/passes.h \
+	compiler/quote.c compiler/quote.h \
+	compiler/source.c compiler/source.h \
+	compiler/translate/bytecode.c \
+	compiler/translate/c_calls.c \
+	compiler/translate/c_file.c \
+	compiler/translate/c_marks.c \
+	compiler/translate/c_pipelines.c \
+	compiler/translate/c_statements.c \
+	compiler/translate/c_values.c \
+	compiler/translate/c_variables.c \
+	compiler/translate/c_writer.c compiler/translate/c_writer.h \
+	compiler/translate/describe.c \
+	compiler/translate/translate.c compiler/translate/translate.h \
+	compiler/translate/translator.h \
+	compiler/types/ctype.h \
+	compiler/types/kernel_ctype.c compiler/types/kernel_ctype.h \
+	compiler/types/kernel_view.c compiler/types/kernel_view.h \
+	compiler/types/registers.h \
+	compiler/types/release.c compiler/types/release.h \
+	compiler/types/unzstd.c compiler/types/unzstd.h \
+	compiler/types/user_convention.c \
+	compiler/types/user_debug.h \
+	compiler/types/user_die.c \
+	compiler/types/user_file.c compiler/types/user_file.h \
+	compiler/types/user_index.c \
+	compiler/types/user_location.c \
+	compiler/types/user_machine.c \
+	compiler/types/user_prologue.c \
+	compiler/types/user_site.c \
+	compiler/types/user_type.c \
+	compiler/types/user_variable.c
+
+compiler_libs = libcompiler.a $(runtime_libs) $(COMPILER_LIBS) -ldl
+
+bin_PROGRAMS += ntap
+ntap_SOURCES = compiler/ntap.c
+ntap_LDADD = $(compiler_libs)
+
+generated_parser = \
+	compiler/parse/grammar.c compiler/parse/grammar.h \
+	compiler/parse/scanner.c compiler/parse/scanner.h
+nodist_libcompiler_a_SOURCES = $(generated_parser)
+BUILT_SOURCES += $(generated_parser) paths.h
+CLEANFILES += $(generated_parser) paths.h
+EXTRA_DIST += compiler/parse/grammar.y compiler/parse/scanner.l
+
+compiler/parse/grammar.h: compiler/parse/grammar.c
+compiler/parse/grammar.c: compiler/parse/grammar.y
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BISON) -Wall -d -o $@ $<
+
+compiler/parse/scanner.h: compiler/parse/scanner.c
+compiler/parse/scanner.c: compiler/parse/scanner.l
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(FLEX) --header-file=$(@:.c=.h) -o $@ $<
+
+compiler/compile/headers.$(OBJEXT): $(bpf_headers)
+
+# Installed folders are named from bindir, so that the tree can be moved.
+paths.h: Makefile
+	$(AM_V_GEN)from_bin() { realpath -ms --relative-to='$(bindir)' "$$1"; }; \
+	printf '#define %s "%s"\n' \
+		DATA_FROM_BIN "$$(from_bin '$(pkgdatadir)')" \
+		PLUGIN_FROM_BIN "$$(from_bin '$(plugindir)')" \
+		TOP_SOURCE_DIRECTORY '$(top_srcdir)' >$@
+
+# clang and LLVM are behind a shared object, so that only pass 4 pays for loading them.
+plugindir = $(pkglibdir)
+plugin_PROGRAMS = ntap-clang.so
+ntap_clang_so_SOURCES = compiler/compile/clang_plugin.cc compiler/compile/clang_plugin.h
+ntap_clang_so_CXXFLAGS = -std=c++17 -fPIC -fno-exceptions -fno-rtti -fvisibility=hidden \
+	-fvisibility-inlines-hidden -DNDEBUG -isystem $(LLVM_INCLUDEDIR) $(WARNINGS)
+ntap_clang_so_LDFLAGS = -shared -Wl,-z,defs -L$(LLVM_LIBDIR) -Wl,-rpath,$(LLVM_LIBDIR)
+ntap_clang_so_LDADD = -lclang-cpp $(LLVM_LIBS)

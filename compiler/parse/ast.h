@@ -1,0 +1,188 @@
+/* The syntax tree: a script or a tapset as it was written. */
+#pragma once
+
+#include "compiler/source.h"
+#include "runtime/bundle/bytecode.h"
+
+enum {
+	MAX_NESTING = 400,
+	MAX_NAME_LENGTH = 64,
+};
+
+/* A child that was left out is NULL. */
+enum ast_kind {
+	AST_NUMBER,	     /* number */
+	AST_STRING,	     /* text */
+	AST_NAME,	     /* text */
+	AST_CONTEXT,	     /* $text */
+	AST_NUMBER_ARGUMENT, /* $number; 0 is $# */
+	AST_STRING_ARGUMENT, /* @number */
+	AST_ARITHMETIC,	     /* operation: left, right; unary operators are written with it too */
+	AST_JOIN,	     /* left, right */
+	AST_AND,	     /* left, right */
+	AST_OR,		     /* left, right */
+	AST_CONDITIONAL,     /* condition, then, else */
+	AST_ASSIGN,	     /* target, value */
+	AST_UPDATE,	     /* operation: target, value */
+	AST_APPEND,	     /* target, value */
+	AST_POST_STEP,	     /* number is 1 or -1: target */
+	AST_INDEX,	     /* array, keys... */
+	AST_IN,		     /* array, keys... */
+	AST_CALL,	     /* text: arguments...; an @operator's text begins with @ */
+	AST_MEMBER,	     /* text: pointer */
+	AST_ADDRESS,	     /* member */
+
+	AST_BLOCK,   /* statements... */
+	AST_IF,	     /* condition, then, else */
+	AST_FOR,     /* first, condition, step, body */
+	AST_FOREACH, /* array, value, limit, body, keys...; a name's number is its sort order */
+	AST_BREAK,
+	AST_CONTINUE,
+	AST_NEXT,
+	AST_RETURN, /* value */
+	AST_DELETE, /* target */
+};
+
+typedef LIST(struct ast_node *) ast_list;
+
+struct ast_node {
+	enum ast_kind kind;
+	struct span span;
+	enum arithmetic operation;
+	int64_t number;
+	const char *text;
+	ast_list children;
+	unsigned int depth;
+};
+
+/* A name being declared, with the word after its colon. */
+struct ast_name {
+	struct span span;
+	const char *text;
+	struct ast_node *annotation;
+};
+
+typedef LIST(struct ast_name *) ast_name_list;
+
+struct ast_component {
+	struct span span;
+	const char *name;
+	struct ast_node *parameter;
+};
+
+struct ast_point {
+	struct span span;
+	LIST(struct ast_component *) components;
+	bool is_optional, is_sufficient;
+};
+
+typedef LIST(struct ast_point *) ast_point_list;
+
+enum ast_mark_flag {
+	MARK_START = 1 << 0,
+	MARK_ABORT = 1 << 1,
+	MARK_OPTIONAL = 1 << 2,
+	MARK_REMOTE = 1 << 3,
+	MARK_LAST = 1 << 4,
+	MARK_AGAIN = 1 << 5,
+	MARK_NOTE = 1 << 6,
+};
+
+struct ast_mark {
+	struct span span;
+	unsigned int flags;
+	struct ast_name *stage;
+	ast_point_list points;
+	struct ast_node *at, *body;
+};
+
+/* C as far as a declaration needs it. A function's parameters are members too. */
+struct ast_member {
+	struct ast_name *name;
+	struct ast_type *type;
+};
+
+typedef LIST(struct ast_member *) ast_member_list;
+
+struct ast_struct {
+	ast_member_list members;
+};
+
+struct ast_type {
+	struct span span;
+	const char *name; /* NULL for a struct that is defined in place */
+	bool is_struct;
+	struct ast_struct *body;
+	unsigned int pointers;
+	bool is_array;
+	int64_t count;
+};
+
+enum ast_item_kind {
+	ITEM_GLOBAL,
+	ITEM_FUNCTION,
+	ITEM_PROBE,
+	ITEM_ALIAS,
+	ITEM_PIPELINE,
+	ITEM_PROFILE,
+
+	/* From here on, declarations. */
+	ITEM_STRUCT,
+	ITEM_ENUMERATOR,
+	ITEM_KERNEL_FUNCTION,
+	ITEM_TRACEPOINT,
+};
+
+/* Whatever stands at the top of a file, or of a `declare` block. */
+struct ast_item {
+	enum ast_item_kind kind;
+	struct ast_name *name; /* a probe's has only a span */
+	bool is_private;
+
+	union {
+		struct {
+			struct ast_node *initial, *size;
+			bool wraps;
+		} global;
+		struct {
+			ast_name_list parameters;
+			struct ast_node *body;
+		} function;
+		struct {
+			ast_point_list points;
+			struct ast_node *body;
+		} probe; /* or alias */
+		struct {
+			ast_name_list keys, fields, identity;
+			LIST(struct ast_mark *) marks;
+			const char *flights_word, *rate_word;
+		} pipeline;
+		struct {
+			bool is_optional;
+			ast_name_list by;
+			struct ast_node *filter;
+		} profile;
+		struct {
+			const char *module;
+			ast_member_list members;
+		} declared;
+	};
+};
+
+typedef LIST(struct ast_item *) ast_item_list;
+
+struct ast_file {
+	const struct source *source;
+	ast_item_list items;
+};
+
+const char *arithmetic_symbol(enum arithmetic operation);
+
+/* A module's name as the kernel spells it: nvme-tcp is nvme_tcp. NULL if it cannot be one. */
+const char *module_name(struct arena *arena, const char *written);
+
+/* The point's names joined by dots, with "()" after each that has a parameter. */
+const char *point_shape(struct arena *arena, const struct ast_point *point);
+
+/* For -p1. */
+void ast_print(const struct ast_file *file, struct text *out);

@@ -1,0 +1,264 @@
+/* Prints a syntax tree as a script, with brackets that show how it was understood. */
+#include "compiler/parse/ast.h"
+#include "compiler/quote.h"
+#include "runtime/kernel/types.h"
+
+const char *arithmetic_symbol(enum arithmetic operation)
+{
+	static const char *const symbols[ARITHMETIC_COUNT] = {
+		"+",  "-",  "*",  "/",	"%", "&",  "|", "^",
+		"<<", ">>", "==", "!=", "<", "<=", ">", ">=",
+	};
+
+	return symbols[operation];
+}
+
+static void print_node(struct text *out, const struct ast_node *node, int depth);
+
+static void print_from(struct text *out, const struct ast_node *node, size_t first)
+{
+	for (size_t i = first; i < node->children.count; i++) {
+		text_printf(out, "%s", i > first ? ", " : "");
+		print_node(out, node->children.items[i], 0);
+	}
+}
+
+/* In a template a digit is that child, '@' the node's text, '#' its operator, and '*N' the rest. */
+static void print_template(struct text *out, const struct ast_node *node, int depth,
+			   const char *template)
+{
+	for (const char *next = template; *next; next++) {
+		if (*next == '*')
+			print_from(out, node, *++next - '0');
+		else if (*next >= '0' && *next <= '9')
+			print_node(out, node->children.items[*next - '0'], depth);
+		else if (*next == '@')
+			text_printf(out, "%s", node->text);
+		else if (*next == '#')
+			text_printf(out, "%s", arithmetic_symbol(node->operation));
+		else
+			text_add(out, next, 1);
+	}
+}
+
+static const char *template_of(const struct ast_node *node)
+{
+	static const char *const templates[] = {
+		[AST_CONTEXT] = "$@",	       [AST_ARITHMETIC] = "(0 # 1)",
+		[AST_JOIN] = "(0 . 1)",	       [AST_AND] = "(0 && 1)",
+		[AST_OR] = "(0 || 1)",	       [AST_CONDITIONAL] = "(0 ? 1 : 2)",
+		[AST_ASSIGN] = "(0 = 1)",      [AST_UPDATE] = "(0 #= 1)",
+		[AST_APPEND] = "(0 .= 1)",     [AST_INDEX] = "0[*1]",
+		[AST_IN] = "([*1] in 0)",      [AST_CALL] = "@(*0)",
+		[AST_MEMBER] = "0->@",	       [AST_ADDRESS] = "(&0)",
+		[AST_FOR] = "for (0; 1; 2) 3", [AST_BREAK] = "break",
+		[AST_CONTINUE] = "continue",   [AST_NEXT] = "next",
+		[AST_RETURN] = "return 0",     [AST_DELETE] = "delete 0",
+	};
+	static const char *const loops[2][2] = {
+		{ "foreach ([*4] in 0) 3", "foreach ([*4] in 0 limit 2) 3" },
+		{ "foreach (1 = [*4] in 0) 3", "foreach (1 = [*4] in 0 limit 2) 3" },
+	};
+	struct ast_node *const *children = node->children.items;
+
+	if (node->kind == AST_NAME)
+		return node->number > 0 ? "@+" : node->number < 0 ? "@-" : "@";
+	if (node->kind == AST_POST_STEP)
+		return node->number > 0 ? "(0++)" : "(0--)";
+	if (node->kind == AST_IF)
+		return children[2] ? "if (0) 1 else 2" : "if (0) 1";
+	if (node->kind == AST_FOREACH)
+		return loops[children[1] != NULL][children[2] != NULL];
+	return templates[node->kind];
+}
+
+static void print_block(struct text *out, const struct ast_node *block, int depth)
+{
+	text_printf(out, "{\n");
+	EACH (statement, block->children) {
+		text_repeat(out, '\t', depth + 1);
+		print_node(out, statement, depth + 1);
+		text_printf(out, ";\n");
+	}
+	text_repeat(out, '\t', depth);
+	text_printf(out, "}");
+}
+
+static void print_node(struct text *out, const struct ast_node *node, int depth)
+{
+	if (!node)
+		return;
+
+	long long number = node->number;
+
+	if (node->kind == AST_NUMBER)
+		text_printf(out, "%lld", number);
+	else if (node->kind == AST_STRING)
+		text_add_quoted(out, node->text);
+	else if (node->kind == AST_NUMBER_ARGUMENT && !number)
+		text_printf(out, "$#");
+	else if (node->kind == AST_NUMBER_ARGUMENT || node->kind == AST_STRING_ARGUMENT)
+		text_printf(out, "%c%lld", node->kind == AST_NUMBER_ARGUMENT ? '$' : '@', number);
+	else if (node->kind == AST_BLOCK)
+		print_block(out, node, depth);
+	else
+		print_template(out, node, depth, template_of(node));
+}
+
+/* Prints nothing for a part that was left out. */
+static void print_part(struct text *out, const char *before, const struct ast_node *node,
+		       const char *after, int depth)
+{
+	if (!node)
+		return;
+	text_printf(out, "%s", before);
+	print_node(out, node, depth);
+	text_printf(out, "%s", after);
+}
+
+static void print_names(struct text *out, const char *before, ast_name_list names)
+{
+	EACH (name, names) {
+		text_printf(out, "%s%s", name_index ? ", " : before, name->text);
+		print_part(out, ":", name->annotation, "", 0);
+	}
+}
+
+static void print_points(struct text *out, ast_point_list points)
+{
+	EACH (point, points) {
+		text_printf(out, "%s", point_index ? ", " : "");
+		EACH (component, point->components) {
+			text_printf(out, "%s%s", component_index ? "." : "", component->name);
+			print_part(out, "(", component->parameter, ")", 0);
+		}
+		text_printf(out, "%s", point->is_optional ? "?" : point->is_sufficient ? "!" : "");
+	}
+}
+
+static void print_mark(struct text *out, const struct ast_mark *mark)
+{
+	unsigned int flags = mark->flags;
+
+	if (mark->stage)
+		text_printf(out, "\n\t%s%sstage %s until %s",
+			    flags & MARK_AGAIN	    ? "again "
+			    : flags & MARK_OPTIONAL ? "optional "
+						    : "",
+			    flags & MARK_REMOTE ? "remote " : "", mark->stage->text,
+			    flags & MARK_LAST ? "last " : "");
+	else
+		text_printf(out, "\n\t%s ",
+			    flags & MARK_START	? "start"
+			    : flags & MARK_NOTE ? "note"
+						: "abort");
+	print_points(out, mark->points);
+	print_part(out, " at ", mark->at, "", 1);
+	print_part(out, " ", mark->body, "", 1);
+}
+
+static void print_pipeline(struct text *out, const struct ast_item *item)
+{
+	text_printf(out, "pipeline %s", item->name->text);
+	print_names(out, " (", item->pipeline.keys);
+	text_printf(out, ") {");
+	if (item->pipeline.flights_word) {
+		text_printf(out, "\n\tflights ");
+		text_add_quoted(out, item->pipeline.flights_word);
+		text_printf(out, ", ");
+		text_add_quoted(out, item->pipeline.rate_word);
+	}
+	print_names(out, "\n\tfield ", item->pipeline.fields);
+	print_names(out, "\n\tidentity ", item->pipeline.identity);
+	EACH (mark, item->pipeline.marks)
+		print_mark(out, mark);
+	text_printf(out, "\n}");
+}
+
+static void print_members(struct text *out, const char *open, ast_member_list members,
+			  const char *close)
+{
+	text_printf(out, "%s", open);
+	EACH (member, members) {
+		const struct ast_type *type = member->type;
+
+		text_printf(out, "%s%s", member_index ? ", " : "",
+			    type->is_struct ? "struct " : "");
+		if (type->body)
+			print_members(out, "{ ", type->body->members, " } ");
+		else
+			text_printf(out, "%s ", type->name);
+		text_repeat(out, '*', type->pointers);
+		text_printf(out, "%s", member->name->text);
+		if (type->is_array)
+			text_printf(out, "[%lld]", (long long)type->count);
+	}
+	text_printf(out, "%s", close);
+}
+
+static void print_declaration(struct text *out, const struct ast_item *item, const char *keyword,
+			      const char *open, const char *close)
+{
+	if (same(item->declared.module, KERNEL_PROPER))
+		text_printf(out, "declare kernel");
+	else
+		text_printf(out, "declare module(\"%s\")", item->declared.module);
+	text_printf(out, " { %s %s", keyword, item->name->text);
+	print_members(out, open, item->declared.members, close);
+	text_printf(out, " }");
+}
+
+static void print_item(struct text *out, const struct ast_item *item)
+{
+	const char *name = item->name->text;
+
+	switch (item->kind) {
+	case ITEM_GLOBAL:
+		text_printf(out, "global %s%s", name, item->global.wraps ? "%" : "");
+		print_part(out, "[", item->global.size, "]", 0);
+		print_part(out, " = ", item->global.initial, "", 0);
+		break;
+	case ITEM_FUNCTION:
+		text_printf(out, "function %s", name);
+		print_part(out, ":", item->name->annotation, "", 0);
+		text_printf(out, "(");
+		print_names(out, "", item->function.parameters);
+		print_part(out, ") ", item->function.body, "", 0);
+		break;
+	case ITEM_PROBE:
+	case ITEM_ALIAS:
+		text_printf(out, "probe %s%s", name ?: "", name ? " = " : "");
+		print_points(out, item->probe.points);
+		print_part(out, " ", item->probe.body, "", 0);
+		break;
+	case ITEM_PIPELINE:
+		print_pipeline(out, item);
+		break;
+	case ITEM_PROFILE:
+		text_printf(out, "profile %s%s", name, item->profile.is_optional ? "?" : "");
+		print_names(out, " by ", item->profile.by);
+		print_part(out, " if ", item->profile.filter, "", 0);
+		break;
+	case ITEM_STRUCT:
+		print_declaration(out, item, "struct", " { ", " }");
+		break;
+	case ITEM_ENUMERATOR:
+		print_declaration(out, item, "enum {", "", " }");
+		break;
+	case ITEM_KERNEL_FUNCTION:
+		print_declaration(out, item, "function", "(", ")");
+		break;
+	case ITEM_TRACEPOINT:
+		print_declaration(out, item, "trace", "(", ")");
+		break;
+	}
+}
+
+void ast_print(const struct ast_file *file, struct text *out)
+{
+	EACH (item, file->items) {
+		text_printf(out, "%s", item->is_private ? "private " : "");
+		print_item(out, item);
+		text_printf(out, "\n");
+	}
+}

@@ -1,0 +1,145 @@
+#include "compiler/passes.h"
+
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include "compiler/elaborate/elaborate.h"
+#include "compiler/types/release.h"
+#include "runtime/base/clock.h"
+#include "runtime/vm/globals.h"
+
+static bool parse(struct build *build, struct error *error)
+{
+	struct ast_file *script = parse_source(build->arena, build->script, &build->diagnostics);
+
+	if (!script)
+		return false;
+	PUSH(build->arena, build->files, script);
+	EACH (folder, build->options->tapset_folders)
+		if (!parse_tapsets(build->arena, folder, &build->diagnostics, &build->files, error))
+			return false;
+	return true;
+}
+
+static int open_installed_btf(const char *release, const char *module, struct error *error)
+{
+	return release_open_btf("", release, module, error);
+}
+
+static bool open_kernel(const char *kernel, struct elaboration_input *input, struct error *error)
+{
+	struct utsname running;
+	struct stat status;
+
+	if (!kernel || (uname(&running) == 0 && same(kernel, running.release))) {
+		input->btf_directory = RUNNING_BTF_DIRECTORY;
+		input->btf = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY);
+		return true; /* a script may need no BTF at all */
+	}
+	if (strchr(kernel, '/') || (stat(kernel, &status) == 0 && S_ISDIR(status.st_mode)))
+		input->btf_directory = kernel;
+	input->btf = kernel_types_new(
+		input->btf_directory ? btf_open_in_directory : open_installed_btf, kernel);
+	if (kernel_has_btf(input->btf, KERNEL_PROPER, error))
+		return true;
+	return !error->help[0] &&
+	       with_help(
+		       error,
+		       "-r takes an installed kernel's release, or a copy of " RUNNING_BTF_DIRECTORY);
+}
+
+static bool elaborate_script(struct build *build, struct error *error)
+{
+	struct elaboration_input input = { build->files, build->run->arguments,
+					   .default_program = build->options->default_program };
+
+	if (open_kernel(build->options->kernel, &input, error))
+		build->program = elaborate(build->arena, &input, &build->diagnostics);
+	kernel_types_free(input.btf);
+	return build->program != NULL;
+}
+
+static bool preset(struct build *build, struct manifest *manifest, struct error *error)
+{
+	name_list given = build->run->arguments;
+
+	EACH (argument, manifest->arguments) {
+		if (argument->has_value || (size_t)argument->position > given.count)
+			continue;
+		argument->has_value = true;
+		argument->value = argument->position == ARGUMENT_COUNT_POSITION
+					  ? arena_printf(build->arena, "%zu", given.count)
+					  : given.items[argument->position - 1];
+	}
+	EACH (setting, build->run->settings)
+		if (!globals_preset(build->arena, manifest, setting, error))
+			return false;
+	return true;
+}
+
+static bool translate_program(struct build *build, struct error *error)
+{
+	build->translation = translate(build->arena, build->program, &build->diagnostics);
+	return build->translation &&
+	       (!build->options->presets || preset(build, build->translation->manifest, error));
+}
+
+static bool compile_translation(struct build *build, struct error *error)
+{
+	return compile(build->arena, build->translation, &build->options->compile, &build->compiled,
+		       error);
+}
+
+void announce_pass(const struct run_options *run, enum pass pass, const char *what,
+		   int64_t start_ns)
+{
+	if (run->verbosity)
+		fprintf(stderr, "Pass %d: %s in %.1f ms\n", pass, what,
+			(double)(monotonic_ns() - start_ns) / NS_PER_MS);
+}
+
+bool build_script(struct build *build, struct error *error)
+{
+	static const struct {
+		bool (*run)(struct build *build, struct error *error);
+		const char *what;
+	} passes[] = {
+		[PASS_PARSE] = { parse, "parsed the script and the tapsets" },
+		[PASS_ELABORATE] = { elaborate_script, "resolved probe points and types" },
+		[PASS_TRANSLATE] = { translate_program, "translated to BPF C and bytecode" },
+		[PASS_COMPILE] = { compile_translation, "compiled the bundle" },
+	};
+
+	for (enum pass pass = PASS_PARSE; pass <= build->options->last_pass && pass < PASS_RUN;
+	     pass++) {
+		int64_t start_ns = monotonic_ns();
+
+		if (!passes[pass].run(build, error))
+			return false;
+		announce_pass(build->run, pass,
+			      build->compiled.was_cached ? "took the bundle from the cache"
+							 : passes[pass].what,
+			      start_ns);
+	}
+	return true;
+}
+
+void build_show(const struct build *build, enum pass pass, struct text *out)
+{
+	switch (pass) {
+	case PASS_PARSE:
+		ast_print(build->files.items[0], out);
+		break;
+	case PASS_ELABORATE:
+		ir_print(build->program, out);
+		break;
+	case PASS_TRANSLATE:
+		text_printf(out, "%s", build->translation->c);
+		break;
+	case PASS_COMPILE:
+		text_add(out, build->compiled.bundle.bytes, build->compiled.bundle.length);
+		break;
+	case PASS_RUN:
+		break;
+	}
+}

@@ -1,0 +1,46 @@
+/* Runs the compiler's passes in order, from a script's text to a bundle. */
+#pragma once
+
+#include "compiler/compile/compile.h"
+#include "compiler/parse/parse.h"
+#include "runtime/options.h"
+
+enum pass {
+	PASS_PARSE = 1,
+	PASS_ELABORATE,
+	PASS_TRANSLATE,
+	PASS_COMPILE,
+	PASS_RUN,
+};
+
+struct build_options {
+	enum pass last_pass;
+	name_list tapset_folders; /* in the order in which they are searched */
+	const char *kernel;	  /* a release or a folder of BTF; NULL for the running one */
+	const char *default_program;
+	bool presets; /* -G and the arguments become the bundle's defaults */
+	struct compile_options compile;
+};
+
+/* What each pass made; NULL or empty past the last. */
+struct build {
+	struct arena *arena;
+	const struct build_options *options;
+	const struct run_options *run;
+	struct diagnostics diagnostics;
+
+	const struct source *script;
+	ast_file_list files;
+	struct ir_program *program;
+	struct translation *translation;
+	struct compiled compiled;
+};
+
+/* A mistake in the script is reported through the diagnostics, and leaves `error` empty. */
+bool build_script(struct build *build, struct error *error);
+
+/* Appends what the pass made, as -p shows it. */
+void build_show(const struct build *build, enum pass pass, struct text *out);
+
+void announce_pass(const struct run_options *run, enum pass pass, const char *what,
+		   int64_t start_ns);

@@ -1,0 +1,296 @@
+/* The back end for begin, end and timer handlers. An expression leaves one value on its stack. */
+#include "compiler/translate/translator.h"
+
+struct loop {
+	number_list breaks, continues; /* jumps that wait for their target */
+};
+
+struct coder {
+	struct translator *translator;
+	const struct ir_function *function; /* NULL in a handler */
+	struct manifest_function *out;
+	struct loop *loop;
+};
+
+static int64_t here(const struct coder *coder)
+{
+	return (int64_t)coder->out->code.count / INSTRUCTION_WORDS;
+}
+
+/* Returns the instruction's number. */
+static int64_t emit(struct coder *coder, enum opcode opcode, int64_t a, int64_t b)
+{
+	const int64_t words[INSTRUCTION_WORDS] = { opcode, a, b };
+
+	for (size_t i = 0; i < INSTRUCTION_WORDS; i++)
+		PUSH(coder->translator->arena, coder->out->code, words[i]);
+	return here(coder) - 1;
+}
+
+static void land(struct coder *coder, int64_t jump)
+{
+	coder->out->code.items[jump * INSTRUCTION_WORDS + 1] = here(coder);
+}
+
+static int64_t place_of(struct coder *coder, const struct ir_node *node)
+{
+	return add_place(coder->translator, node->span, FAULT_NONE);
+}
+
+/* Functions are numbered as they are first called, after the triggers. */
+static int64_t function_number(struct translator *translator, struct ir_function *function)
+{
+	size_t index = 0;
+
+	while (index < translator->vm_functions.count &&
+	       translator->vm_functions.items[index] != function)
+		index++;
+	if (index == translator->vm_functions.count)
+		PUSH(translator->arena, translator->vm_functions, function);
+	return (int64_t)(translator->program->triggers.count + index);
+}
+
+static void code_value(struct coder *coder, const struct ir_node *node);
+
+static void code_children(struct coder *coder, const struct ir_node *node)
+{
+	EACH (operand, node->children)
+		code_value(coder, operand);
+}
+
+static void code_blank(struct coder *coder, const struct value_type *type)
+{
+	if (type->kind == VALUE_STRING)
+		emit(coder, OP_STRING, add_string(coder->translator, ""), 0);
+	else
+		emit(coder, OP_NUMBER, 0, 0);
+}
+
+static void code_store(struct coder *coder, const struct ir_node *node)
+{
+	const struct ir_variable *variable = node->variable;
+
+	if (variable->kind != VARIABLE_GLOBAL)
+		emit(coder, OP_STORE_LOCAL, variable->index, variable->type.kind == VALUE_STRING);
+	else
+		emit(coder, OP_STORE_GLOBAL, variable->index,
+		     variable->keys.count ? place_of(coder, node) : 0);
+}
+
+/* The store takes its keys from under the value, so the value waits in the last local. */
+static void code_assignment(struct coder *coder, const struct ir_node *node)
+{
+	bool is_text = is_string(node);
+	int64_t spare = (is_text ? coder->out->string_locals : coder->out->number_locals) - 1;
+
+	code_children(coder, node);
+	emit(coder, OP_DUPLICATE, 0, is_text);
+	emit(coder, OP_STORE_LOCAL, spare, is_text);
+	code_store(coder, node);
+	emit(coder, OP_LOAD_LOCAL, spare, is_text);
+}
+
+static void code_arithmetic(struct coder *coder, const struct ir_node *node)
+{
+	bool divides = node->operation == ARITHMETIC_DIVIDE || node->operation == ARITHMETIC_MODULO;
+
+	code_children(coder, node);
+	if (is_string(child(node, 0))) {
+		emit(coder, OP_ORDER, 0, 0);
+		emit(coder, OP_NUMBER, 0, 0);
+	}
+	emit(coder, OP_ARITHMETIC, node->operation, divides ? place_of(coder, node) : 0);
+}
+
+static void code_statement(struct coder *coder, const struct ir_node *node);
+
+static void code_branches(struct coder *coder, const struct ir_node *node,
+			  void (*code_branch)(struct coder *, const struct ir_node *))
+{
+	code_value(coder, child(node, 0));
+
+	int64_t to_else = emit(coder, OP_JUMP_IF_ZERO, 0, 0);
+
+	code_branch(coder, child(node, 1));
+
+	int64_t to_end = emit(coder, OP_JUMP, 0, -1);
+
+	land(coder, to_else);
+	code_branch(coder, child(node, 2));
+	land(coder, to_end);
+}
+
+static void code_value(struct coder *coder, const struct ir_node *node)
+{
+	const struct ir_variable *variable = node->variable;
+
+	if (node->kind == IR_ASSIGN) {
+		code_assignment(coder, node);
+	} else if (node->kind == IR_ARITHMETIC) {
+		code_arithmetic(coder, node);
+	} else if (node->kind == IR_CONDITIONAL) {
+		code_branches(coder, node, code_value);
+	} else if (node->kind == IR_SEQUENCE) {
+		EACH (step, node->children)
+			(step == last_child(node) ? code_value : code_statement)(coder, step);
+	} else {
+		code_children(coder, node);
+	}
+
+	if (node->kind == IR_NUMBER)
+		emit(coder, OP_NUMBER, node->number, 0);
+	else if (node->kind == IR_STRING)
+		emit(coder, OP_STRING, add_string(coder->translator, node->text), 0);
+	else if (node->kind == IR_VARIABLE)
+		emit(coder, variable->kind == VARIABLE_GLOBAL ? OP_LOAD_GLOBAL : OP_LOAD_LOCAL,
+		     variable->index, is_string(node));
+	else if (node->kind == IR_ADD)
+		emit(coder, OP_ADD_GLOBAL, variable->index,
+		     variable->keys.count ? place_of(coder, node) : 0);
+	else if (node->kind == IR_CONTAINS)
+		emit(coder, OP_CONTAINS, variable->index, 0);
+	else if (node->kind == IR_JOIN)
+		emit(coder, OP_JOIN, 0, 0);
+	else if (node->kind == IR_CALL)
+		emit(coder, OP_CALL, function_number(coder->translator, node->function),
+		     place_of(coder, node));
+	else if (node->kind == IR_BUILTIN)
+		emit(coder, OP_NATIVE, node->builtin->native, 0);
+	else if (node->kind == IR_PRINT)
+		emit(coder, OP_PRINT, add_format(coder->translator, node), -1);
+}
+
+/* `top` is where each turn begins, and `to_end` the jump that leaves when there is no more. */
+static void code_turns(struct coder *coder, const struct ir_node *node, const struct ir_node *body,
+		       const struct ir_node *step, int64_t top, int64_t to_end)
+{
+	struct loop loop = { 0 }, *outer = coder->loop;
+
+	coder->loop = &loop;
+	code_statement(coder, body);
+	coder->loop = outer;
+	EACH (jump, loop.continues)
+		land(coder, jump);
+	if (step)
+		code_statement(coder, step);
+	emit(coder, OP_JUMP, top, place_of(coder, node));
+	land(coder, to_end);
+	EACH (jump, loop.breaks)
+		land(coder, jump);
+}
+
+static void code_loop(struct coder *coder, const struct ir_node *node)
+{
+	int64_t top = here(coder);
+
+	code_value(coder, child(node, 0));
+	code_turns(coder, node, child(node, 2), child(node, 1), top,
+		   emit(coder, OP_JUMP_IF_ZERO, 0, 0));
+}
+
+static void code_foreach(struct coder *coder, const struct ir_node *node)
+{
+	enum {
+		LIMIT,
+		BODY,
+		VALUE
+	};
+
+	code_value(coder, child(node, LIMIT));
+	emit(coder, OP_FOREACH_BEGIN, node->variable->index, node->number);
+
+	int64_t top = emit(coder, OP_FOREACH_STEP, 0, 0);
+
+	code_store(coder, child(node, VALUE));
+	for (size_t key = node->children.count - 1; key > VALUE; key--)
+		code_store(coder, child(node, key));
+	code_turns(coder, node, child(node, BODY), NULL, top, top);
+	emit(coder, OP_FOREACH_END, 0, 0);
+}
+
+static void code_delete(struct coder *coder, const struct ir_node *node)
+{
+	if (node->variable->kind == VARIABLE_GLOBAL) {
+		code_children(coder, node);
+		emit(coder, node->children.count ? OP_DELETE : OP_CLEAR, node->variable->index, 0);
+	} else {
+		code_blank(coder, &node->variable->type);
+		code_store(coder, node);
+	}
+}
+
+static void code_return(struct coder *coder, const struct ir_node *value)
+{
+	const struct value_type *type =
+		coder->function ? &coder->function->result : &(struct value_type){ 0 };
+
+	if (value)
+		code_value(coder, value);
+	else
+		code_blank(coder, type);
+	emit(coder, OP_RETURN, 0, type->kind == VALUE_STRING);
+}
+
+static void code_statement(struct coder *coder, const struct ir_node *node)
+{
+	struct arena *arena = coder->translator->arena;
+
+	if (node->kind == IR_BLOCK) {
+		EACH (statement, node->children)
+			code_statement(coder, statement);
+	} else if (node->kind == IR_IF) {
+		code_branches(coder, node, code_statement);
+	} else if (node->kind == IR_LOOP) {
+		code_loop(coder, node);
+	} else if (node->kind == IR_FOREACH) {
+		code_foreach(coder, node);
+	} else if (node->kind == IR_DELETE) {
+		code_delete(coder, node);
+	} else if (node->kind == IR_BREAK) {
+		PUSH(arena, coder->loop->breaks, emit(coder, OP_JUMP, 0, -1));
+	} else if (node->kind == IR_CONTINUE) {
+		PUSH(arena, coder->loop->continues, emit(coder, OP_JUMP, 0, -1));
+	} else if (node->kind == IR_NEXT) {
+		emit(coder, OP_NEXT, 0, 0);
+	} else if (node->kind == IR_RETURN) {
+		code_return(coder, node->children.count ? child(node, 0) : NULL);
+	} else if (node->kind == IR_ASSIGN) {
+		code_children(coder, node);
+		code_store(coder, node);
+	} else {
+		code_value(coder, node);
+		emit(coder, OP_DROP, 0, is_string(node));
+	}
+}
+
+static void code_body(struct translator *translator, const struct ir_body *body,
+		      const struct ir_function *function)
+{
+	struct manifest_function *out = arena_alloc(translator->arena, sizeof(*out));
+	struct coder coder = { translator, function, .out = out };
+
+	EACH (variable, body->variables) {
+		variable->index = variable->type.kind == VALUE_STRING ? out->string_locals++
+								      : out->number_locals++;
+		if (function && variable_index < function->parameters) {
+			out->number_parameters = out->number_locals;
+			out->string_parameters = out->string_locals;
+		}
+	}
+	out->number_locals++; /* the spares */
+	out->string_locals++;
+	code_statement(&coder, body->code);
+	code_return(&coder, NULL);
+	PUSH(translator->arena, translator->manifest->functions, out);
+}
+
+void generate_bytecode(struct translator *translator)
+{
+	EACH (handler, translator->program->triggers) {
+		handler->trigger.function = (int64_t)handler_index;
+		PUSH(translator->arena, translator->manifest->triggers, &handler->trigger);
+		code_body(translator, &handler->body, NULL);
+	}
+	EACH (function, translator->vm_functions)
+		code_body(translator, &function->body, function);
+}

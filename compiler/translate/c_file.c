@@ -1,0 +1,160 @@
+/* The sites' programs, and the file around them. */
+#include "compiler/quote.h"
+#include "compiler/translate/c_writer.h"
+#include "compiler/types/registers.h"
+
+enum {
+	STACK_FRAME_WORDS = 16, /* a quarter of BPF's stack */
+	PRINT_RING_BYTES = 8 << 20,
+	EXIT_RING_BYTES = 4096,
+};
+
+static void write_handler(struct c_writer *site, const struct ir_handler *handler, size_t index)
+{
+	struct c_file *file = site->file;
+	struct manifest_handler *described = file->translator->manifest->handlers.items[index];
+	struct c_writer writer = c_writer_new(file);
+
+	writer.handler = handler;
+	writer.site = site->site;
+	writer.arguments = site->arguments;
+	c_declare_variables(&writer, &handler->body, 0);
+	if (handler->mark)
+		c_mark_body(&writer);
+	else
+		c_statement(&writer, handler->body.code);
+	c_line(&writer, "return true;");
+	EACH (layout, writer.layouts)
+		PUSH(writer.arena, described->layouts, layout);
+	c_finish(&writer,
+		 arena_printf(writer.arena,
+			      "NTAP_INLINE bool handler_%zu(struct ntap_hit *hit, u64 *frame)",
+			      index),
+		 &file->handlers);
+
+	c_open(site, "if (ntap_config.enabled[%zu])", index);
+	if (writer.frame_words <= STACK_FRAME_WORDS) {
+		c_line(site, "u64 frame[%zu];", writer.frame_words ?: 1);
+		c_line(site, "handler_%zu(&hit, frame);", index);
+	} else {
+		c_needs_scratch(&writer, handler->span);
+		c_line(site, "NTAP_RUN_IN_SCRATCH(handler_%zu, &hit, %lld);", index,
+		       (long long)add_place(file->translator, handler->span, FAULT_NO_SCRATCH));
+	}
+	c_close(site);
+}
+
+static void write_program(struct c_writer *site, const char *section, const char *suffix,
+			  bool has_registers)
+{
+	const struct manifest *manifest = site->file->translator->manifest;
+	struct c_writer writer = c_writer_new(site->file);
+	bool is_user = manifest->sites.items[site->site]->kind == SITE_USER_FUNCTION;
+	struct text head = { 0 };
+
+	c_line(&writer, "if (!ntap_is_armed()%s) return 0;",
+	       is_user ? " || !ntap_is_watched_process()" : "");
+	c_line(&writer, "long arguments[%zu];", site->arguments->count ?: 1);
+	EACH (argument, *site->arguments) {
+		long long layout = argument->layout;
+
+		if (layout < 0 ||
+		    (has_registers && manifest->layouts.items[layout]->kind == LAYOUT_RETURN))
+			c_line(&writer, "arguments[%zu] = ntap_context_word(context, %lld);",
+			       argument_index,
+			       layout < 0 ? (long long)argument->word : RETURN_VALUE_WORD);
+		else
+			c_line(&writer, "arguments[%zu] = ntap_%s_argument(context, %lld);",
+			       argument_index, has_registers ? "register" : "listed", layout);
+	}
+	c_line(&writer, "run_site_%lld(arguments);", (long long)site->site);
+	c_line(&writer, "return 0;");
+	text_printf(&head, "SEC(");
+	text_add_quoted(&head, section);
+	text_printf(&head, ") int site_%lld%s(void *context)", (long long)site->site, suffix);
+	c_finish(&writer, text_finish(&head, writer.arena), &site->file->handlers);
+}
+
+/* A kernel function has a program for each way to hook it. They share the handlers' code. */
+static void write_site(struct c_file *file, const struct manifest_site *site, int64_t index)
+{
+	struct translator *translator = file->translator;
+	struct c_writer writer = c_writer_new(file);
+	c_argument_list arguments = { 0 };
+
+	writer.site = index;
+	writer.arguments = &arguments;
+	c_line(&writer, "struct ntap_hit hit = ntap_hit_begin(arguments);");
+	EACH (handler, translator->site_handlers)
+		if (translator->manifest->handlers.items[handler_index]->site == index)
+			write_handler(&writer, handler, handler_index);
+	c_finish(&writer,
+		 arena_printf(writer.arena, "%s void run_site_%lld(const long *arguments)",
+			      site->kind == SITE_KERNEL_FUNCTION
+				      ? "static __attribute__((noinline))"
+				      : "NTAP_INLINE",
+			      (long long)index),
+		 &file->handlers);
+	switch (site->kind) {
+	case SITE_TRACEPOINT:
+		write_program(&writer, "raw_tp", "", false);
+		break;
+	case SITE_KERNEL_FUNCTION:
+		write_program(&writer,
+			      arena_printf(writer.arena, "%s/%s",
+					   site->is_return ? "fexit" : "fentry", site->name),
+			      "", false);
+		write_program(&writer, "kprobe", "_kprobe", true);
+		break;
+	case SITE_USER_FUNCTION:
+		write_program(&writer, "uprobe", "", true);
+		break;
+	}
+}
+
+static void include_if(struct text *out, bool is_used, const char *name)
+{
+	if (is_used)
+		text_printf(out, "#include \"runtime/bpf/%s.h\"\n", name);
+}
+
+/* Each header brings maps that take time to create, so only those in use are included. */
+static void write_preamble(const struct c_file *file, struct text *out)
+{
+	const struct manifest *manifest = file->translator->manifest;
+	bool has_user_site = false;
+
+	EACH (site, manifest->sites)
+		has_user_site |= site->kind == SITE_USER_FUNCTION;
+	text_printf(out, "#define NTAP_%s\n", same(manifest->arch, "arm64") ? "ARM64" : "X86_64");
+	text_printf(out, "#define NTAP_GLOBAL_WORDS %zu\n", file->global_words);
+	text_printf(out, "#define NTAP_SCRATCH_WORDS %zu\n", file->scratch_words);
+	text_printf(out, "#define NTAP_EVENT_BYTES %d\n\n",
+		    file->prints ? PRINT_RING_BYTES : EXIT_RING_BYTES);
+	text_printf(out, "#include \"manifest.h\"\n");
+	include_if(out, manifest->sites.count, "values");
+	include_if(out, has_user_site, "family");
+	include_if(out, file->uses_arrays, "arrays");
+	include_if(out, file->scratch_words, "scratch");
+	include_if(out, file->can_exit, "events");
+	include_if(out, file->uses_streams, "streams");
+	include_if(out, manifest->pipelines.count, "profiles");
+}
+
+const char *generate_c(struct translator *translator)
+{
+	struct c_file file = { .translator = translator };
+	struct text *const parts[] = { &file.data, &file.functions, &file.handlers };
+	struct text out = { 0 };
+
+	EACH (pipeline, translator->program->pipelines)
+		c_pipeline(&file, pipeline);
+	EACH (site, translator->manifest->sites)
+		write_site(&file, site, (int64_t)site_index);
+	write_preamble(&file, &out);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		text_printf(&out, "%s%s", i ? "" : "\n", text_string(parts[i]));
+		text_free(parts[i]);
+	}
+	return text_finish(&out, translator->arena);
+}

@@ -1,0 +1,218 @@
+/*
+ * A mark's handler: the script's statements, with the flight's business around them.
+ *
+ * The flight is looked up as soon as its key is set. If there is none, as for a request of another
+ * driver or one that is not sampled, the rest of the handler is skipped unless it changes
+ * something.
+ */
+#include "compiler/translate/c_writer.h"
+
+static const struct ir_pipeline *pipeline_of(const struct c_writer *writer)
+{
+	return writer->handler->pipeline;
+}
+
+static bool sets(const struct c_writer *writer, const struct ir_variable *variable)
+{
+	return ir_mentions(writer->handler->body.code, variable, ir_writes);
+}
+
+static bool is_key(const struct ir_variable *variable)
+{
+	return variable->kind == VARIABLE_KEY;
+}
+
+static bool is_identity(const struct ir_variable *variable)
+{
+	return variable->is_identity;
+}
+
+static bool is_stored_field(const struct ir_variable *variable)
+{
+	return variable->kind == VARIABLE_FIELD && variable->is_stored;
+}
+
+/* How many statements it takes to set the key, and at the start the identity too. */
+static size_t opening_length(const struct c_writer *writer)
+{
+	const struct ir_handler *handler = writer->handler;
+	size_t length = 0;
+
+	EACH (statement, handler->body.code->children)
+		EACH (variable, handler->pipeline->variables)
+			if ((is_key(variable) ||
+			     (variable->is_identity && handler->mark->flags & MARK_START)) &&
+			    ir_mentions(statement, variable, ir_writes))
+				length = statement_index + 1;
+	return length;
+}
+
+static void write_hash(struct c_writer *writer, const char *name,
+		       bool (*is_part)(const struct ir_variable *))
+{
+	c_line(writer, "u64 %s = NTAP_HASH_SEED;", name);
+	EACH (variable, pipeline_of(writer)->variables) {
+		if (!is_part(variable))
+			continue;
+
+		struct c_value value = c_variable(writer, variable);
+
+		if (value.words)
+			c_line(writer, "%s = ntap_hash_string(%s, %s, %d);", name, name, value.text,
+			       value.words);
+		else
+			c_line(writer, "%s = ntap_hash(%s, %s);", name, name, value.text);
+	}
+}
+
+static void write_key_hash(struct c_writer *writer)
+{
+	write_hash(writer, "hash", is_key);
+	if (!pipeline_of(writer)->is_per_process)
+		return;
+	c_line(writer, "u64 process = bpf_get_current_pid_tgid() >> 32;");
+	c_line(writer, "hash = ntap_hash(hash, process);");
+}
+
+static void write_slot(struct c_writer *writer)
+{
+	long long index = pipeline_of(writer)->index;
+
+	c_line(writer, "struct flight_%lld *flight = ntap_element(&flights_%lld, slot);", index,
+	       index);
+}
+
+static void write_fields(struct c_writer *writer)
+{
+	EACH (field, pipeline_of(writer)->variables) {
+		if (!is_stored_field(field) || !sets(writer, field))
+			continue;
+		c_open(writer, "if (set_%s)", field->name);
+		c_store(writer, c_field(writer, field), c_variable(writer, field));
+		c_close(writer);
+	}
+}
+
+static void write_start(struct c_writer *writer, const struct ir_node *rest)
+{
+	const struct ir_pipeline *pipeline = pipeline_of(writer);
+	const struct ir_variable *at = writer->handler->at;
+	long long index = pipeline->index;
+
+	write_key_hash(writer);
+	if (pipeline->has_identity)
+		write_hash(writer, "identity", is_identity);
+	c_line(writer, "bool is_sampled = %s;",
+	       pipeline->has_identity ? "ntap_is_sampled(identity)"
+				      : "ntap_is_sampled_at_random()");
+	c_open(writer, "if (%s)",
+	       ir_effects(rest) & (EFFECT_LASTING | EFFECT_NEXT) ? "true" : "is_sampled");
+	c_statement(writer, rest);
+	c_close(writer);
+
+	c_line(writer, "int slot = ntap_flight_start(%lld, hit->bank, hash, is_sampled);", index);
+	write_slot(writer);
+	c_line(writer, "if (!flight) return true;");
+	c_line(writer, "flight_%lld_reset(flight);", index);
+	EACH (key, pipeline->variables)
+		if (is_key(key))
+			c_store(writer, c_field(writer, key), c_variable(writer, key));
+	if (pipeline->is_per_process)
+		c_line(writer, "flight->process = process;");
+	write_fields(writer);
+	if (at)
+		c_line(writer, "flight->stamps[0] = ntap_start_time(hit, %lld, v_%s);", index,
+		       at->name);
+	else
+		c_line(writer, "flight->stamps[0] = ntap_hit_ns(hit);");
+	c_line(writer, "ntap_flight_publish(%lld, slot, hash);", index);
+}
+
+static void write_lookup(struct c_writer *writer)
+{
+	const struct ir_pipeline *pipeline = pipeline_of(writer);
+
+	write_key_hash(writer);
+	c_line(writer, "int slot = ntap_flight_find(%lld, hash);", (long long)pipeline->index);
+	write_slot(writer);
+	if (pipeline->is_per_process)
+		c_line(writer, "if (flight && flight->process != process) flight = NULL;");
+	EACH (key, pipeline->variables) {
+		if (!is_key(key))
+			continue;
+
+		struct c_value stored = c_field(writer, key);
+
+		if (stored.words)
+			c_line(writer,
+			       "if (flight && ntap_strings_differ(%s, v_%s, %d)) flight = NULL;",
+			       stored.text, key->name, stored.words);
+		else
+			c_line(writer, "if (flight && %s != v_%s) flight = NULL;", stored.text,
+			       key->name);
+	}
+}
+
+static void write_stamp(struct c_writer *writer)
+{
+	const struct ir_handler *handler = writer->handler;
+	const struct ir_pipeline *pipeline = handler->pipeline;
+	const struct ir_mark *mark = handler->mark;
+	bool ends = mark->index + 1 == pipeline->marks.count;
+	long long index = pipeline->index;
+
+	if (ends)
+		c_line(writer, "if (!ntap_flight_seize(%lld, slot, hash)) return true;", index);
+	else if (handler->at)
+		c_line(writer, "if (!v_%s) return true;", handler->at->name);
+	if (!ends && !(mark->flags & MARK_LAST))
+		c_line(writer, "if (flight->stamps[%u]) return true;", mark->index);
+	if (mark->flags & MARK_AGAIN)
+		c_line(writer, "ntap_clear(flight->stamps + %u, %zu);", mark->index,
+		       pipeline->marks.count - mark->index);
+	write_fields(writer);
+	c_line(writer, "flight->stamps[%u] = %s;", mark->index,
+	       handler->at ? c_variable(writer, handler->at).text : "ntap_hit_ns(hit)");
+	if (ends)
+		c_line(writer, "flight_%lld_end(slot, hit->bank, ntap_hit_ns(hit), %s);", index,
+		       mark->flags & MARK_ABORT ? "true" : "false");
+}
+
+static void write_later_mark(struct c_writer *writer, const struct ir_node *rest)
+{
+	bool always_runs = ir_effects(rest) & EFFECT_LASTING;
+
+	write_lookup(writer);
+	if (!always_runs)
+		c_line(writer, "if (!flight) return true;");
+	EACH (field, pipeline_of(writer)->variables) {
+		if (!is_stored_field(field) || !ir_mentions(rest, field, ir_reads))
+			continue;
+		c_open(writer, "if (flight && !set_%s)", field->name);
+		c_load_field(writer, field);
+		c_close(writer);
+	}
+	c_statement(writer, rest);
+	if (always_runs)
+		c_line(writer, "if (!flight) return true;");
+	if (writer->handler->mark->flags & MARK_NOTE)
+		write_fields(writer);
+	else
+		write_stamp(writer);
+}
+
+void c_mark_body(struct c_writer *writer)
+{
+	const struct ir_node *code = writer->handler->body.code;
+	struct ir_node opening = *code, rest = *code;
+
+	opening.children.count = opening_length(writer);
+	rest.children.items += opening.children.count;
+	rest.children.count -= opening.children.count;
+	c_statement(writer, &opening);
+	writer->line = writer->handler->span;
+	if (writer->handler->mark->flags & MARK_START)
+		write_start(writer, &rest);
+	else
+		write_later_mark(writer, &rest);
+}

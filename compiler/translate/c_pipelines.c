@@ -1,0 +1,230 @@
+/* A pipeline's slot, and what happens when one of its flights ends. */
+#include "compiler/translate/c_writer.h"
+
+struct c_value c_field(struct c_writer *writer, const struct ir_variable *field)
+{
+	return (struct c_value){ arena_printf(writer->arena, "flight->v_%s", field->name),
+				 (int)width_of(&field->type) };
+}
+
+void c_load_field(struct c_writer *writer, const struct ir_variable *field)
+{
+	struct c_value stored = c_field(writer, field);
+
+	if (!stored.words && field->kind == VARIABLE_FIELD)
+		stored.text = arena_printf(writer->arena, "ntap_known_or_zero(%s)", stored.text);
+	c_store(writer, c_variable(writer, field), stored);
+}
+
+static void write_members(struct text *out, const struct ir_pipeline *pipeline,
+			  enum variable_kind kind)
+{
+	EACH (variable, pipeline->variables) {
+		if (variable->kind != kind || !variable->is_stored)
+			continue;
+		if (variable->type.kind == VALUE_STRING)
+			text_printf(out, "\tu64 v_%s[%lld];\n", variable->name,
+				    (long long)width_of(&variable->type));
+		else
+			text_printf(out, "\tlong v_%s;\n", variable->name);
+	}
+}
+
+/* In the order of lay_out_slot(), which tells the runtime. */
+static void write_slot(struct text *out, const struct ir_pipeline *pipeline)
+{
+	long long index = pipeline->index;
+
+	text_printf(out, "\n/* pipeline %s */\nstruct flight_%lld {\n", pipeline->unit->name,
+		    index);
+	write_members(out, pipeline, VARIABLE_KEY);
+	text_printf(out, "%s\tu64 stamps[%zu];\n",
+		    pipeline->is_per_process ? "\tu64 process;\n" : "", pipeline->marks.count);
+	write_members(out, pipeline, VARIABLE_FIELD);
+	text_printf(out, "} __attribute__((aligned(64)));\n");
+	text_printf(out, "NTAP_TABLE(flights_%lld, sizeof(struct flight_%lld));\n", index, index);
+}
+
+static void write_shape(struct c_file *file, const struct ir_pipeline *pipeline)
+{
+	long long index = pipeline->index;
+	unsigned int estimated = 0;
+
+	EACH (mark, pipeline->marks)
+		estimated |= mark->is_estimated << mark->index;
+	text_printf(&file->data,
+		    "static const struct ntap_shape shape_%lld = { %lld, %zu, %zu, 0x%llx, 0x%x, {",
+		    index, index, pipeline->marks.count, pipeline->stages.count,
+		    (long long)file->translator->manifest->pipelines.items[index]->optional_marks,
+		    estimated);
+	EACH (mark, pipeline->marks)
+		text_printf(&file->data, " %lld,", (long long)mark->stage);
+	text_printf(&file->data, " } };\n");
+}
+
+static void write_reset(struct c_file *file, const struct ir_pipeline *pipeline)
+{
+	struct c_writer writer = c_writer_new(file);
+	long long index = pipeline->index;
+
+	c_line(&writer, "ntap_clear(flight->stamps, %zu);", pipeline->marks.count);
+	EACH (field, pipeline->variables) {
+		struct c_value stored = c_field(&writer, field);
+
+		if (field->kind != VARIABLE_FIELD || !field->is_stored)
+			continue;
+		if (stored.words)
+			c_line(&writer, "ntap_clear(%s, %d);", stored.text, stored.words);
+		else
+			c_line(&writer, "%s = NTAP_UNKNOWN;", stored.text);
+	}
+	c_finish(&writer,
+		 arena_printf(writer.arena,
+			      "NTAP_INLINE void flight_%lld_reset(struct flight_%lld *flight)",
+			      index, index),
+		 &file->handlers);
+}
+
+/* The loader checks a hook's layouts, so those of the code at a flight's end go to its start. */
+static void pass_on_layouts(struct c_writer *writer, const struct ir_pipeline *pipeline)
+{
+	struct translator *translator = writer->file->translator;
+
+	EACH (handler, translator->site_handlers)
+		if (handler->pipeline == pipeline && handler->mark->flags & MARK_START)
+			EACH (layout, writer->layouts)
+				PUSH(writer->arena,
+				     translator->manifest->handlers.items[handler_index]->layouts,
+				     layout);
+}
+
+/* Writes a filter or a `done` handler, and returns the call of it. */
+static const char *write_ending_handler(struct c_writer *caller, const struct ir_handler *handler)
+{
+	struct c_writer writer = c_writer_new(caller->file);
+	long long index = handler->pipeline->index;
+	const char *name = arena_printf(writer.arena, "flight_%lld_%s_%zu", index,
+					handler->kind == HANDLER_FILTER ? "filter" : "done",
+					++caller->temporaries);
+	size_t frame_top = caller->frame_top;
+
+	writer.handler = handler;
+	c_declare_variables(&writer, &handler->body, 0);
+	EACH (variable, handler->body.variables) {
+		if (variable->kind == VARIABLE_LOCAL ||
+		    !ir_mentions(handler->body.code, variable, ir_reads))
+			continue;
+		if (variable->kind == VARIABLE_TOTAL)
+			c_line(&writer, "v_total = ending->total_ns;");
+		else if (variable->kind == VARIABLE_STAGE)
+			c_line(&writer, "v_%s = ntap_stage_or_zero(ending, %lld);", variable->name,
+			       (long long)variable->index);
+		else
+			c_load_field(&writer, variable);
+	}
+	c_statement(&writer, handler->body.code);
+	c_line(&writer, "return true;");
+	pass_on_layouts(&writer, handler->pipeline);
+	c_finish(
+		&writer,
+		arena_printf(
+			writer.arena,
+			"NTAP_INLINE bool %s(struct ntap_hit *hit, u64 *frame, const struct flight_%lld *flight,\n"
+			"\tconst volatile struct ntap_ending *ending)",
+			name, index),
+		&caller->file->handlers);
+
+	const char *frame = c_frame_take(caller, writer.frame_words);
+
+	caller->frame_top = frame_top;
+	return arena_printf(writer.arena, "%s(hit, %s, flight, ending)", name, frame);
+}
+
+static const char *write_group(struct c_writer *writer, const struct ir_profile *profile,
+			       size_t index)
+{
+	size_t frame_top = writer->frame_top, words = 0;
+
+	if (!profile->by.count)
+		return "0";
+
+	const char *key = c_frame_take(writer, 0);
+
+	EACH (field, profile->by) {
+		struct c_value stored = c_field(writer, field);
+
+		c_store(writer, c_word_at(writer, key, words, stored.words), stored);
+		words += width_words(stored.words);
+	}
+	c_frame_take(writer, words);
+	writer->frame_top = frame_top;
+	text_printf(&writer->file->data,
+		    "NTAP_MAP(groups_%zu, BPF_HASH, %zu, sizeof(u32), 1, 0);\n", index, 8 * words);
+	text_printf(&writer->file->data, "NTAP_TABLE(keys_%zu, %zu);\n", index, 8 * words);
+	return arena_printf(writer->arena, "ntap_group(%zu, &groups_%zu, &keys_%zu, %s, %zu)",
+			    index, index, index, key, words);
+}
+
+static void write_profile(struct c_writer *writer, const struct ir_profile *profile, size_t index)
+{
+	const struct ir_pipeline *pipeline = profile->pipeline;
+
+	if (profile->filter)
+		c_open(writer, "if (%s)", write_ending_handler(writer, profile->filter));
+	c_line(writer, "ntap_profile_add(%zu, %s, ending, &shape_%lld, hit, %s);", index,
+	       write_group(writer, profile, index), (long long)pipeline->index,
+	       pipeline->bytes ? c_field(writer, pipeline->bytes).text : "0");
+	if (!profile->filter)
+		return;
+	c_else(writer);
+	c_line(writer, "ntap_count(%lld, bank, NTAP_FILTERED + %zu);", (long long)pipeline->index,
+	       index);
+	c_close(writer);
+}
+
+static void write_end(struct c_file *file, const struct ir_pipeline *pipeline)
+{
+	struct c_writer writer = c_writer_new(file);
+	long long index = pipeline->index;
+
+	c_line(&writer,
+	       "struct ntap_hit *hit = &(struct ntap_hit){ .now_ns = now_ns, .bank = bank };");
+	c_line(&writer, "const struct flight_%lld *flight = ntap_element(&flights_%lld, slot);",
+	       index, index);
+	c_line(&writer, "struct ntap_scratch *scratch = flight ? ntap_scratch_claim() : NULL;");
+	c_open(&writer, "if (scratch)");
+	c_line(&writer, "u64 *frame = scratch->words;");
+	c_line(&writer, "volatile struct ntap_ending *ending = (void *)%s;",
+	       c_frame_take(&writer, NTAP_ENDING_WORDS));
+	c_open(&writer, "if (ntap_settle(ending, &shape_%lld, flight->stamps, hit, is_aborted))",
+	       index);
+	EACH (profile, file->translator->program->profiles)
+		if (profile->pipeline == pipeline)
+			write_profile(&writer, profile, profile_index);
+	EACH (handler, pipeline->unit->handlers)
+		if (handler->kind == HANDLER_DONE)
+			c_line(&writer, "%s;", write_ending_handler(&writer, handler));
+	c_close(&writer);
+	c_line(&writer, "ntap_scratch_release(scratch);");
+	c_else(&writer);
+	c_line(&writer, "ntap_count(%lld, bank, NTAP_DROPPED);", index);
+	c_close(&writer);
+	c_line(&writer, "ntap_flight_release(%lld, slot, NTAP_FREE);", index);
+	c_line(&writer, "return 0;");
+	c_needs_scratch(&writer, pipeline->item->name->span);
+	c_finish(
+		&writer,
+		arena_printf(
+			writer.arena,
+			"NTAP_SHARED int flight_%lld_end(u32 slot, u32 bank, u64 now_ns, u32 is_aborted)",
+			index),
+		&file->handlers);
+}
+
+void c_pipeline(struct c_file *file, const struct ir_pipeline *pipeline)
+{
+	write_slot(&file->data, pipeline);
+	write_shape(file, pipeline);
+	write_reset(file, pipeline);
+	write_end(file, pipeline);
+}

@@ -1,0 +1,95 @@
+#include "compiler/translate/c_writer.h"
+
+void c_declare_variables(struct c_writer *writer, const struct ir_body *body, size_t first)
+{
+	for (size_t i = first; i < body->variables.count; i++) {
+		const struct ir_variable *variable = body->variables.items[i];
+		int words = (int)width_of(&variable->type);
+
+		if (!ir_mentions(body->code, variable, ir_reads) &&
+		    !ir_mentions(body->code, variable, ir_writes))
+			continue; /* its code was pruned */
+		if (words) {
+			c_line(writer, "u64 *v_%s = %s;", variable->name,
+			       c_frame_take(writer, words));
+			c_line(writer, "ntap_clear(v_%s, %d);", variable->name, words);
+		} else {
+			c_line(writer, "long v_%s = 0;", variable->name);
+		}
+		if (variable->kind == VARIABLE_FIELD)
+			c_line(writer, "bool set_%s = false;", variable->name);
+	}
+}
+
+static void write_if(struct c_writer *writer, const struct ir_node *node)
+{
+	const struct ir_node *otherwise = child(node, 2);
+
+	c_open(writer, "if (%s)", c_evaluate(writer, child(node, 0)).text);
+	c_statement(writer, child(node, 1));
+	if (otherwise->kind != IR_BLOCK || otherwise->children.count) {
+		c_else(writer);
+		c_statement(writer, otherwise);
+	}
+	c_close(writer);
+}
+
+/* The verifier walks every turn, so their number must have a bound that it can see. */
+static void write_loop(struct c_writer *writer, const struct ir_node *node)
+{
+	size_t outer = writer->loop, loop = ++writer->temporaries;
+
+	writer->file->can_exit = true;
+	c_line(writer, "_Pragma(\"nounroll\")");
+	c_open(writer, "for (long turn_%zu = 0;; turn_%zu++)", loop, loop);
+	c_line(writer, "if (!%s) break;", c_evaluate(writer, child(node, 0)).text);
+	c_line(writer, "NTAP_REQUIRE(ntap_opaque(turn_%zu) < %d, %lld);", loop, KERNEL_LOOP_LIMIT,
+	       c_place(writer, node, FAULT_LONG_LOOP));
+	writer->loop = loop;
+	c_statement(writer, child(node, 2));
+	writer->loop = outer;
+	c_line(writer, "continue_%zu:;", loop);
+	c_statement(writer, child(node, 1));
+	c_close(writer);
+}
+
+static void write_return(struct c_writer *writer, const struct ir_node *node)
+{
+	int words = (int)width_of(&writer->function->result);
+	struct c_value result = { words ? "result" : "*result", words };
+
+	if (node->children.count)
+		c_store(writer, result, c_evaluate(writer, child(node, 0)));
+	else if (words)
+		c_line(writer, "ntap_clear(result, %d);", words);
+	else
+		c_line(writer, "*result = 0;");
+	c_line(writer, "return true;");
+}
+
+void c_statement(struct c_writer *writer, const struct ir_node *node)
+{
+	size_t frame_top = writer->frame_top;
+
+	if (node->kind != IR_BLOCK)
+		writer->line = node->span;
+	if (node->kind == IR_BLOCK) {
+		EACH (statement, node->children)
+			c_statement(writer, statement);
+	} else if (node->kind == IR_IF) {
+		write_if(writer, node);
+	} else if (node->kind == IR_LOOP) {
+		write_loop(writer, node);
+	} else if (node->kind == IR_RETURN) {
+		write_return(writer, node);
+	} else if (node->kind == IR_BREAK) {
+		c_line(writer, "break;");
+	} else if (node->kind == IR_CONTINUE) {
+		c_line(writer, "goto continue_%zu;", writer->loop);
+	} else if (node->kind == IR_NEXT) {
+		c_line(writer, "return false;");
+	} else {
+		c_evaluate(writer, node);
+	}
+	writer->frame_top = frame_top;
+}

@@ -1,0 +1,217 @@
+/* Expressions. Each writes the statements that it needs, and gives a C expression for its value. */
+#include <assert.h>
+
+#include "compiler/quote.h"
+#include "compiler/translate/c_writer.h"
+
+#define NUMBER(...) ((struct c_value){ arena_printf(writer->arena, __VA_ARGS__), 0 })
+
+struct c_value c_literal(struct c_writer *writer, const char *text)
+{
+	struct c_file *file = writer->file;
+	int words = (int)strlen(text) / 8 + 1;
+
+	text_printf(&file->data, "NTAP_LITERAL(literal_%zu, %d, ", ++file->literals, words);
+	text_add_quoted(&file->data, text);
+	text_printf(&file->data, ");\n");
+	return (struct c_value){ arena_printf(writer->arena, "literal_%zu.word", file->literals),
+				 words };
+}
+
+/* C leaves the order open, so an operand is copied if a later one could change it. */
+struct c_value *c_operands(struct c_writer *writer, const struct ir_node *node)
+{
+	struct c_value *values = arena_alloc(writer->arena, node->children.count * sizeof(*values));
+	size_t last_changer = 0;
+
+	for (size_t i = 1; i < node->children.count; i++)
+		if (ir_effects(child(node, i)) & (EFFECT_LOCAL | EFFECT_GLOBAL))
+			last_changer = i;
+	EACH (operand, node->children) {
+		values[operand_index] = c_evaluate(writer, operand);
+		if (operand_index < last_changer && operand->kind != IR_NUMBER &&
+		    operand->kind != IR_STRING)
+			values[operand_index] = c_keep(writer, values[operand_index]);
+	}
+	return values;
+}
+
+/* The shorter string ends within its words, so the longer one's other words cannot matter. */
+static struct c_value compare_strings(struct c_writer *writer, enum arithmetic operation,
+				      const struct c_value *sides)
+{
+	bool is_equality = operation == ARITHMETIC_EQUAL || operation == ARITHMETIC_UNEQUAL;
+
+	return c_keep(writer,
+		      NUMBER("%s(%s, %s, %d) %s 0",
+			     is_equality ? "ntap_strings_differ" : "ntap_strings_order",
+			     sides[0].text, sides[1].text,
+			     sides[0].words < sides[1].words ? sides[0].words : sides[1].words,
+			     arithmetic_symbol(operation)));
+}
+
+static struct c_value divide(struct c_writer *writer, const struct ir_node *node,
+			     const struct c_value *sides)
+{
+	const struct ir_node *written = child(node, 1);
+	struct c_value divisor = sides[1];
+
+	if (written->kind != IR_NUMBER || !written->number) {
+		divisor = c_keep(writer, divisor);
+		writer->file->can_exit = true;
+		c_line(writer, "NTAP_REQUIRE(%s, %lld);", divisor.text,
+		       c_place(writer, node, FAULT_DIVISION));
+	}
+	return NUMBER("ntap_%s(%s, %s)", node->operation == ARITHMETIC_DIVIDE ? "divide" : "modulo",
+		      sides[0].text, divisor.text);
+}
+
+static struct c_value arithmetic(struct c_writer *writer, const struct ir_node *node)
+{
+	const struct c_value *sides = c_operands(writer, node);
+	enum arithmetic operation = node->operation;
+	const char *symbol = arithmetic_symbol(operation);
+
+	if (sides[0].words)
+		return compare_strings(writer, operation, sides);
+	if (operation == ARITHMETIC_DIVIDE || operation == ARITHMETIC_MODULO)
+		return divide(writer, node, sides);
+	if (operation == ARITHMETIC_SHIFT_LEFT)
+		return NUMBER("(long)((u64)%s << (%s & 63))", sides[0].text, sides[1].text);
+	if (operation == ARITHMETIC_SHIFT_RIGHT)
+		return NUMBER("(%s >> (%s & 63))", sides[0].text, sides[1].text);
+	return NUMBER("%s(%s %s %s)", is_comparison(operation) ? "(long)" : "", sides[0].text,
+		      symbol, sides[1].text);
+}
+
+static struct c_value join(struct c_writer *writer, const struct ir_node *node)
+{
+	const struct c_value *sides = c_operands(writer, node);
+	int words = sides[0].words + sides[1].words;
+	const char *both = c_frame_take(writer, words);
+
+	c_line(writer, "ntap_clear(%s, %d);", both, words);
+	c_line(writer, "ntap_join(%s, %s, %d, %s, %d);", both, sides[0].text, sides[0].words,
+	       sides[1].text, sides[1].words);
+	return (struct c_value){ both, words < STRING_WORDS ? words : STRING_WORDS };
+}
+
+static struct c_value choose(struct c_writer *writer, const struct ir_node *node)
+{
+	struct c_value result = c_temporary(writer, (int)width_of(&node->type));
+	size_t frame_top = writer->frame_top;
+
+	c_open(writer, "if (%s)", c_evaluate(writer, child(node, 0)).text);
+	c_store(writer, result, c_evaluate(writer, child(node, 1)));
+	writer->frame_top = frame_top;
+	c_else(writer);
+	c_store(writer, result, c_evaluate(writer, child(node, 2)));
+	writer->frame_top = frame_top;
+	c_close(writer);
+	return result;
+}
+
+static long long layout_of(struct c_writer *writer, const struct ir_node *node)
+{
+	struct manifest_layout layout = *node->layout;
+
+	layout.site = node->kind == IR_ARGUMENT ? writer->site : 0;
+
+	int64_t index = add_layout(writer->file->translator, &layout, node->span);
+
+	c_needs_layout(writer, index);
+	return index;
+}
+
+static struct c_value argument(struct c_writer *writer, const struct ir_node *node)
+{
+	struct c_argument wanted = { node->layout ? layout_of(writer, node) : -1, node->number };
+	c_argument_list *arguments = writer->arguments;
+	size_t index = 0;
+
+	while (index < arguments->count &&
+	       memcmp(arguments->items[index], &wanted, sizeof(wanted)) != 0)
+		index++;
+	if (index == arguments->count)
+		PUSH(writer->arena, *arguments, arena_copy(writer->arena, &wanted, sizeof(wanted)));
+	return NUMBER("hit->arguments[%zu]", index);
+}
+
+static struct c_value read_memory(struct c_writer *writer, const struct ir_node *node)
+{
+	const char *address = c_evaluate(writer, child(node, 0)).text;
+	struct c_value value = c_temporary(writer, 0);
+	long long place = c_place(writer, node, FAULT_BAD_READ);
+
+	if (node->kind == IR_READ)
+		c_line(writer, "NTAP_CHECK(ntap_read(&%s, %s, %s, %lld), %lld);", value.text,
+		       node->reads_user ? "true" : "false", address, (long long)node->number,
+		       place);
+	else
+		c_line(writer, "NTAP_CHECK(ntap_read_member(&%s, %s, %lld /* %s */, %s), %lld);",
+		       value.text, address, layout_of(writer, node), node->layout->name,
+		       node->is_signed ? "true" : "false", place);
+	return value;
+}
+
+struct c_value c_evaluate(struct c_writer *writer, const struct ir_node *node)
+{
+	long long number = node->number;
+
+	switch (node->kind) {
+	case IR_NUMBER:
+		return number < 0 ? NUMBER("(long)0x%llxUL", (unsigned long long)number)
+				  : NUMBER("%lldL", number);
+	case IR_STRING:
+		return c_literal(writer, node->text);
+	case IR_VARIABLE:
+	case IR_ASSIGN:
+	case IR_ADD:
+	case IR_CONTAINS:
+	case IR_DELETE:
+		return c_access(writer, node);
+	case IR_ARITHMETIC:
+		return arithmetic(writer, node);
+	case IR_JOIN:
+		return join(writer, node);
+	case IR_CONDITIONAL:
+		return choose(writer, node);
+	case IR_SEQUENCE:
+	case IR_CAST:
+		for (size_t i = 0; i + 1 < node->children.count; i++)
+			c_evaluate(writer, child(node, i));
+		return c_evaluate(writer, last_child(node));
+	case IR_CALL:
+		return c_call(writer, node);
+	case IR_BUILTIN:
+		return c_builtin(writer, node);
+	case IR_PRINT:
+		return c_print(writer, node);
+	case IR_ARGUMENT:
+		return argument(writer, node);
+	case IR_LAYOUT:
+		return NUMBER("ntap_layout(%lld /* %s */)", layout_of(writer, node),
+			      node->layout->name[0] ? node->layout->name : "size");
+	case IR_READ:
+	case IR_READ_MEMBER:
+		return read_memory(writer, node);
+	case IR_EXTRACT:
+		return NUMBER("ntap_extract(%s, %lld, %lld, %s)",
+			      c_evaluate(writer, child(node, 0)).text, 64 - number - node->low_bit,
+			      64 - number, node->is_signed ? "true" : "false");
+	case IR_CONTEXT:
+	case IR_MEMBER:
+	case IR_ELEMENT:
+	case IR_BLOCK:
+	case IR_IF:
+	case IR_LOOP:
+	case IR_FOREACH:
+	case IR_BREAK:
+	case IR_CONTINUE:
+	case IR_NEXT:
+	case IR_RETURN:
+		break;
+	}
+	assert(!"pass 2 leaves none of these where a value is wanted");
+	return NUMBER("0L");
+}

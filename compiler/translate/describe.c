@@ -1,0 +1,155 @@
+/* The parts of the manifest that only restate the program. */
+#include "compiler/translate/translator.h"
+
+void describe_globals(struct translator *translator)
+{
+	struct arena *arena = translator->arena;
+	struct manifest *manifest = translator->manifest;
+
+	EACH (variable, translator->program->globals) {
+		struct manifest_global *global = variable->global;
+
+		variable->index = (int64_t)variable_index;
+		global->width = width_of(&variable->type);
+		global->is_settable &= !variable->keys.count;
+		EACH (key, variable->keys)
+			PUSH(arena, global->key_widths, width_of(key));
+		PUSH(arena, manifest->globals, global);
+	}
+	EACH (argument, translator->program->arguments) {
+		const struct ir_variable *global =
+			translator->program->argument_globals.items[argument_index];
+
+		argument->global = global ? global->index : -1;
+		PUSH(arena, manifest->arguments, argument);
+	}
+}
+
+/* All the handlers of one place share a site, and so one program and one reading of the clock. */
+static int64_t add_site(struct translator *translator, struct manifest_site *site)
+{
+	struct manifest *manifest = translator->manifest;
+
+	EACH (known, manifest->sites)
+		if (known->kind == site->kind && known->is_return == site->is_return &&
+		    known->offset == site->offset && same(known->owner, site->owner) &&
+		    (site->kind == SITE_USER_FUNCTION || same(known->name, site->name)))
+			return (int64_t)known_index;
+	PUSH(translator->arena, manifest->sites, site);
+	return (int64_t)manifest->sites.count - 1;
+}
+
+static struct manifest_choice *describe_choice(struct translator *translator,
+					       const struct ir_choice *choice)
+{
+	struct arena *arena = translator->arena;
+	struct manifest_choice *described =
+		NEW(arena, struct manifest_choice, choice->text, choice->is_optional,
+		    choice->is_sufficient, -1,
+		    .absence = choice->absence ? choice->absence->cause : "");
+
+	if (choice->handler && choice->handler->site.place) {
+		described->handler = (int64_t)translator->site_handlers.count;
+		PUSH(arena, translator->site_handlers, choice->handler);
+		PUSH(arena, translator->manifest->handlers,
+		     NEW(arena, struct manifest_handler,
+			 .site = add_site(translator, choice->handler->site.place)));
+	} else if (choice->handler) {
+		return NULL; /* it runs without being attached */
+	}
+	EACH (point, choice->points) {
+		struct manifest_choice *inner = describe_choice(translator, point);
+
+		if (inner)
+			PUSH(arena, described->points, inner);
+	}
+	return choice->points.count && !described->points.count ? NULL : described;
+}
+
+void describe_units(struct translator *translator)
+{
+	struct arena *arena = translator->arena;
+
+	EACH (unit, translator->program->units) {
+		struct manifest_unit *described =
+			NEW(arena, struct manifest_unit, unit->name, .role = unit->role);
+
+		unit->index = (int64_t)unit_index;
+		EACH (hook, unit->hooks)
+			PUSH(arena, described->hooks,
+			     NEW(arena, struct manifest_hook,
+				 describe_choice(translator, hook->choice), hook->loss));
+		PUSH(arena, translator->manifest->units, described);
+	}
+	EACH (unit, translator->program->units)
+		EACH (helper, unit->helpers)
+			PUSH(arena, translator->manifest->units.items[unit_index]->helpers,
+			     helper->index);
+}
+
+/* A slot holds the keys, the process if that is part of the key, the stamps, and then the fields.
+ */
+static void lay_out_slot(struct translator *translator, const struct ir_pipeline *pipeline,
+			 struct manifest_pipeline *described)
+{
+	int64_t word = 0;
+
+	EACH (key, pipeline->variables)
+		if (key->kind == VARIABLE_KEY)
+			described->stamps_word += width_words(width_of(&key->type));
+	described->stamps_word += pipeline->is_per_process;
+	EACH (variable, pipeline->variables) {
+		if (!variable->is_stored)
+			continue;
+		if (variable->kind == VARIABLE_FIELD && word <= described->stamps_word)
+			word = described->stamps_word + (int64_t)pipeline->marks.count;
+
+		struct manifest_field *field =
+			NEW(translator->arena, struct manifest_field, variable->name,
+			    width_of(&variable->type),
+			    variable->type.ctype ? UNIT_HEX : variable->unit, word);
+
+		variable->index = (int64_t)described->fields.count;
+		word += width_words(field->width);
+		PUSH(translator->arena, described->fields, field);
+	}
+}
+
+static struct manifest_pipeline *describe_pipeline(struct translator *translator,
+						   const struct ir_pipeline *pipeline)
+{
+	struct arena *arena = translator->arena;
+	const struct ast_item *item = pipeline->item;
+	struct manifest_pipeline *described = NEW(
+		arena, struct manifest_pipeline, item->name->text,
+		item->pipeline.flights_word ?: "flights", item->pipeline.rate_word ?: "flights/s",
+		pipeline->unit->index, .has_bytes = pipeline->bytes != NULL);
+
+	EACH (stage, pipeline->stages)
+		PUSH(arena, described->stages, stage);
+	EACH (mark, pipeline->marks) {
+		PUSH(arena, described->stage_of_mark, mark->stage);
+		described->optional_marks |= mark->flags & MARK_OPTIONAL ? 1LL << mark->index : 0;
+	}
+	lay_out_slot(translator, pipeline, described);
+	return described;
+}
+
+void describe_pipelines(struct translator *translator)
+{
+	struct arena *arena = translator->arena;
+
+	EACH (pipeline, translator->program->pipelines) {
+		pipeline->index = (int64_t)pipeline_index;
+		PUSH(arena, translator->manifest->pipelines,
+		     describe_pipeline(translator, pipeline));
+	}
+	EACH (profile, translator->program->profiles) {
+		struct manifest_profile *described =
+			NEW(arena, struct manifest_profile, .pipeline = profile->pipeline->index);
+
+		EACH (field, profile->by)
+			PUSH(arena, described->by, field->index);
+		PUSH(arena, translator->manifest->profiles, described);
+	}
+}

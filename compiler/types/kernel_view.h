@@ -1,0 +1,45 @@
+/*
+ * The kernel's types as the compiler sees them: what scripts and tapsets declare, and failing that
+ * what BTF says. Each answer comes with a layout, the question that the loader will put to the
+ * kernel that the script runs on.
+ */
+#pragma once
+
+#include "compiler/parse/ast.h"
+#include "compiler/types/ctype.h"
+#include "runtime/bundle/manifest.h"
+#include "runtime/kernel/types.h"
+
+struct kernel_view {
+	struct arena *arena;
+	struct kernel_types *btf;
+	const char *btf_directory; /* NULL if its modules cannot be listed */
+	ast_item_list declarations;
+};
+
+struct kernel_value {
+	const struct ctype *type;
+	struct manifest_layout *layout;
+};
+
+/* Whether a declaration may use this word for a type. */
+bool is_plain_type_name(const char *name);
+
+/* `module` is NULL to take any module's declaration. These return NULL if there is none. */
+const struct ctype *kernel_struct(struct kernel_view *view, const char *module, const char *name);
+struct manifest_layout *kernel_enumerator(struct kernel_view *view, const char *name);
+struct manifest_layout *kernel_size(struct kernel_view *view, const struct ctype *type);
+
+bool kernel_member(struct kernel_view *view, const struct ctype *parent, const char *name,
+		   struct kernel_value *member);
+name_list kernel_member_names(struct kernel_view *view, const struct ctype *parent);
+
+/* The module that has a function or a tracepoint, looking in `first` before the others, or NULL. */
+const char *kernel_hook_owner(struct kernel_view *view, const char *first, const char *name,
+			      bool is_tracepoint);
+name_list kernel_hook_names(struct kernel_view *view, const char *module, bool is_tracepoint);
+
+/* The name "return" gives the result. */
+bool kernel_parameter(struct kernel_view *view, const struct manifest_site *site, const char *name,
+		      struct kernel_value *parameter);
+name_list kernel_parameter_names(struct kernel_view *view, const struct manifest_site *site);
