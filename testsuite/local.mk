@@ -1,5 +1,7 @@
 check_PROGRAMS = \
 	testsuite/bin/histogram_test \
+	testsuite/bin/oven \
+	testsuite/bin/oven_O0 \
 	testsuite/bin/release_test \
 	testsuite/bin/report_test \
 	testsuite/bin/user_file_test
@@ -10,6 +12,31 @@ testsuite_bin_histogram_test_SOURCES = testsuite/unit/histogram_test.c
 testsuite_bin_release_test_SOURCES = testsuite/unit/release_test.c
 testsuite_bin_report_test_SOURCES = testsuite/unit/report_test.c
 testsuite_bin_user_file_test_SOURCES = testsuite/unit/user_file_test.c
+
+# Programs to be probed. Their flags are part of what is tested, so the user's CFLAGS stay out.
+testsuite_bin_oven_SOURCES =
+testsuite_bin_oven_O0_SOURCES =
+
+testsuite/bin/oven$(EXEEXT): testsuite/programs/oven.c
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -g -O2 -pthread -o $@ $<
+
+testsuite/bin/oven_O0$(EXEEXT): testsuite/programs/oven.c
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -g -O0 -pthread -o $@ $<
+
+EXTRA_DIST += \
+	testsuite/buildok \
+	testsuite/cli \
+	testsuite/lab \
+	testsuite/lib \
+	testsuite/parseko \
+	testsuite/parseok \
+	testsuite/programs \
+	testsuite/run \
+	testsuite/runko \
+	testsuite/runok \
+	testsuite/semko \
+	testsuite/semok \
+	testsuite/unit/user_sample.c
 
 check-programs: all
 	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
