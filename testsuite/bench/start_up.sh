@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# Whole commands, timed from outside: start to exit, peak memory and compile time.
+
+START_UP_HITS=10
+
+# time_command SERIES COMMAND...: adds to SERIES.ms and SERIES.mib.
+time_command() {
+	local series=$1 elapsed_ns peak_kib
+	shift
+	./stopwatch timing "$@" >stdout 2>stderr || give_up "failed: $*"$'\n'"$(<stderr)"
+	read -r elapsed_ns peak_kib <timing
+	add_sample "$series.ms" "$elapsed_ns" 1000000
+	add_sample "$series.mib" "$peak_kib" 1024
+}
+
+# time_one_probe SERIES TRACER ARGUMENT...
+time_one_probe() {
+	time_command "$1" "$2" -c "./workload $START_UP_HITS" "${@:3}"
+	grep -qE "^@?hits: $START_UP_HITS\$" stdout ||
+		give_up "$1 did not count $START_UP_HITS hits: $(<stdout)"
+}
+
+start_up_round() {
+	rm -rf "${XDG_CACHE_HOME:?}"
+	time_one_probe uncached "$NTAP_BUILDDIR/ntap" "$SCRIPTS/one_probe.ntp" "$PWD/workload"
+	time_one_probe bpftrace bpftrace one_probe.bt
+	time_one_probe cached "$NTAP_BUILDDIR/ntap" -v "$SCRIPTS/one_probe.ntp" "$PWD/workload"
+	grep -q 'from the cache' stderr || give_up "ntap did not use its cache: $(<stderr)"
+	time_one_probe ntaprun "$NTAP_BUILDDIR/ntaprun" one_probe.nto
+	time_command compile_small "$NTAP_BUILDDIR/ntap" -p4 --no-cache -m one_probe \
+		"$SCRIPTS/one_probe.ntp" "$PWD/workload"
+	time_command compile_nvme "$NTAP_BUILDDIR/ntap" -p4 --no-cache -m nvme nvme_tcp_stages.ntp
+}
+
+measure_start_up() {
+	bpftrace_script one_probe workload >one_probe.bt
+	"$NTAP_BUILDDIR/ntap" -p4 -m one_probe "$SCRIPTS/one_probe.ntp" "$PWD/workload" >/dev/null
+	repeat 9 start_up_round
+}
