@@ -1,5 +1,6 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_builddir) $(RUNTIME_CFLAGS) $(COMPILER_CFLAGS)
 AM_CFLAGS = -std=gnu11 $(WARNINGS)
+ARFLAGS = cr
 
 bin_PROGRAMS =
 noinst_LIBRARIES =

@@ -19,7 +19,7 @@ struct elaborator {
 	struct kernel_view kernel;
 	LIST(struct user_file *) user_files;
 	LIST(const struct source *)
-		used_sources; /* whose probes and profiles are part of the script */
+	used_sources; /* whose probes and profiles are part of the script */
 	handler_list handlers;
 	size_t points, nodes; /* made so far; both are limited */
 	unsigned int walk;

@@ -80,8 +80,8 @@ static void report_mismatch(struct inference *inference, const struct ir_node *n
 	report_error(diagnostics, node->span, "this is %s, but %s is needed here",
 		     kind_name(node->type.kind), kind_name(wanted));
 	if (wanted == VALUE_STRING && node->type.ctype)
-		add_help(diagnostics, "read the string with %s_string()",
-			 node->type.is_user ? "user" : "kernel");
+		add_help(diagnostics, "read the string with %suser_string()",
+			 node->type.is_user ? "" : "kernel_string() or ");
 	else if (variable && variable->type.decided.source)
 		add_help(diagnostics, "'%s' became %s at %s:%u", variable->name,
 			 kind_name(node->type.kind), variable->type.decided.source->name,

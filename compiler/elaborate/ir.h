@@ -222,7 +222,7 @@ struct ir_pipeline {
 	variable_list variables; /* keys, then fields, then stages and the total */
 	LIST(struct manifest_stage *) stages;
 	LIST(struct ir_mark *)
-		marks; /* those with a stamp of their own: the start and the stages */
+	marks; /* those with a stamp of their own: the start and the stages */
 	struct ir_variable *bytes;
 	bool has_identity;
 	bool is_per_process;

@@ -19,7 +19,7 @@ struct parser {
 	bool has_failed;
 
 	/* The scanner's. */
-	uint32_t offset;
+	uint32_t offset, last_end; /* of the text read, and of the last token */
 	bool at_line_start;
 	int previous_token;
 	enum word_context context, next_context;

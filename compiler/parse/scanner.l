@@ -74,6 +74,6 @@ NBSP	\xc2\xa0
 
 <<EOF>>				{
 					/* The caret goes after the last token, not on a line of its own. */
-					*yylloc = (struct span){ yyextra->source, yylloc->end, yylloc->end };
+					*yylloc = (struct span){ yyextra->source, yyextra->last_end, yyextra->last_end };
 					return YYEOF;
 				}

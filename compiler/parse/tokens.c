@@ -118,6 +118,7 @@ void token_passed(struct parser *parser, int token)
 		parser->context = parser->next_context = IN_FILE;
 	parser->brackets += (token == '(' || token == '[') - (token == ')' || token == ']');
 	parser->previous_token = token;
+	parser->last_end = parser->offset;
 	parser->at_line_start = false;
 }
 

@@ -39,6 +39,12 @@ static int64_t add_site(struct translator *translator, struct manifest_site *sit
 	return (int64_t)manifest->sites.count - 1;
 }
 
+static bool is_required_mark(const struct ir_handler *handler)
+{
+	return handler->mark &&
+	       !(handler->mark->flags & (MARK_START | MARK_OPTIONAL | MARK_LAST | MARK_NOTE));
+}
+
 static struct manifest_choice *describe_choice(struct translator *translator,
 					       const struct ir_choice *choice)
 {
@@ -53,7 +59,8 @@ static struct manifest_choice *describe_choice(struct translator *translator,
 		PUSH(arena, translator->site_handlers, choice->handler);
 		PUSH(arena, translator->manifest->handlers,
 		     NEW(arena, struct manifest_handler,
-			 .site = add_site(translator, choice->handler->site.place)));
+			 .site = add_site(translator, choice->handler->site.place),
+			 .is_required_mark = is_required_mark(choice->handler)));
 	} else if (choice->handler) {
 		return NULL; /* it runs without being attached */
 	}

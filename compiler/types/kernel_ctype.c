@@ -75,7 +75,8 @@ static const struct ctype *convert(struct kernel_view *view, struct kernel_type 
 	const struct btf_type *described = kernel_type_resolve(&type, &made->name);
 	struct type_origin elsewhere = { .module = origin.module };
 
-	made->name = made->name[0] ? made->name : NULL;
+	/* A copy, since layouts carry the name on after the BTF is closed. */
+	made->name = made->name[0] ? arena_strdup(view->arena, made->name) : NULL;
 	if (depth > 16)
 		return made;
 	if (btf_is_void(described)) {

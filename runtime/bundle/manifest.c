@@ -60,7 +60,7 @@ SCHEMA(layout, CHOICE(kind, LAYOUT_RETURN), ONE(module, TEXT), ONE(scope, TEXT),
 #undef OWNER
 
 #define OWNER struct manifest_handler
-SCHEMA(handler, ONE(site, NUMBER), MANY(layouts, NUMBER));
+SCHEMA(handler, ONE(site, NUMBER), MANY(layouts, NUMBER), ONE(is_required_mark, FLAG));
 #undef OWNER
 
 #define OWNER struct manifest_choice

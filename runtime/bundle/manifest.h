@@ -82,6 +82,7 @@ struct manifest_layout {
 struct manifest_handler {
 	int64_t site;
 	number_list layouts;
+	bool is_required_mark; /* a flight that misses it is never complete */
 };
 
 /* A probe point: a handler, or a list of points, as an alias has. */

@@ -1,6 +1,6 @@
 #include "runtime/kernel/access.h"
 
-#include <bpf/libbpf.h>
+#include <bpf/bpf.h>
 #include <errno.h>
 #include <linux/capability.h>
 #include <sys/syscall.h>
@@ -23,13 +23,32 @@ bool check_privileges(struct error *error)
 	return with_help(error, "run it with sudo; compiling alone (-p4) needs no privileges");
 }
 
+static bool can_load(const struct bpf_insn *program, size_t length)
+{
+	int descriptor =
+		bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL, "GPL", program, length, NULL);
+
+	if (descriptor >= 0)
+		close(descriptor);
+	return descriptor >= 0;
+}
+
 /* Asks the verifier, since securityfs, which would say so, is often not mounted. */
 bool check_lockdown(struct error *error)
 {
-	enum bpf_prog_type type = BPF_PROG_TYPE_RAW_TRACEPOINT;
+	static const struct bpf_insn read_nothing[] = {
+		{ BPF_ALU64 | BPF_MOV | BPF_X, .dst_reg = BPF_REG_1, .src_reg = BPF_REG_10 },
+		{ BPF_ALU64 | BPF_ADD | BPF_K, .dst_reg = BPF_REG_1, .imm = -8 },
+		{ BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_2, .imm = 8 },
+		{ BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_3 },
+		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel },
+		{ BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0 },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	size_t length = ARRAY_SIZE(read_nothing);
 
-	if (libbpf_probe_bpf_prog_type(type, NULL) != 1 ||
-	    libbpf_probe_bpf_helper(type, BPF_FUNC_probe_read_kernel, NULL) != 0)
+	/* If even its last two instructions are refused, the trouble is something else. */
+	if (can_load(read_nothing, length) || !can_load(read_nothing + length - 2, 2))
 		return true;
 	fail(error,
 	     "kernel lockdown is set to confidentiality, which forbids reading kernel memory");

@@ -168,7 +168,7 @@ static bool choose_unit(struct planner *planner, const struct manifest_unit *uni
 		explain(planner, &lack, &why);
 		if (may_lack && hook->loss[0])
 			PUSH(planner->arena, *losses,
-			     arena_printf(planner->arena, "warning: %s: %s", hook->loss,
+			     arena_printf(planner->arena, "In %s %s: %s.", unit->name, hook->loss,
 					  why.cause));
 	}
 	return fits;
@@ -197,7 +197,7 @@ static bool plan_unit(struct planner *planner, size_t index, struct error *error
 		plan->site_is_used[manifest->handlers.items[handler]->site] = true;
 	}
 	EACH (loss, losses)
-		PUSH(planner->arena, plan->notices, loss);
+		PUSH(planner->arena, plan->missing_hooks, loss);
 	return true;
 }
 
@@ -241,27 +241,28 @@ static bool plan_units(struct planner *planner, struct error *error)
 	return ok;
 }
 
-static bool plan_family(struct planner *planner, struct error *error)
+static void plan_family(struct planner *planner)
 {
-	struct ntap_config *config = &planner->plan->config;
+	struct plan *plan = planner->plan;
 	struct kernel_member parent, tgid;
 	struct kernel_type task;
+	bool probes_program = false;
 
 	EACH (site, planner->manifest->sites)
-		if (site->kind == SITE_USER_FUNCTION && planner->plan->site_is_used[site_index])
-			config->follows_family = true;
-	if (!config->follows_family)
-		return true;
+		probes_program |=
+			site->kind == SITE_USER_FUNCTION && plan->site_is_used[site_index];
+	if (!probes_program)
+		return;
 	if (!kernel_find_struct(planner->types, KERNEL_PROPER, "task_struct", &task) ||
 	    !kernel_find_member(task, "real_parent", &parent) ||
 	    !kernel_find_member(task, "tgid", &tgid)) {
-		fail(error,
-		     "this kernel has no BTF, which -c needs to follow the command's children");
-		return with_help(error, "start the program yourself, and name it with -x PID");
+		PUSH(planner->arena, plan->notices,
+		     "warning: this kernel has no BTF, so the command's children are not probed");
+		return;
 	}
-	config->task_parent_offset = parent.bit_offset / 8;
-	config->task_tgid_offset = tgid.bit_offset / 8;
-	return true;
+	plan->config.follows_family = true;
+	plan->config.task_parent_offset = parent.bit_offset / 8;
+	plan->config.task_tgid_offset = tgid.bit_offset / 8;
 }
 
 struct plan *plan_make(struct arena *arena, const struct manifest *manifest, bool follows_family,
@@ -275,8 +276,10 @@ struct plan *plan_make(struct arena *arena, const struct manifest *manifest, boo
 			    .site_is_used = arena_alloc(arena, manifest->sites.count),
 			    .unit_runs = arena_alloc(arena, manifest->units.count)),
 	};
-	bool ok = plan_units(&planner, error) && (!follows_family || plan_family(&planner, error));
+	bool ok = plan_units(&planner, error);
 
+	if (ok && follows_family)
+		plan_family(&planner);
 	kernel_types_free(planner.types);
 	return ok ? planner.plan : NULL;
 }

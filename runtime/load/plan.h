@@ -8,7 +8,8 @@ struct plan {
 	struct ntap_config config; /* its layouts, enabled handlers and task offsets */
 	bool *site_is_used;
 	bool *unit_runs;
-	name_list notices; /* what is left out, and why */
+	name_list notices;	 /* what is left out, and why */
+	name_list missing_hooks; /* optional ones, and what the figures lack without them */
 };
 
 /* `follows_family` is whether user probes are confined to a command and its descendants. */

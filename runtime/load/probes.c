@@ -11,15 +11,14 @@
  * -c follows the command's children, so its breakpoints go into every process that runs the file,
  * and BPF ignores strangers. That would be too dear for a library that the whole machine uses.
  */
-static pid_t breakpoint_pid(const struct manifest_site *site, const struct run_options *options)
+static pid_t breakpoint_pid(const struct manifest_site *site, const struct ntap_config *config)
 {
-	if (!options->target_pid || (options->command && !site->is_library))
+	if (!config->target_pid || (config->follows_family && !site->is_library))
 		return -1;
-	return options->target_pid;
+	return (pid_t)config->target_pid;
 }
 
-static struct bpf_link *attach(const struct probe *probe, bool uses_kprobes,
-			       const struct run_options *options)
+static struct bpf_link *attach(const struct probe *probe, const struct object *object)
 {
 	const struct manifest_site *site = probe->site;
 
@@ -27,13 +26,13 @@ static struct bpf_link *attach(const struct probe *probe, bool uses_kprobes,
 	case SITE_TRACEPOINT:
 		return bpf_program__attach_raw_tracepoint(probe->program, site->name);
 	case SITE_KERNEL_FUNCTION:
-		return uses_kprobes ? bpf_program__attach_kprobe(probe->program, site->is_return,
-								 site->name)
-				    : bpf_program__attach_trace(probe->program);
+		return object->uses_kprobes ? bpf_program__attach_kprobe(
+						      probe->program, site->is_return, site->name)
+					    : bpf_program__attach_trace(probe->program);
 	case SITE_USER_FUNCTION:
 		return bpf_program__attach_uprobe(probe->program, site->is_return,
-						  breakpoint_pid(site, options), site->owner,
-						  site->offset);
+						  breakpoint_pid(site, &object->config),
+						  site->owner, site->offset);
 	}
 	return NULL;
 }
@@ -78,7 +77,7 @@ static struct probes *try_attach(const struct bundle *bundle, const struct plan 
 
 		probe->site = site;
 		probe->program = object_site_program(probes->object, site, site_index);
-		probe->link = attach(probe, uses_kprobes, options);
+		probe->link = attach(probe, probes->object);
 		if (!probe->link) {
 			explain(site, uses_kprobes, errno, error);
 			goto failed;

@@ -31,14 +31,32 @@ static void add_loss(struct arena *arena, struct report *report, const struct fa
 		 .message = message));
 }
 
-void losses_take(struct probes *probes, struct output *output, struct arena *arena,
-		 struct report *report)
+/* Most skipped hits at a shared hook are other drivers'. A required mark's would have shown. */
+static bool misses_may_matter(const struct manifest *manifest, const struct manifest_site *site,
+			      const struct report *report)
+{
+	EACH (handler, manifest->handlers)
+		if (manifest->sites.items[handler->site] == site && !handler->is_required_mark)
+			return true;
+	EACH (profile, report->profiles)
+		if (profile->counts.missed_mark || profile->counts.restarted ||
+		    profile->counts.timed_out || profile->stuck_count)
+			return true;
+	return !report->profiles.count;
+}
+
+void losses_take(const struct plan *plan, struct probes *probes, struct output *output,
+		 struct arena *arena, struct report *report)
 {
 	static const struct fault missed = {
 		"missed_hits", "The kernel skipped a probe",
-		"It was hit again while it ran; probe a point that interrupts do not pass."
+		"Those hits interrupted another. Any flight whose mark was among them counts as "
+		"incomplete, and any whose start was is not counted."
 	};
 
+	EACH (message, plan->missing_hooks)
+		PUSH(arena, report->losses,
+		     NEW(arena, struct report_loss, "missing_hook", 1, message));
 	EACH (place, output->manifest->places) {
 		const struct fault *fault = &faults[place->fault];
 
@@ -54,7 +72,7 @@ void losses_take(struct probes *probes, struct output *output, struct arena *are
 	for (size_t i = 0; i < probes->count; i++) {
 		uint64_t count = probe_take_misses(&probes->each[i]);
 
-		if (count)
+		if (count && misses_may_matter(output->manifest, probes->each[i].site, report))
 			add_loss(arena, report, &missed, count, probes->each[i].site->name);
 	}
 }

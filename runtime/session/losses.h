@@ -5,8 +5,8 @@
 #include "runtime/vm/output.h"
 
 /*
- * Adds to the report each fault and skipped hit since the last call. A fault that ends the run
- * becomes the script's error instead.
+ * Adds to a report that has its profiles the missing hooks, and each fault and skipped hit since
+ * the last call. A fault that ends the run becomes the script's error instead.
  */
-void losses_take(struct probes *probes, struct output *output, struct arena *arena,
-		 struct report *report);
+void losses_take(const struct plan *plan, struct probes *probes, struct output *output,
+		 struct arena *arena, struct report *report);

@@ -197,7 +197,7 @@ static void print_report(struct session *session, int64_t end_ns)
 	};
 
 	collector_report(session->collector, arena, session->report_start_ns, &report);
-	losses_take(session->probes, &session->output, arena, &report);
+	losses_take(session->plan, session->probes, &session->output, arena, &report);
 	if (report.profiles.count)
 		report_print(out, &report, report_style_for(out, options->format));
 	flush_output(session);
