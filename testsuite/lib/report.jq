@@ -30,12 +30,11 @@ def summary_is_ordered:
 		claim("mean outside min and max"; .min_ns <= .mean_ns and .mean_ns <= .max_ns)
 	end;
 
+def ended: .completed + .incomplete + .dropped;
+
 # What holds of every report. A stage named a.b is a part of a, so it is not added again.
-def invariants:
+def sums_agree:
 	.profiles[] | about(.pipeline;
-		about("flights begun";
-			(.completed + .incomplete + .dropped + .in_flight) as $accounted
-			| .started + .carried_in | equals($accounted)),
 		about("completed";
 			(sum(.groups[].total.count) + .filtered) as $counted | .completed | equals($counted)),
 		about("incomplete";
@@ -46,3 +45,16 @@ def invariants:
 				| equals($total.sum_ns)),
 			(.stages[] | about(.name; .count | within(0; $total.count))),
 			(.total, .stages[] | summary_is_ordered))));
+
+# Of a whole run.
+def invariants:
+	sums_agree,
+	(.profiles[] | about(.pipeline; (ended + .in_flight) as $accounted | .started | equals($accounted)));
+
+# Of the list of a run's intervals. Only the last one's in_flight is counted while all is still.
+def intervals_add_up:
+	(.[] | sums_agree),
+	(map(.profiles) | transpose[] | about(.[0].pipeline;
+		(sum(.[] | ended) + .[-1].in_flight) as $accounted
+		| (sum(.[].started) | equals($accounted)),
+		(([0] + map(.in_flight))[:-1] as $left | map(.carried_in) | equals($left))));

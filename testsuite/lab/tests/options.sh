@@ -65,11 +65,10 @@ test_intervals_add_up() {
 	connect -d 20
 	try_profile --interval 1 -- fio_jobs 4 700 read:4096
 	expect_status 0
-	expect_jsonl '.[] | invariants'
+	expect_jsonl intervals_add_up
 	expect_jsonl 'map(host), map(target)
 		| (map(select(.completed > 0)) | length | within(3; infinite)),
-		([sum(.[].started), sum(.[].completed), sum(.[].groups[].total.count)] | equals([700, 700, 700])),
-		(([0] + map(.in_flight)) as $left | map(.carried_in) + [0] | equals($left))'
+		([sum(.[].started), sum(.[].completed), sum(.[].groups[].total.count)] | equals([700, 700, 700]))'
 }
 
 test_full_table_drops_ios_and_says_so() {

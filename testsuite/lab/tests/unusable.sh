@@ -7,8 +7,9 @@ has_only() {
 	in_guest modprobe "$1"
 	profile -- true
 	expect "[.profiles[].pipeline] | equals([\"$2\"])"
-	expect_stderr_has "profiling $2;"
-	expect_stderr_has "not profiling $4: module $3 is not loaded"
+	expect_stderr_has ": profiling $2"
+	expect_stderr_has "not profiling $4: module"
+	expect_stderr_has "$3"
 }
 
 test_host_only_machine() {
@@ -32,7 +33,7 @@ expect_refusal() {
 test_modules_not_loaded() {
 	in_guest fabric unload
 	try_profile -- true
-	expect_refusal 'is not loaded' modprobe
+	expect_refusal 'nvme_tcp are not loaded' 'nvmet_tcp are not loaded' modprobe
 }
 
 test_unknown_device() {

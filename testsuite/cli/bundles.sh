@@ -1,0 +1,104 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2016 # The $ in scripts is ntap's.
+# Bundles, the compile cache, and an installed copy.
+
+greeter='global mark = "!" probe begin { println("hello ", @1, mark) exit() }'
+
+test_bundle_takes_new_settings_and_arguments() {
+	run ntap -p4 -m greeter -G mark=. -e "$greeter" world
+	expect_stdout greeter.nto
+	run ntaprun greeter.nto
+	expect_stdout 'hello world.'
+	run ntaprun -G mark=? greeter.nto you
+	expect_stdout 'hello you?'
+}
+
+test_bound_argument_cannot_change() {
+	ntap -p4 -m ticks -e 'probe timer.ms($1) { println("tick") exit() }' 5
+	run ntaprun ticks.nto 5
+	expect_stdout tick
+	run ntaprun ticks.nto 6
+	expect_status 2
+	expect_stderr_has "argument 1 was fixed as '5'"
+}
+
+test_same_script_gives_the_same_bytes() {
+	mkdir elsewhere
+	ntap --no-cache -p4 -m first nvme_tcp_stages.ntp
+	(cd elsewhere && ntap --no-cache -p4 -m ../second nvme_tcp_stages.ntp)
+	cmp first.nto second.nto
+}
+
+test_damaged_bundles_are_refused() {
+	ntap -p4 -m good -e "$greeter" world
+	: >empty.nto
+	head -c 300 good.nto >short.nto
+	LC_ALL=C sed 's/"format":1/"format":7/' good.nto >newer.nto
+	LC_ALL=C sed 's/"code":\[[0-9]/"code":[-/' good.nto >corrupt.nto
+	LC_ALL=C sed -E 's/"arch":"./"arch":"Z/' good.nto >foreign.nto
+	local case
+	for case in 'empty:not a bundle' 'short:cut short' 'newer:it has format 7' \
+		'corrupt:manifest is corrupt' 'foreign:it was compiled for Z'; do
+		run ntaprun "${case%%:*}.nto"
+		expect_status 1
+		expect_stderr_has "${case#*:}"
+	done
+}
+
+test_another_build_of_the_program_is_refused() {
+	needs root
+	cp -L oven program
+	ntap -p4 -m orders -e 'probe process("./program").function("order") { }'
+	cp -L oven_O0 program
+	run ntaprun -T 1 orders.nto
+	expect_status 1
+	expect_stderr_has 'is another build than the script was compiled for'
+}
+
+# expect_pass_4 WORD [OPTION...]
+expect_pass_4() {
+	run ntap -v "${@:2}" -e "$greeter" world
+	expect_stdout 'hello world!'
+	expect_stderr_has "Pass 4: $1"
+}
+
+test_cache_is_used_unless_refused() {
+	expect_pass_4 compiled --no-cache
+	expect_pass_4 compiled
+	expect_pass_4 took
+	expect_pass_4 compiled --no-cache
+}
+
+test_cache_notices_a_changed_tapset() {
+	mkdir own
+	local value
+	for value in 1 2; do
+		echo "function value() { return $value }" >own/value.ntp
+		run ntap -I own -e 'probe begin { println(value()) exit() }'
+		expect_stdout $value
+	done
+}
+
+test_damaged_cache_entry_is_replaced() {
+	expect_pass_4 compiled
+	printf X | dd of="$(echo "$XDG_CACHE_HOME"/ntap/*.nto)" bs=1 seek=100 conv=notrunc status=none
+	expect_pass_4 compiled
+	expect_pass_4 took
+}
+
+test_cache_that_others_can_write_is_ignored() {
+	expect_pass_4 compiled
+	chmod o+w "$XDG_CACHE_HOME"/ntap/*.nto
+	expect_pass_4 compiled
+	chmod o+w "$XDG_CACHE_HOME/ntap"
+	expect_pass_4 compiled
+	XDG_CACHE_HOME=/proc/none expect_pass_4 compiled
+}
+
+test_installed_tree_can_be_moved() {
+	make -s -C "$NTAP_BUILDDIR" install DESTDIR="$PWD/staged" >/dev/null
+	mv staged moved
+	run env PATH=/none "$(find moved -type f -name ntap)" -v -p4 -m stages nvme_tcp_stages.ntp
+	expect_status 0
+	expect_stderr_has 'Pass 4: compiled'
+}

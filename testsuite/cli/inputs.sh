@@ -1,0 +1,96 @@
+# shellcheck shell=bash
+# Scripts as editors save them, files that are no scripts, and the limits of size.
+
+lines=$'# Größe\nprobe begin {\n\tprintln("größe")\n\texit()\n}'
+
+test_encodings_and_line_ends() {
+	local file
+	printf '%s' "${lines//$'\n'/$'\r\n'}" >crlf.ntp
+	printf '%s' "${lines//$'\n'/$'\r'}" >cr.ntp
+	printf '\xef\xbb\xbf%s' "$lines" >bom.ntp
+	printf '%s' "${lines// /$'\xc2\xa0'}" >nbsp.ntp
+	iconv -f UTF-8 -t UTF-16 <<<"$lines" >utf16.ntp
+	for file in crlf cr bom nbsp utf16; do
+		run ntap "$file.ntp"
+		expect_stdout größe
+	done
+}
+
+test_binary_file_is_not_a_script() {
+	printf '\1\0\0\0\377\23\0\0' >small.ntp
+	head -c 3M /dev/zero >large.ntp
+	for file in small.ntp large.ntp /dev/zero; do
+		run ntap $file
+		expect_status 1
+		expect_stderr_has "$file is not a script"
+		expect_stderr_has "ntprof's recordings"
+	done
+}
+
+test_bundle_is_not_a_script() {
+	ntap -p4 -m hello -e "$lines"
+	run ntap hello.nto
+	expect_status 1
+	expect_stderr_has 'run it with ntaprun'
+}
+
+test_folder_is_not_a_script() {
+	run ntap ./
+	expect_status 1
+	expect_stderr_has 'Is a directory'
+}
+
+repeat() {
+	yes -- "$2" | head -n "$1" | tr -d '\n'
+}
+
+# is_refused TEXT: the script is on standard input.
+is_refused() {
+	cat >big.ntp
+	run ntap -p3 big.ntp
+	expect_status 1
+	expect_stderr_has "$1"
+}
+
+test_limits_of_the_text() {
+	is_refused 'limit of 1024 KiB' < <(repeat 1100000 ' ')
+	is_refused 'nested more than 400 deep' <<<"probe begin { $(repeat 100000 '(') }"
+	is_refused 'nested more than 400 deep' <<<"probe begin $(repeat 100000 '{')"
+	is_refused 'nested more than 400 deep' <<<"probe begin { x = 1$(repeat 100000 +1) }"
+	is_refused 'at most 64 characters' <<<"global $(repeat 65 x)"
+	is_refused 'at most 255 bytes' <<<"probe begin { x = \"$(repeat 256 x)\" }"
+	is_refused 'at most 4096 probes and definitions' < <(seq -f 'global g%g' 5000)
+	is_refused 'at most 1024 probe points' < <(repeat 1025 'probe begin { } ')
+}
+
+test_limits_of_expansion() {
+	local i
+	is_refused 'more than 16384 points' < <(
+		for i in {1..30}; do echo "probe a$i = a$((i + 1)), a$((i + 1))"; done
+		echo 'probe a31 = nothing? probe a1 { }'
+	)
+	is_refused 'more than 100000 terms' < <(
+		for i in {1..30}; do echo "function f$i() { return f$((i + 1))() + f$((i + 1))() }"; done
+		echo 'function f31() { return 1 } declare kernel { trace t() } probe kernel.trace("t") { println(f1()) }'
+	)
+}
+
+test_deepest_script_runs_in_both_back_ends() {
+	needs root uprobes btf
+	local sum
+	sum="println(pid() - pid()$(repeat 390 ' + 1'))"
+	run ntap -c './oven --orders 1' -e "probe begin, process.function(\"order\") { $sum }"
+	expect_stdout 390 390
+}
+
+test_text_stays_text_in_generated_c() {
+	needs root uprobes btf
+	local text='*/ "); ??/ \ %s #include <x>' name=$'a"b\\*\n.ntp'
+	mkdir 'x*'
+	cp -L oven 'x*/o"ven'
+	cat >"$name" <<-'SCRIPT'
+		probe process(@1).function("order") { s = "*/ \"); ??/ \\ %s #include <x>"; println(s, s == @2) }
+	SCRIPT
+	run ntap -c "'x*/o\"ven' --orders 1" "$name" 'x*/o"ven' "$text"
+	expect_stdout "${text}1"
+}

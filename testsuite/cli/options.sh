@@ -1,0 +1,134 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2016 # The $ in scripts is ntap's.
+# The command line: what each option does, and how a wrong one is refused.
+
+hello='probe begin { println("hello") exit() }'
+
+# refuses TEXT ARGUMENT...
+refuses() {
+	run ntap "${@:2}"
+	expect_status 2
+	expect_stderr_has "$1"
+	expect_stdout
+}
+
+test_wrong_command_lines_exit_with_2() {
+	refuses 'no script was named'
+	refuses "unknown option '-z'" -z -e "$hello"
+	refuses "unknown option '--sampel'" --sampel 3 -e "$hello"
+	refuses '-e needs a value' -e
+	refuses '-p takes a pass from 1 to 5' -p6 -e "$hello"
+	refuses '--format takes text, json or csv' --format xml -e "$hello"
+	refuses '--sample takes a whole number' --sample 0 -e "$hello"
+	refuses '--interval takes a number of seconds' --interval nan -e "$hello"
+	refuses '-T takes a number of seconds' -T -1 -e "$hello"
+	refuses '-c and -x cannot be used together' -c true -x 1 -e "$hello"
+	refuses '-G takes NAME=VALUE' -G size -e "$hello"
+	refuses "no global 'szie'" -G szie=1 -e "global size $hello"
+	expect_stderr_has 'it has: size'
+	refuses '-G size must be a number' -G size=big -e "global size = 1 $hello"
+	refuses 'longer than the limit of 255 bytes' -G "s=$(printf %0256d 0)" -e "global s = \"\" $hello"
+	refuses 'the script needs argument 2, and was given 1' -e 'probe begin { println($2) }' 5
+	refuses 'argument 1 must be a number' -e 'probe begin { println($1) }' five
+}
+
+test_help_and_version() {
+	run ntap --help
+	expect_status 0
+	expect_stdout_has '--no-cache'
+	expect_stdout_has '--interval'
+	run ntaprun --version
+	expect_status 0
+	expect_stdout_has 'ntaprun 0.'
+}
+
+test_script_from_a_file_or_standard_input() {
+	echo "$hello" >'my script.ntp'
+	run ntap 'my script.ntp'
+	expect_stdout hello
+	run ntap - <'my script.ntp'
+	expect_stdout hello
+	run ntap absent.ntp
+	expect_status 1
+	expect_stderr_has 'cannot open absent.ntp: No such file'
+}
+
+test_local_script_comes_before_a_shipped_one() {
+	run ntap -p1 nvme_tcp_stages
+	expect_stdout_has 'profile nvme_tcp_host?'
+	echo "$hello" >nvme_tcp_stages.ntp
+	run ntap nvme_tcp_stages.ntp
+	expect_stdout hello
+}
+
+test_each_pass_is_timed_and_can_be_the_last() {
+	local pass
+	for pass in 1 2 3 4 5; do
+		run ntap -v "-p$pass" -e "$hello"
+		expect_status 0
+		[[ $(grep -cE '^Pass [1-5]: .* in [0-9.]+ ms$' stderr) == "$pass" ]] || fail "not $pass passes"
+	done
+}
+
+test_generated_c_points_back_to_the_script() {
+	printf 'declare kernel { trace step() }\nglobal n\nprobe kernel.trace("step") {\n\tn++\n}\n' >count.ntp
+	run ntap -p3 count.ntp
+	expect_stdout_has '#line 4 "count.ntp"'
+}
+
+test_keeping_files() {
+	TMPDIR=$PWD run ntap -k -e "$hello"
+	expect_stdout hello
+	expect_stderr_has "keeping temporary directory $PWD/ntap-"
+	run ls ntap-*
+	expect_stdout elaborated.txt parsed.ntp script.c script.nto
+}
+
+test_output_goes_to_a_file() {
+	run ntap -o out -e "$hello"
+	expect_stdout
+	[[ $(<out) == hello ]] || fail "the file holds: $(<out)"
+	run ntap -o /dev/full -e "$hello"
+	expect_status 1
+	expect_stderr_has 'cannot write /dev/full: No space left'
+}
+
+test_run_that_cannot_start_spares_the_output_file() {
+	echo earlier >out
+	run unprivileged ntap -o out -e 'probe process("./oven").function("order") { }'
+	expect_status 1
+	[[ $(<out) == earlier ]] || fail "the file was overwritten"
+}
+
+test_closed_pipe_ends_the_run() {
+	run bash -c 'ntap -e "probe timer.ms(1) { println(1) }" | head -n 1; echo "${PIPESTATUS[0]}"'
+	expect_stdout 1 0
+}
+
+test_own_tapsets() {
+	mkdir first second
+	echo 'function who() { return "first" }' >first/a.ntp
+	echo 'function who() { return "second" } function only() { return 2 } private function own() { }' >second/a.ntp
+	NTAP_TAPSET=second run ntap -I first -e 'probe begin { println(who(), only()) exit() }'
+	expect_stdout first2
+	run ntap -I second -e 'probe begin { own() }'
+	expect_stderr_has "unknown function 'own'"
+	run ntap -I absent -e "$hello"
+	expect_status 1
+	expect_stderr_has 'cannot read the tapsets in absent'
+}
+
+test_types_from_a_copy_of_btf() {
+	needs btf
+	local script='probe kernel.trace("sched_switch") { println($prev->tgid) }'
+	mkdir copy empty
+	cp /sys/kernel/btf/vmlinux copy
+	run ntap -r copy -p2 -e "$script"
+	expect_stdout_has task_struct.tgid
+	run ntap -r ./empty -p2 -e "$script"
+	expect_status 1
+	expect_stderr_has 'empty/vmlinux'
+	run ntap -r 0.0.0-none -p2 -e "$script"
+	expect_status 1
+	expect_stderr_has 0.0.0-none
+}
