@@ -67,7 +67,8 @@ NTAP_INLINE bool ntap_clamp_late_marks(volatile struct ntap_ending *ending,
 			ending->stamps[mark] = stamp = limit_ns;
 			ending->was_clamped = true;
 		}
-		if (!(shape->estimated_marks >> mark & 1))
+		/* The last stamp is now or an estimate, and may be an abort's, not this mark's. */
+		if (!(shape->estimated_marks >> mark & 1) && (u64)mark != ending->last_mark)
 			limit_ns = stamp;
 	}
 	return true;
@@ -110,9 +111,12 @@ NTAP_INLINE bool ntap_settle(volatile struct ntap_ending *ending, const struct n
 		ending->stamps[mark] = NTAP_ONCE(stamps[mark]);
 	ending->last_mark = shape->marks - 1;
 	ending->was_clamped = false;
+
+	bool has_end = ending->stamps[shape->marks - 1];
+
 	if (is_aborted)
 		ntap_cut_short(ending, shape);
-	if (!ntap_clamp_late_marks(ending, shape, hit->now_ns)) {
+	if (!has_end || !ntap_clamp_late_marks(ending, shape, hit->now_ns)) {
 		ntap_count(shape->pipeline, hit->bank, NTAP_MISSED_MARK);
 		return false;
 	}
