@@ -127,7 +127,7 @@ NTAP_SHARED long ntap_stream_search(u64 id, u32 position)
 			return arrived_ns;
 		arrived_ns = (long)stream->time_ns[note];
 	}
-	return -arrived_ns;
+	return noted > NTAP_STREAM_NOTES - NTAP_STREAM_MARGIN ? -arrived_ns : arrived_ns;
 }
 
 NTAP_INLINE long ntap_stream_arrival_ns(long id, long position, u32 place)
