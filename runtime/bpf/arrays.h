@@ -30,5 +30,10 @@ NTAP_INLINE const u64 *ntap_array_value(void *array, const u64 *key)
 
 NTAP_INLINE bool ntap_array_has(void *array, const u64 *key)
 {
-	return bpf_map_lookup_elem(array, key) != NULL;
+	long found = (long)bpf_map_lookup_elem(array, key);
+
+	/* The optimiser would test `x || key in array` by ORing x into the pointer, which is
+	 * refused. */
+	asm volatile("if %0 == 0 goto +1; %0 = 1" : "+r"(found));
+	return found;
 }

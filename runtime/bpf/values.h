@@ -20,25 +20,59 @@
 #define NTAP_GLOBAL(word) (*(volatile long *)&ntap_state.globals[word])
 #define NTAP_GLOBAL_STRING(word) (ntap_state.globals + (word))
 
-#define ntap_clear(to, words) NTAP_EACH_WORD(i, words)(to)[i] = 0
+/*
+ * Left alone, the optimiser keeps a string's words and their addresses for the next operation, and
+ * two long strings overflow the stack with them. These two hide a long string, and what has been
+ * computed from it so far. A short one still lives in registers.
+ */
+enum {
+	NTAP_SHORT_WORDS = 2
+};
 
-#define ntap_copy(to, to_words, from, from_words)                                                  \
-	NTAP_EACH_WORD(i, to_words)(to)[i] = i < (from_words) ? (from)[i] : 0
+NTAP_INLINE u64 *ntap_afresh(const u64 *string, int words)
+{
+	if (words > NTAP_SHORT_WORDS)
+		asm volatile("" : "+r"(string));
+	return (u64 *)string;
+}
 
-#define ntap_strings_differ(a, b, words)                                                           \
+NTAP_INLINE u64 ntap_so_far(u64 value, int words)
+{
+	if (words > NTAP_SHORT_WORDS)
+		asm volatile("" : "+r"(value) : : "memory");
+	return value;
+}
+
+#define ntap_clear(string, words)                                                                  \
+	do {                                                                                       \
+		u64 *to = ntap_afresh(string, words);                                              \
+		NTAP_EACH_WORD(i, words) to[i] = 0;                                                \
+	} while (0)
+
+#define ntap_copy(target, to_words, source, from_words)                                            \
+	do {                                                                                       \
+		u64 *to = ntap_afresh(target, to_words);                                           \
+		const u64 *from = ntap_afresh(source, from_words);                                 \
+		NTAP_EACH_WORD(i, to_words) to[i] = i < (from_words) ? from[i] : 0;                \
+	} while (0)
+
+#define ntap_strings_differ(first, second, words)                                                  \
 	({                                                                                         \
+		const u64 *a = ntap_afresh(first, words), *b = ntap_afresh(second, words);         \
 		u64 difference = 0;                                                                \
-		NTAP_EACH_WORD(i, words) difference |= (a)[i] ^ (b)[i];                            \
+		NTAP_EACH_WORD(i, words)                                                           \
+		difference = ntap_so_far(difference | (a[i] ^ b[i]), words);                       \
 		difference != 0;                                                                   \
 	})
 
-#define ntap_strings_order(a, b, words)                                                            \
+#define ntap_strings_order(first, second, words)                                                   \
 	({                                                                                         \
+		const u64 *a = ntap_afresh(first, words), *b = ntap_afresh(second, words);         \
 		u64 left = 0, right = 0;                                                           \
 		NTAP_EACH_WORD(i, words)                                                           \
 		if (left == right) {                                                               \
-			left = (a)[i];                                                             \
-			right = (b)[i];                                                            \
+			left = a[i];                                                               \
+			right = b[i];                                                              \
 		}                                                                                  \
 		left == right					     ? 0L                          \
 		: __builtin_bswap64(left) < __builtin_bswap64(right) ? -1L                         \
@@ -137,7 +171,9 @@ NTAP_INLINE u64 ntap_hash(u64 hash, u64 word)
 /* Padding adds nothing, so that a string hashes alike whatever room it has. */
 #define ntap_hash_string(seed, string, words)                                                      \
 	({                                                                                         \
+		const u64 *from = ntap_afresh(string, words);                                      \
 		u64 sum = 0;                                                                       \
-		NTAP_EACH_WORD(i, words) sum += (string)[i] * (ntap_hash(NTAP_HASH_SEED, i) | 1);  \
+		NTAP_EACH_WORD(i, words)                                                           \
+		sum = ntap_so_far(sum + from[i] * (ntap_hash(NTAP_HASH_SEED, i) | 1), words);      \
 		ntap_hash(seed, sum);                                                              \
 	})
