@@ -1,4 +1,6 @@
 check_PROGRAMS = \
+	testsuite/bin/back_ends_test \
+	testsuite/bin/flights_test \
 	testsuite/bin/histogram_test \
 	testsuite/bin/oven \
 	testsuite/bin/oven_O0 \
@@ -8,6 +10,16 @@ check_PROGRAMS = \
 
 LDADD = $(compiler_libs) $(CMOCKA_LIBS)
 
+rig_sources = \
+	testsuite/unit/rig.c testsuite/unit/rig.h \
+	testsuite/unit/rounds.c testsuite/unit/rounds.h
+
+testsuite_bin_back_ends_test_SOURCES = testsuite/unit/back_ends_test.c $(rig_sources) \
+	testsuite/unit/random_program.c testsuite/unit/random_program.h
+testsuite_bin_flights_test_SOURCES = testsuite/unit/flights_test.c $(rig_sources) \
+	testsuite/unit/flight_model.c testsuite/unit/flight_model.h \
+	testsuite/unit/random_pipeline.c testsuite/unit/random_pipeline.h
+testsuite_bin_flights_test_LDADD = $(LDADD) -lpthread
 testsuite_bin_histogram_test_SOURCES = testsuite/unit/histogram_test.c
 testsuite_bin_release_test_SOURCES = testsuite/unit/release_test.c
 testsuite_bin_report_test_SOURCES = testsuite/unit/report_test.c
@@ -24,6 +36,7 @@ testsuite/bin/oven_O0$(EXEEXT): testsuite/programs/oven.c
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -g -O0 -pthread -o $@ $<
 
 EXTRA_DIST += \
+	testsuite/bench \
 	testsuite/buildok \
 	testsuite/cli \
 	testsuite/lab \
@@ -34,6 +47,7 @@ EXTRA_DIST += \
 	testsuite/run \
 	testsuite/runko \
 	testsuite/runok \
+	testsuite/samples \
 	testsuite/semko \
 	testsuite/semok \
 	testsuite/unit/user_sample.c

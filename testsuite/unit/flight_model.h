@@ -1,0 +1,47 @@
+/* What docs/pipelines.md promises, written plainly: lists of flights, and every time kept. */
+#pragma once
+
+#include "runtime/options.h"
+#include "testsuite/unit/random_pipeline.h"
+
+struct flight {
+	int64_t columns[COLUMNS];
+	int64_t stamps_ns[NTAP_MAX_MARKS]; /* 0 for a mark not seen */
+
+	/* Once it is complete. */
+	int64_t total_ns, stage_ns[NTAP_MAX_MARKS];
+	bool has_stage[NTAP_MAX_MARKS];
+};
+
+typedef LIST(struct flight *) flight_list;
+
+struct model_group {
+	const struct flight *founder; /* has the group's values; NULL for `other` */
+	flight_list flights;
+};
+
+struct model_profile {
+	LIST(struct model_group *) groups;
+	struct model_group other;
+	uint64_t filtered;
+};
+
+/* Counts, groups' flights and `printed` are of the present interval. */
+struct model {
+	struct arena *arena;
+	const struct pipeline *pipeline;
+	const struct run_options *options;
+	flight_list in_flight;
+	struct report_counts counts;
+	struct model_profile profiles[NTAP_MAX_PROFILES];
+	struct text printed;
+};
+
+/* Exact if the table is one set, or so large that no set fills. */
+void model_hit(struct model *model, int tracepoint, const int64_t *arguments, int64_t now_ns);
+
+void model_time_out(struct model *model, int64_t before_ns);
+void model_next_interval(struct model *model);
+
+/* The index of the mark that ends the stage which the flight is waiting in. */
+size_t awaited_mark(const struct pipeline *pipeline, const struct flight *flight);

@@ -1,0 +1,567 @@
+/* "What always holds" of docs/pipelines.md, for the real BPF programs and the collector. */
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+
+#include "runtime/base/clock.h"
+#include "testsuite/unit/flight_model.h"
+#include "testsuite/unit/rig.h"
+#include "testsuite/unit/rounds.h"
+
+enum {
+	KEYS = 18,
+	HITS = 6000,
+	TOTAL = -1, /* in place of a stage */
+};
+
+/* Comparing a report with the model */
+
+static int compare_times(const void *a, const void *b)
+{
+	return (*(const uint64_t *)a > *(const uint64_t *)b) -
+	       (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static void check_histogram(const struct histogram *histogram, flight_list flights, int stage)
+{
+	static const unsigned int per_milles[] = { 500, 900, 990, 999 };
+	static uint64_t times_ns[HITS];
+	uint64_t count = 0, sum_ns = 0;
+
+	EACH (flight, flights)
+		if (stage == TOTAL || flight->has_stage[stage])
+			sum_ns += times_ns[count++] =
+				stage == TOTAL ? flight->total_ns : flight->stage_ns[stage];
+	assert_int_equal(histogram->count, count);
+	assert_int_equal(histogram->sum_ns, sum_ns);
+	if (!count)
+		return;
+	qsort(times_ns, count, sizeof(*times_ns), compare_times);
+	assert_int_equal(histogram->min_ns, times_ns[0]);
+	assert_int_equal(histogram->max_ns, times_ns[count - 1]);
+	for (size_t i = 0; i < ARRAY_SIZE(per_milles); i++) {
+		uint64_t exact_ns = times_ns[(count * per_milles[i] + 999) / 1000 - 1];
+
+		assert_in_range(histogram_percentile_ns(histogram, per_milles[i]),
+				exact_ns - exact_ns / 50, exact_ns + exact_ns / 50);
+	}
+}
+
+static bool is_group_of(const struct report_group *group, const struct profile *shape,
+			const struct flight *founder)
+{
+	if (!founder || group->is_other)
+		return !founder && group->is_other;
+	assert_int_equal(group->by.count, shape->by.count);
+	EACH (column, shape->by) {
+		const struct report_field *field = group->by.items[column_index];
+		int64_t value = founder->columns[column];
+
+		if (is_text(column)	    ? !same(field->text, words[value])
+		    : value == NTAP_UNKNOWN ? field->is_known
+					    : !field->is_known || field->number != value)
+			return false;
+	}
+	return true;
+}
+
+/* Returns how many of the report's groups are this one. */
+static size_t check_group(const struct report_profile *profile, const struct profile *shape,
+			  const struct model_group *expected)
+{
+	uint64_t bytes = 0;
+	size_t found = 0;
+
+	EACH (flight, expected->flights)
+		bytes += flight->columns[SIZE] == NTAP_UNKNOWN ? 0 : flight->columns[SIZE];
+	EACH (group, profile->groups) {
+		if (!is_group_of(group, shape, expected->founder))
+			continue;
+		found++;
+		assert_int_equal(group->bytes, bytes);
+		check_histogram(&group->total, expected->flights, TOTAL);
+		for (int stage = 0; stage < (int)profile->stages.count; stage++)
+			check_histogram(&group->stages[stage], expected->flights, stage);
+	}
+	assert_int_equal(found, expected->flights.count > 0);
+	return found;
+}
+
+static void check_counts(const struct report_counts *counts, const struct model *model)
+{
+	assert_int_equal(counts->started, model->counts.started);
+	assert_int_equal(counts->unsampled, model->counts.unsampled);
+	assert_int_equal(counts->dropped, model->counts.dropped);
+	assert_int_equal(counts->restarted, model->counts.restarted);
+	assert_int_equal(counts->timed_out, model->counts.timed_out);
+	assert_int_equal(counts->missed_mark, model->counts.missed_mark);
+	assert_int_equal(counts->completed, model->counts.completed);
+	assert_int_equal(counts->aborted, model->counts.aborted);
+	assert_int_equal(counts->clamped, model->counts.clamped);
+	assert_int_equal(counts->untimed, model->counts.untimed);
+	assert_int_equal(counts->carried_in, model->counts.carried_in);
+	assert_int_equal(counts->in_flight, model->in_flight.count);
+}
+
+static void check_waiting(const struct report_profile *profile, const struct model *model)
+{
+	const struct pipeline *pipeline = model->pipeline;
+	uint64_t waiting[NTAP_MAX_MARKS] = { 0 };
+
+	EACH (flight, model->in_flight)
+		waiting[pipeline->marks.items[awaited_mark(pipeline, flight)]->stage]++;
+	assert_int_equal(profile->stages.count, pipeline->stages);
+	EACH (stage, profile->stages)
+		assert_int_equal(stage->waiting, waiting[stage_index]);
+}
+
+static uint64_t ended(const struct report_counts *counts)
+{
+	return counts->completed + counts->missed_mark + counts->restarted + counts->timed_out +
+	       counts->dropped;
+}
+
+/* What holds of every report, even while probes run. */
+static void check_sums(const struct report_profile *profile)
+{
+	uint64_t grouped = 0;
+
+	EACH (group, profile->groups) {
+		uint64_t sum_ns = 0;
+
+		for (size_t i = 0; i < profile->stages.count; i++) {
+			sum_ns += group->stages[i].sum_ns;
+			assert_true(group->stages[i].max_ns <= group->total.max_ns);
+		}
+		assert_int_equal(sum_ns, group->total.sum_ns);
+		grouped += group->total.count;
+	}
+	assert_int_equal(grouped + profile->counts.filtered, profile->counts.completed);
+}
+
+static void check_interval(struct rig *rig, struct model *model)
+{
+	struct arena *arena = arena_new();
+	const struct report *report = rig_report(rig, arena);
+
+	assert_int_equal(report->profiles.count, model->pipeline->profiles.count);
+	EACH (profile, report->profiles) {
+		const struct profile *shape = model->pipeline->profiles.items[profile_index];
+		const struct model_profile *expected = &model->profiles[profile_index];
+		const struct report_counts *counts = &profile->counts;
+
+		check_counts(counts, model);
+		assert_int_equal(counts->carried_in + counts->started,
+				 ended(counts) + counts->in_flight);
+		assert_int_equal(counts->filtered, expected->filtered);
+		check_waiting(profile, model);
+		check_sums(profile);
+
+		size_t groups = check_group(profile, shape, &expected->other);
+
+		EACH (group, expected->groups)
+			groups += check_group(profile, shape, group);
+		assert_int_equal(profile->groups.count, groups);
+	}
+	assert_string_equal(rig_take_output(rig), text_string(&model->printed));
+	model_next_interval(model);
+	arena_free(arena);
+}
+
+/* Random traffic */
+
+struct key {
+	size_t next_mark;
+	int64_t time_ns; /* of its last mark */
+};
+
+/*
+ * Times from `at` must be in the past, which began at boot. A flight starts one span ago, or three
+ * if it is to time out, so a slow machine cannot change its fate.
+ */
+struct traffic {
+	struct rig *rig;
+	struct model model;
+	int64_t span_ns, deadline_ns;
+	int64_t calm; /* each mishap comes once in so many hits */
+	struct key keys[KEYS];
+};
+
+static const struct mark *choose_mark(struct traffic *traffic, struct key *key)
+{
+	const struct pipeline *pipeline = traffic->model.pipeline;
+
+	if (pipeline->extras.count && one_in(3 * (int64_t)pipeline->marks.count))
+		return pipeline->extras.items[random_below((int64_t)pipeline->extras.count)];
+	if (one_in(traffic->calm))
+		return pipeline->marks.items[random_below((int64_t)pipeline->marks.count)];
+	if (one_in(traffic->calm))
+		key->next_mark = random_below((int64_t)pipeline->marks.count);
+	while (pipeline->marks.items[key->next_mark]->is_optional && one_in(2))
+		key->next_mark++;
+
+	const struct mark *mark = pipeline->marks.items[key->next_mark];
+
+	key->next_mark = (key->next_mark + 1) % pipeline->marks.count;
+	return mark;
+}
+
+static int64_t choose_time(struct traffic *traffic, struct key *key, const struct mark *mark)
+{
+	int64_t now_ns = monotonic_ns(), span_ns = traffic->span_ns;
+	int64_t step_ns = random_below(span_ns / NTAP_MAX_MARKS);
+
+	step_ns >>= random_below(32);
+	if (mark->tracepoint == 0)
+		key->time_ns =
+			one_in(traffic->calm) ? traffic->deadline_ns - span_ns : now_ns - span_ns;
+	else if (key->time_ns + step_ns < now_ns)
+		key->time_ns += step_ns;
+	else
+		key->time_ns = now_ns;
+	if (!mark->has_at && mark->kind != NOTE)
+		key->time_ns = now_ns;
+	if (!one_in(traffic->calm))
+		return key->time_ns;
+
+	const int64_t wrong_ns[] = { 0, key->time_ns - 2 * step_ns, now_ns + span_ns };
+
+	return PICK(wrong_ns);
+}
+
+static void hit_at_random(struct traffic *traffic)
+{
+	static const int64_t sizes[] = { -1, 0, 512, LARGE_SIZE, 1LL << 33 };
+	const struct pipeline *pipeline = traffic->model.pipeline;
+	int64_t key = random_below(pipeline->has_id ? KEYS : WORDS);
+	const struct mark *mark = choose_mark(traffic, &traffic->keys[key]);
+	int64_t arguments[MAX_LISTED_ARGUMENTS] = { 0 };
+
+	arguments[HIT_ID] = pipeline->has_label ? key / WORDS : (key - KEYS / 2) * (1LL << 32);
+	arguments[HIT_LABEL] = pipeline->has_label ? key % WORDS : 0;
+	arguments[HIT_SIZE] = PICK(sizes);
+	arguments[HIT_NAME] = random_below(WORDS);
+	arguments[HIT_TAG] = random_below(1000);
+	arguments[HIT_AT_NS] = choose_time(traffic, &traffic->keys[key], mark);
+	arguments[HIT_IS_FOREIGN] = one_in(traffic->calm);
+	assert_true(rig_fire(rig_site(traffic->rig, tracepoint_name(traffic->model.arena, mark)),
+			     arguments));
+	model_hit(&traffic->model, mark->tracepoint, arguments, rig_global(traffic->rig, "now_ns"));
+}
+
+static void drain(struct traffic *traffic)
+{
+	traffic->rig->options.flight_timeout_ns = monotonic_ns() - traffic->deadline_ns;
+	rig_drain(traffic->rig);
+	model_time_out(&traffic->model, traffic->deadline_ns);
+}
+
+static void fly(struct arena *arena, const struct pipeline *pipeline)
+{
+	struct run_options options = default_run_options();
+
+	options.max_flights = one_in(3) ? NTAP_WAYS : 4096;
+	options.max_groups = one_in(2) ? 1 + random_below(8) : 32;
+	options.sample = one_in(3) ? 2 + random_below(3) : 1;
+
+	struct rig *rig = rig_new(round_script(pipeline_script(arena, pipeline)), options);
+	int64_t now_ns = monotonic_ns();
+	int64_t span_ns = now_ns / 4 < 100 * NS_PER_SECOND ? now_ns / 4 : 100 * NS_PER_SECOND;
+	struct traffic traffic = {
+		.rig = rig,
+		.model = { arena, pipeline, .options = &options },
+		.span_ns = span_ns,
+		.deadline_ns = now_ns - 2 * span_ns,
+		.calm = (1 + random_below(8)) * 2 * (int64_t)pipeline->marks.count,
+	};
+
+	for (int i = 0; i < KEYS; i++)
+		traffic.keys[i].time_ns = now_ns;
+	for (int i = 0; i < HITS; i++) {
+		hit_at_random(&traffic);
+		if (!one_in(HITS / 5))
+			continue;
+		drain(&traffic);
+		if (!one_in(3))
+			check_interval(rig, &traffic.model);
+	}
+	rig_disarm(rig);
+	drain(&traffic);
+	check_interval(rig, &traffic.model);
+	rig_free(rig);
+}
+
+static void fly_any_pipeline(struct arena *arena)
+{
+	fly(arena, random_pipeline(arena, 1 + (int)random_below(8), true));
+}
+
+static void fly_largest_pipeline(struct arena *arena)
+{
+	fly(arena, random_pipeline(arena, NTAP_MAX_MARKS - 1, false));
+}
+
+static void every_interval_matches_the_model(void **state)
+{
+	(void)state;
+	play_rounds(25, fly_any_pipeline);
+}
+
+static void largest_pipeline_loads_and_matches_the_model(void **state)
+{
+	(void)state;
+	play_rounds(2, fly_largest_pipeline);
+}
+
+/* Races */
+
+static const char race_script[] =
+	"declare kernel { trace step(long mark, long id, long kind) }\n"
+	"global finished, broken\n"
+	"probe step = kernel.trace(\"step\") { id = $id }\n"
+	"pipeline p (id) {\n"
+	"	field kind\n"
+	"	start step { if ($mark != 0) next; kind = $kind }\n"
+	"	again stage a until step { if ($mark != 1) next }\n"
+	"	stage b until last step { if ($mark != 2) next; kind = $kind }\n"
+	"	optional stage a until step at hit_ns() - 500 { if ($mark != 3) next }\n"
+	"	stage c until step { if ($mark != 4) next }\n"
+	"	abort step { if ($mark != 5) next }\n"
+	"}\n"
+	"profile p by kind if id != 1\n"
+	"probe pipeline(\"p\").done {\n"
+	"	finished++\n"
+	"	broken += a < 0 || b < 0 || c < 0 || a + b + c != total\n"
+	"}\n"
+	"probe end { print(finished, broken) }\n";
+
+enum {
+	RACE_MARKS = 6,
+	RACE_INTERVALS = 12,
+};
+
+struct racer {
+	pthread_t thread;
+	int site, cpu;
+	int64_t keys;
+	unsigned short seed[3];
+	bool must_stop, has_failed;
+	uint64_t starts;
+};
+
+static void *race(void *context)
+{
+	struct racer *racer = context;
+	cpu_set_t only;
+
+	CPU_ZERO(&only);
+	CPU_SET(racer->cpu, &only);
+	racer->has_failed = sched_setaffinity(0, sizeof(only), &only) != 0;
+	while (!__atomic_load_n(&racer->must_stop, __ATOMIC_RELAXED)) {
+		int64_t id = nrand48(racer->seed) % racer->keys, kind = nrand48(racer->seed) % 12;
+
+		for (int64_t mark = 0; mark < RACE_MARKS; mark++) {
+			if (nrand48(racer->seed) % 4 == 0)
+				continue;
+			racer->starts += mark == 0;
+			racer->has_failed |= !rig_fire(
+				racer->site, (int64_t[MAX_LISTED_ARGUMENTS]){ mark, id, kind });
+		}
+	}
+	return NULL;
+}
+
+/* Goes round, so that with one CPU the racers share it. */
+static int allowed_cpu_after(int cpu)
+{
+	cpu_set_t allowed;
+
+	assert_int_equal(sched_getaffinity(0, sizeof(allowed), &allowed), 0);
+	do
+		cpu = (cpu + 1) % CPU_SETSIZE;
+	while (!CPU_ISSET(cpu, &allowed));
+	return cpu;
+}
+
+static void race_and_drain(struct arena *arena)
+{
+	static const int64_t key_counts[] = { 2, 3, 40 };
+	struct run_options options = default_run_options();
+	struct racer racers[2];
+	LIST(const struct report_profile *) intervals = { 0 };
+	int64_t keys = PICK(key_counts);
+
+	options.max_flights = NTAP_WAYS;
+	options.max_groups = 8;
+	options.flight_timeout_ns = 1;
+
+	struct rig *rig = rig_new(round_script(race_script), options);
+
+	for (size_t i = 0; i < ARRAY_SIZE(racers); i++) {
+		racers[i] = (struct racer){ .site = rig_site(rig, "step"),
+					    .cpu = allowed_cpu_after(i ? racers[i - 1].cpu : -1),
+					    .keys = keys,
+					    .seed = { i, random_below(1 << 16) } };
+		assert_int_equal(pthread_create(&racers[i].thread, NULL, race, &racers[i]), 0);
+	}
+
+	/* The checks wait until the racers have stopped, since a failure leaves this function. */
+	for (int i = 0; i < RACE_INTERVALS; i++) {
+		rig_drain(rig);
+		PUSH(arena, intervals, rig_report(rig, arena)->profiles.items[0]);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(racers); i++) {
+		__atomic_store_n(&racers[i].must_stop, true, __ATOMIC_RELAXED);
+		pthread_join(racers[i].thread, NULL);
+	}
+	rig_disarm(rig);
+	rig->options.flight_timeout_ns = default_run_options().flight_timeout_ns;
+	rig_drain(rig);
+
+	const struct report_profile *last = rig_report(rig, arena)->profiles.items[0];
+	uint64_t started = 0, completed = 0, gone = 0;
+
+	PUSH(arena, intervals, last);
+	EACH (interval, intervals) {
+		check_sums(interval);
+		started += interval->counts.started;
+		completed += interval->counts.completed;
+		gone += ended(&interval->counts);
+	}
+	assert_false(racers[0].has_failed || racers[1].has_failed);
+	assert_true(completed > 0);
+	assert_int_equal(started, racers[0].starts + racers[1].starts);
+	assert_int_equal(started, gone + last->counts.in_flight);
+	assert_int_equal(rig_global(rig, "finished"), completed);
+	assert_int_equal(rig_global(rig, "broken"), 0);
+	rig_free(rig);
+}
+
+static void racing_cpus_count_each_flight_once(void **state)
+{
+	(void)state;
+	play_rounds(4, race_and_drain);
+}
+
+/* Streams */
+
+enum {
+	KEPT_NOTES = 120,
+	KEPT_STREAMS = 4096,
+};
+
+static struct rig *stream_rig(void)
+{
+	return rig_new(
+		"declare kernel { trace arrive(long id, long to) trace ask(long id, long to) }\n"
+		"global arrivals, unused_log, noted_ns, answer_ns, other_answer_ns\n"
+		"probe kernel.trace(\"arrive\") {\n"
+		"	@stream_note(arrivals, $id, $to)\n"
+		"	@stream_note(unused_log, -1, $to)\n"
+		"	noted_ns = hit_ns()\n"
+		"}\n"
+		"probe kernel.trace(\"ask\") {\n"
+		"	answer_ns = @stream_arrival_ns(arrivals, $id, $to)\n"
+		"	other_answer_ns = @stream_arrival_ns(unused_log, $id, $to)\n"
+		"}\n"
+		"probe end { print(noted_ns, answer_ns, other_answer_ns) }\n",
+		default_run_options());
+}
+
+static int64_t arrive(struct rig *rig, int64_t id, int64_t position)
+{
+	FIRE(rig, "arrive", id, position);
+	return rig_global(rig, "noted_ns");
+}
+
+static int64_t arrival_ns(struct rig *rig, int64_t id, int64_t position)
+{
+	FIRE(rig, "ask", id, position);
+	assert_int_equal(rig_global(rig, "other_answer_ns"), 0);
+	return rig_global(rig, "answer_ns");
+}
+
+static void stream_positions_wrap_around(void **state)
+{
+	struct rig *rig = stream_rig();
+	int64_t before_ns = arrive(rig, 7, 0xffffff00), at_zero_ns = arrive(rig, 7, 0);
+
+	(void)state;
+	arrive(rig, 7, 0);
+
+	int64_t after_ns = arrive(rig, 7, 0x100);
+
+	assert_int_equal(arrival_ns(rig, 7, 0xfffffe00), before_ns);
+	assert_int_equal(arrival_ns(rig, 7, 0xffffff00), before_ns);
+	assert_int_equal(arrival_ns(rig, 7, 0xffffff01), at_zero_ns);
+	assert_int_equal(arrival_ns(rig, 7, 0), at_zero_ns);
+	assert_int_equal(arrival_ns(rig, 7, 1), after_ns);
+	assert_int_equal(arrival_ns(rig, 7, 0x100000100), after_ns);
+	assert_int_equal(arrival_ns(rig, 7, 0x101), 0);
+	assert_int_equal(arrival_ns(rig, 8, 0), 0);
+	assert_int_equal(rig_faults(rig, FAULT_STREAM_OVERRUN), 0);
+	rig_free(rig);
+}
+
+static void stream_overrun_is_flagged(void **state)
+{
+	struct rig *rig = stream_rig();
+	int64_t noted_ns[3 * KEPT_NOTES], count = 0;
+
+	(void)state;
+	for (; count < KEPT_NOTES; count++)
+		noted_ns[count] = arrive(rig, 7, 10 * count);
+	assert_int_equal(arrival_ns(rig, 7, 0), noted_ns[0]);
+	assert_int_equal(rig_faults(rig, FAULT_STREAM_OVERRUN), 0);
+
+	for (; count < (int64_t)ARRAY_SIZE(noted_ns); count++)
+		noted_ns[count] = arrive(rig, 7, 10 * count);
+	for (int64_t i = count - KEPT_NOTES + 1; i < count; i++)
+		assert_int_equal(arrival_ns(rig, 7, 10 * i - 5), noted_ns[i]);
+	assert_int_equal(rig_faults(rig, FAULT_STREAM_OVERRUN), 0);
+
+	assert_in_range(arrival_ns(rig, 7, 0), noted_ns[1], noted_ns[count - KEPT_NOTES]);
+	assert_int_equal(rig_faults(rig, FAULT_STREAM_OVERRUN), 1);
+	rig_free(rig);
+}
+
+static void quiet_stream_is_evicted_and_a_busy_one_is_not(void **state)
+{
+	enum {
+		QUIET = 1,
+		BUSY,
+		FIRST_OF_CROWD
+	};
+	struct rig *rig = stream_rig();
+	int64_t busy_ns = 0;
+
+	(void)state;
+	arrive(rig, QUIET, 100);
+	for (int64_t id = FIRST_OF_CROWD; id < 8 * KEPT_STREAMS; id++) {
+		int64_t new_ns = arrive(rig, id, 100 + id);
+
+		/* The newcomer must inherit no note of the stream that it replaced. */
+		assert_int_equal(arrival_ns(rig, id, 1), new_ns);
+		if (busy_ns)
+			assert_int_equal(arrival_ns(rig, BUSY, id - 1), busy_ns);
+		busy_ns = arrive(rig, BUSY, id);
+	}
+	assert_int_equal(arrival_ns(rig, QUIET, 100), 0);
+	rig_free(rig);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		RANDOM_TEST(every_interval_matches_the_model),
+		RANDOM_TEST(largest_pipeline_loads_and_matches_the_model),
+		RANDOM_TEST(racing_cpus_count_each_flight_once),
+		cmocka_unit_test(stream_positions_wrap_around),
+		cmocka_unit_test(stream_overrun_is_flagged),
+		cmocka_unit_test(quiet_stream_is_evicted_and_a_busy_one_is_not),
+	};
+
+	if (argc > 1)
+		cmocka_set_test_filter(argv[1]);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
