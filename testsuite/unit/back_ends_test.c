@@ -112,14 +112,22 @@ static void operators_agree_at_their_edges(void **state)
 
 static void compare_long_strings(struct arena *arena)
 {
-	compare_back_ends(
-		arena, "global before, last = \"0123456789abcde\"\n"
-		       "probe input {\n"
-		       "	s = last . (a < b ? last : \"!\"); t = last\n"
-		       "	if (s != t) last = s\n"
-		       "	before[s] = t; u = before[t]\n"
-		       "	if (u < s) println(s, \" \", t, \" \", u, \" \", strlen(s . t), c)\n"
-		       "}\n");
+	static const char program[] =
+		"global before, last = \"0123456789abcde\"\n"
+		"probe input {\n"
+		"	s = last . (a < b ? last : \"!\"); t = last\n"
+		"	if (s != t) last = s\n"
+		"	before[s] = t; u = before[t]\n"
+		"	if (u < s) println(s, \" \", t, \" \", u, \" \", strlen(s . t), c)\n"
+		"}\n";
+
+	compare_back_ends(arena, program);
+}
+
+static void long_strings_fit_the_stack(void **state)
+{
+	(void)state;
+	play_rounds(1, compare_long_strings);
 }
 
 static void compare_membership(struct arena *arena)
@@ -133,12 +141,6 @@ static void membership_is_a_plain_number(void **state)
 {
 	(void)state;
 	play_rounds(1, compare_membership);
-}
-
-static void long_strings_fit_the_stack(void **state)
-{
-	(void)state;
-	play_rounds(1, compare_long_strings);
 }
 
 /* The verifier cannot know how often these turn, nor which way their branches go. */
