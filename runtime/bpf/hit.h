@@ -130,5 +130,6 @@ NTAP_INLINE u64 ntap_pid_and_tid(void)
 
 NTAP_INLINE void ntap_execname(u64 *name)
 {
+	name[0] = name[1] = 0; /* Linux 6.1 does not pad it */
 	bpf_get_current_comm(name, 16);
 }

@@ -19,7 +19,9 @@ test_functions_and_tracepoints_with_types_from_btf() {
 		}
 		probe kernel.function("vfs_read").return { if (direct[tid()]) results += $return }
 		probe module("nvmet").function("nvmet_bdev_execute_rw") { lengths += $req->ns->nsid * $req->transfer_len }
-		probe kernel.trace("block_rq_issue") { if ($rq->q->disk->major == 0) sectors += $rq->__data_len / 512 }
+		probe kernel.trace("block_rq_issue") {
+			if (kernel_string($rq->q->disk->disk_name) == "backing") sectors += $rq->__data_len / 512
+		}
 		probe end { println(results, " ", lengths, " ", sectors) }'
 	local mechanism
 	for mechanism in fentry kprobe; do
@@ -34,6 +36,29 @@ test_stage_is_split_with_the_public_aliases() {
 	profile -- reads 10
 	expect 'profile("sending") | none_lost, tallies([{size: 4096, count: 10}]),
 		(.groups[0] | stage("away").min_ns | within(20 | ms; infinite))'
+}
+
+# Unlike newer ones, these kernels' verifiers walk every turn of a loop.
+test_loops_strings_and_the_largest_pipeline_pass_the_verifier() {
+	local stage marks=''
+	for stage in {1..22}; do
+		marks+="optional stage s$stage until step { if ($stage % 3 == 0) next }"$'\n'
+	done
+	connect
+	compile -e 'probe step = nvme_tcp_target.done { n = request->transfer_len / 1024 }
+		global ones, pairs, names
+		probe step {
+			for (bits = n * 85; bits; bits >>= 1) if (bits & 1) ones++
+			for (i = 0; i < n; i++) for (j = 0; j < 8; j++) if (j < i) pairs++
+			path = kernel_string(request->ns->device_path)
+			if (path < path . "!") names[path . ":" . path]++
+		}
+		probe end { foreach (name in names) println(ones, " ", pairs, " ", name, " ", names[name]) }
+		pipeline long (request) { start nvme_tcp_target.init '"$marks"' stage last_one until step }
+		probe pipeline("long").done { if (s3 || !s1) error("a wrong stage") }'
+	try_profile -- reads 5
+	expect_status 0
+	expect_stdout '20 30 /dev/backing:/dev/backing 5'
 }
 
 split_read() {

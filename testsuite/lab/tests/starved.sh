@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # A driver's worker is kept off its processor, and the wait must show in that end's nstack stage.
-# Two messages arrive 300 ms apart and are read together, so each must keep its own arrival.
+# Two messages arrive 300 ms apart and are read together, so each must keep its own arrival: they
+# wait 650 and 350 ms.
 
 : "${disk=}"
 
@@ -9,54 +10,66 @@ receive_on() {
 	echo "$1" >/sys/class/net/lo/queues/rx-0/rps_cpus
 }
 
-# Within the 950 ms for which the scheduler lets a real-time task starve others.
+# Starting a program takes an emulated processor too long, so all are started first, and then wait
+# for their moment by the clock.
+now_ms() {
+	now=$((${EPOCHREALTIME/./} / 1000))
+}
+
+sleep_until() {
+	local seconds
+	now_ms
+	((now < $1)) || return 0
+	printf -v seconds %d.%03d $((($1 - now) / 1000)) $((($1 - now) % 1000))
+	read -rt "$seconds" <>/run/silence || true
+}
+
+# hog PROCESSOR FROM_MS: for less than the 950 ms that a real-time task may starve others.
 hog() {
-	# shellcheck disable=SC2016 # The inner shell expands them.
-	taskset -c "$1" chrt -f 50 bash -c \
-		'end=$((${EPOCHREALTIME/./} + 850000)); while ((${EPOCHREALTIME/./} < end)); do :; done'
+	local self=$BASHPID
+	taskset -pc "$1" $self >/dev/null
+	chrt -fp 50 $self
+	sleep_until "$2"
+	while now_ms && ((now < $2 + 800)); do :; done
 }
 
-# two_reads PROCESSOR: they are left running.
-two_reads() {
-	taskset -pc "$1" $$ >/dev/null
-	reads 1 8192 &
-	sleep 0.3
-	reads 1 8192 skip=100 &
-}
-
-starve_target() {
-	hog 1 &
-	taskset -pc 0 $$ >/dev/null
-	sleep 0.1
-	two_reads 0
+# starve PROCESSOR AFTER_MS: hogs it from so long after the first of two reads. A dd waits to open
+# its output, and reads once it can.
+starve() {
+	local first
+	taskset -pc $((1 - $1)) $$ >/dev/null
+	rm -f /run/{silence,gate1,gate2}
+	mkfifo /run/{silence,gate1,gate2}
+	reads 1 8192 of=/run/gate1 &
+	reads 1 8192 of=/run/gate2 skip=100 &
+	now_ms
+	first=$((now + 2000))
+	hog "$1" $((first + $2)) &
+	sleep_until $first
+	exec 5</run/gate1
+	sleep_until $((first + 300))
+	exec 6</run/gate2
 	wait
 }
 
-starve_host() {
-	two_reads 1
-	sleep 0.1
-	hog 0
-	wait
-}
-
-# starved DEVICE_MS WORKLOAD END STAGE
+# starved DEVICE_MS END STAGE PROCESSOR AFTER_MS
 starved() {
 	connect -d "$1" -o nr_io_queues=1
 	trap 'in_guest receive_on 0' EXIT
 	in_guest receive_on 2
 	in_guest reads 2
-	profile -G size=8K -- "$2"
+	profile -G size=8K -- starve "$4" "$5"
 	expect 'both_ends(none_lost, tallies([{op: "read", size: 8192, count: 2}]))'
-	expect_timing "$3.groups[0] | stage(\"$4\")
-		| (.min_ns | within(150 | ms; 700 | ms)), (.max_ns - .min_ns | within(200 | ms; 450 | ms))"
+	expect_timing "$2.groups[0] | stage(\"$3\")
+		| (.min_ns | within(270 | ms; 430 | ms)), (.max_ns | within(570 | ms; 730 | ms))"
 	expect_timing "target.groups[0] | stage(\"target_subsystem\").max_ns | within($1 | ms; $1 + 60 | ms)"
 }
 
 test_starved_target_worker_shows_in_nstack_submission() {
-	starved 5 starve_target target nstack_submission
+	starved 5 target nstack_submission 1 -150
 }
 
 test_starved_host_worker_shows_in_nstack_completion() {
-	starved 700 starve_host host nstack_completion
+	starved 700 host nstack_completion 0 550
 	expect_timing 'host.groups[0] | stage("fabric").max_ns | within(700 | ms; 800 | ms)'
 }
