@@ -3,7 +3,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 
-#include "paths.h"
+#include "built_with.h"
 #include "runtime/base/file.h"
 
 #define PLUGIN_NAME "ntap-clang.so"

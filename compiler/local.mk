@@ -74,8 +74,8 @@ generated_parser = \
 	compiler/parse/grammar.c compiler/parse/grammar.h \
 	compiler/parse/scanner.c compiler/parse/scanner.h
 nodist_libcompiler_a_SOURCES = $(generated_parser)
-BUILT_SOURCES += $(generated_parser) paths.h
-CLEANFILES += $(generated_parser) paths.h
+BUILT_SOURCES += $(generated_parser) built_with.h
+CLEANFILES += $(generated_parser) built_with.h
 EXTRA_DIST += compiler/parse/grammar.y compiler/parse/scanner.l
 
 compiler/parse/grammar.h: compiler/parse/grammar.c
@@ -89,12 +89,13 @@ compiler/parse/scanner.c: compiler/parse/scanner.l
 compiler/compile/headers.$(OBJEXT): $(bpf_headers)
 
 # Installed folders are named from bindir, so that the tree can be moved.
-paths.h: Makefile
+built_with.h: Makefile
 	$(AM_V_GEN)from_bin() { realpath -ms --relative-to='$(bindir)' "$$1"; }; \
 	printf '#define %s "%s"\n' \
 		DATA_FROM_BIN "$$(from_bin '$(pkgdatadir)')" \
 		PLUGIN_FROM_BIN "$$(from_bin '$(plugindir)')" \
-		TOP_SOURCE_DIRECTORY '$(top_srcdir)' >$@
+		TOP_SOURCE_DIRECTORY '$(top_srcdir)' >$@; \
+	echo '#define EACH_BPF_HEADER(X)' $$(basename -s .h $(bpf_headers) | sed 's/.*/X(&)/') >>$@
 
 # clang and LLVM are behind a shared object, so that only pass 4 pays for loading them.
 plugindir = $(pkglibdir)

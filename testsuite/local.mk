@@ -36,6 +36,7 @@ testsuite/bin/oven_O0$(EXEEXT): testsuite/programs/oven.c
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -g -O0 -pthread -o $@ $<
 
 EXTRA_DIST += \
+	testsuite/.clang-tidy \
 	testsuite/bench \
 	testsuite/buildok \
 	testsuite/cli \

@@ -1,10 +1,8 @@
 #include "compiler/compile/cache.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <libgen.h>
+#include <glob.h>
 #include <pwd.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -104,26 +102,25 @@ bool cache_load(const char *path, const struct text *inputs, struct text *bundle
 /* One entry comes for each that goes, so the cache stays at its limit. */
 static void evict_oldest(const char *entry_path)
 {
-	char *path = strdup(entry_path), oldest[NAME_MAX + 1] = "";
-	DIR *folder = path ? opendir(dirname(path)) : NULL;
+	struct text pattern = { 0 };
+	const char *oldest = NULL;
 	time_t oldest_time = 0;
-	size_t count = 0;
 	struct stat status;
+	glob_t entries = { 0 };
 
-	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-		if (!strstr(entry->d_name, ".nto") ||
-		    fstatat(dirfd(folder), entry->d_name, &status, 0) != 0)
-			continue;
-		if (!count++ || status.st_mtime < oldest_time) {
+	text_printf(&pattern, "%.*s*.nto", (int)(basename(entry_path) - entry_path), entry_path);
+	glob(pattern.bytes, GLOB_NOSORT, NULL, &entries);
+	for (size_t i = 0; entries.gl_pathc >= MAX_ENTRIES && i < entries.gl_pathc; i++) {
+		if (stat(entries.gl_pathv[i], &status) == 0 &&
+		    (!oldest || status.st_mtime < oldest_time)) {
+			oldest = entries.gl_pathv[i];
 			oldest_time = status.st_mtime;
-			snprintf(oldest, sizeof(oldest), "%s", entry->d_name);
 		}
 	}
-	if (folder && count >= MAX_ENTRIES)
-		unlinkat(dirfd(folder), oldest, 0);
-	if (folder)
-		closedir(folder);
-	free(path);
+	if (oldest)
+		unlink(oldest);
+	globfree(&entries);
+	text_free(&pattern);
 }
 
 bool cache_store(const char *path, const struct text *inputs, const struct text *bundle)

@@ -176,7 +176,8 @@ static IntrusiveRefCntPtr<vfs::FileSystem> file_system_of(const clang_file *file
 {
 	auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
 
-	memory->setCurrentWorkingDirectory("/");
+	if (memory->setCurrentWorkingDirectory("/"))
+		report_fatal_error("the file system in memory has no root");
 	for (const clang_file &file : ArrayRef<clang_file>(files, count))
 		memory->addFile(file.name, 0, MemoryBuffer::getMemBuffer(file.text, file.name));
 	return memory;

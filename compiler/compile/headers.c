@@ -1,12 +1,7 @@
 /* The headers of runtime/bpf/, built into the program, so that it needs no file of theirs. */
 #include "compiler/compile/headers.h"
 
-#include "paths.h"
-
-#define HEADERS(X)                                                                                 \
-	X(abi)                                                                                     \
-	X(arrays) X(buckets) X(events) X(family) X(flights) X(hit) X(kernel) X(profiles)           \
-		X(scratch) X(stages) X(streams) X(values)
+#include "built_with.h"
 
 #define EMBED(name)                                                                                \
 	extern const char header_##name[] __attribute__((visibility("hidden")));                   \
@@ -16,7 +11,7 @@
 		".popsection");
 #define LIST_ENTRY(name) { "runtime/bpf/" #name ".h", header_##name },
 
-HEADERS(EMBED)
+EACH_BPF_HEADER(EMBED)
 
-const struct clang_file bpf_headers[] = { HEADERS(LIST_ENTRY) };
+const struct clang_file bpf_headers[] = { EACH_BPF_HEADER(LIST_ENTRY) };
 const size_t bpf_header_count = ARRAY_SIZE(bpf_headers);

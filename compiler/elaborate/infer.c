@@ -3,13 +3,15 @@
  * whether a value is a number or a string, how long a string can be, and what a pointer points to.
  * A last round then reports what does not fit.
  */
+#include <assert.h>
+
 #include "compiler/elaborate/elaborator.h"
 #include "runtime/vm/format.h"
 
 struct inference {
 	struct elaborator *elaborator;
 	const struct ir_handler *handler;
-	struct ir_function *function;
+	struct value_type *result; /* of the function being inferred */
 	bool has_changed;
 	bool has_settled; /* all that definitions tell is known, so uses may fill the gaps */
 	bool reports;
@@ -355,8 +357,9 @@ static void infer(struct inference *inference, struct ir_node *node, enum value_
 		infer_foreach(inference, node);
 		break;
 	case IR_RETURN:
+		assert(inference->result);
 		EACH (value, node->children)
-			infer_into(inference, value, &inference->function->result);
+			infer_into(inference, value, inference->result);
 		break;
 	case IR_BLOCK:
 	case IR_BREAK:
@@ -378,7 +381,7 @@ static void infer_round(struct inference *inference)
 		infer(inference, handler->body.code, VALUE_UNKNOWN);
 	}
 	EACH (function, elaborator->program->functions) {
-		inference->function = function;
+		inference->result = &function->result;
 		infer(inference, function->body.code, VALUE_UNKNOWN);
 	}
 }

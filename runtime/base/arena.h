@@ -39,7 +39,8 @@ void *arena_grow_list(struct arena *arena, void *items, size_t count, size_t ite
 #define PUSH(arena, list, item)                                                                    \
 	do {                                                                                       \
 		__typeof__(*(list).items) pushed = (item);                                         \
-		(list).items = arena_grow_list(arena, (list).items, (list).count, sizeof(pushed)); \
+		(list).items =                                                                     \
+			arena_grow_list(arena, (list).items, (list).count, sizeof(*(list).items)); \
 		(list).items[(list).count++] = pushed;                                             \
 	} while (0)
 

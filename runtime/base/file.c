@@ -33,28 +33,32 @@ bool file_read(const char *path, size_t limit, struct text *contents, struct err
 	return ok;
 }
 
-static bool write_and_close(FILE *file, const void *bytes, size_t size)
+static bool write_all(int descriptor, const char *bytes, size_t size)
 {
-	if (!file)
+	for (ssize_t count; size; bytes += count, size -= (size_t)count)
+		if ((count = write(descriptor, bytes, size)) < 0)
+			return false;
+	return true;
+}
+
+/* Whatever the umask, others cannot write it. */
+static bool write_to_path(const char *path, int how, const void *bytes, size_t size)
+{
+	int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | how, 0644);
+
+	if (descriptor < 0)
 		return false;
 
-	bool written = fwrite(bytes, 1, size, file) == size;
+	bool written = write_all(descriptor, bytes, size);
 
-	return (file == stdout ? fflush(file) : fclose(file)) == 0 && written;
+	return close(descriptor) == 0 && written;
 }
 
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error)
 {
-	return write_and_close(path ? fopen(path, "we") : stdout, bytes, size) ||
+	return (path ? write_to_path(path, O_TRUNC, bytes, size)
+		     : write_all(STDOUT_FILENO, bytes, size)) ||
 	       fail(error, "cannot write %s: %s", path ?: "to standard output", strerror(errno));
-}
-
-/* Whatever the umask, others cannot write it. */
-static bool write_new_file(const char *path, const void *bytes, size_t size)
-{
-	int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-
-	return descriptor >= 0 && write_and_close(fdopen(descriptor, "w"), bytes, size);
 }
 
 bool file_replace(const char *path, const void *bytes, size_t size, struct error *error)
@@ -63,7 +67,7 @@ bool file_replace(const char *path, const void *bytes, size_t size, struct error
 
 	text_printf(&draft, "%s.%d.part", path, getpid());
 
-	bool ok = write_new_file(draft.bytes, bytes, size) && rename(draft.bytes, path) == 0;
+	bool ok = write_to_path(draft.bytes, O_EXCL, bytes, size) && rename(draft.bytes, path) == 0;
 
 	if (!ok) {
 		fail(error, "cannot write %s: %s", path, strerror(errno));

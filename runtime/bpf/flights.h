@@ -113,7 +113,9 @@ NTAP_INLINE void ntap_flight_publish(u32 pipeline, u32 slot, u64 hash)
 
 NTAP_INLINE bool ntap_is_sampled(u64 identity_hash)
 {
-	return ntap_config.sample == 1 || identity_hash % ntap_config.sample == 0;
+	u64 sample = ntap_config.sample;
+
+	return sample <= 1 || identity_hash % sample == 0;
 }
 
 NTAP_INLINE bool ntap_is_sampled_at_random(void)

@@ -3,6 +3,7 @@
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "runtime/base/file.h"
 #include "runtime/kernel/access.h"
@@ -97,9 +98,20 @@ static bool probes_kernel_functions(const struct manifest *manifest, const struc
 	return false;
 }
 
+/* A probe takes up to three. */
+static void allow_many_descriptors(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+}
+
 struct probes *probes_attach(const struct bundle *bundle, const struct plan *plan,
 			     const struct run_options *options, struct error *error)
 {
+	allow_many_descriptors();
+
 	struct probes *probes =
 		try_attach(bundle, plan, options, options->attach == ATTACH_KPROBE, error);
 

@@ -7,7 +7,7 @@
 #include "runtime/profile/groups.h"
 
 struct pipeline {
-	bool runs;
+	bool runs, has_profile;
 	struct flight_table flights;
 	uint64_t counted[NTAP_COUNTERS], timed_out; /* since the last report */
 	uint64_t in_flight, carried_in;
@@ -44,6 +44,7 @@ static bool open_tables(struct collector *collector, const struct plan *plan, st
 	EACH (profile, manifest->profiles) {
 		if (!collector->pipelines[profile->pipeline].runs)
 			continue;
+		collector->pipelines[profile->pipeline].has_profile = true;
 		collector->profiles[profile_index] =
 			groups_new(object, manifest, profile_index, error);
 		if (!collector->profiles[profile_index])
@@ -152,6 +153,28 @@ static struct report_profile *report_profile(struct collector *collector, struct
 	return profile;
 }
 
+/* With no profile to account for its flights, a `done` probe would miss them in silence. */
+static void report_unprofiled(const struct pipeline *pipeline, struct arena *arena,
+			      struct report *report)
+{
+	unsigned long long dropped = pipeline->counted[NTAP_DROPPED];
+	unsigned long long incomplete = pipeline->counted[NTAP_MISSED_MARK] +
+					pipeline->counted[NTAP_RESTARTED] + pipeline->timed_out;
+
+	if (!dropped && !incomplete)
+		return;
+
+	const char *name = pipeline->flights.shape->name;
+	const char *message =
+		arena_printf(arena,
+			     "%s: the done probe missed %llu incomplete and %llu dropped flights. "
+			     "'profile %s' shows why.",
+			     name, incomplete, dropped, name);
+
+	PUSH(arena, report->losses,
+	     NEW(arena, struct report_loss, "lost_flights", dropped + incomplete, message));
+}
+
 void collector_report(struct collector *collector, struct arena *arena, int64_t since_ns,
 		      struct report *report)
 {
@@ -174,6 +197,8 @@ void collector_report(struct collector *collector, struct arena *arena, int64_t 
 	for (size_t i = 0; i < NTAP_MAX_PIPELINES; i++) {
 		struct pipeline *pipeline = &collector->pipelines[i];
 
+		if (!pipeline->has_profile)
+			report_unprofiled(pipeline, arena, report);
 		memset(pipeline->counted, 0, sizeof(pipeline->counted));
 		pipeline->timed_out = 0;
 		pipeline->carried_in = pipeline->in_flight;

@@ -214,7 +214,7 @@ struct rows array_rows(struct array *array, int64_t order)
 		copy_map(array, &words);
 	TAILQ_FOREACH(element, &array->elements, by_age)
 	text_add(&words, element->words, rows.row_words * 8);
-	rows.words = (uint64_t *)(void *)words.bytes;
+	rows.words = (uint64_t *)words.bytes; /* from malloc, so aligned */
 	rows.count = words.length / (rows.row_words * 8);
 	sort_rows(array, &rows, 0);
 	drop_repeats(array, &rows);

@@ -55,7 +55,7 @@ static bool parse_setting(const struct manifest_global *shape, const char *setti
 bool globals_preset(struct arena *arena, struct manifest *manifest, const char *setting,
 		    struct error *error)
 {
-	uint64_t words[NTAP_STRING_BYTES / 8];
+	uint64_t words[NTAP_STRING_BYTES / 8] = { 0 };
 	size_t index;
 
 	if (!find_settable(manifest, setting, &index, error) ||
@@ -75,16 +75,16 @@ static bool set_argument(struct globals *globals, const struct manifest_argument
 			 name_list given, struct error *error)
 {
 	long long position = argument->position;
-	const char *value = argument->has_value ? argument->value : NULL;
+	const char *value = argument->value;
 	char what[32], count[32];
 
 	snprintf(what, sizeof(what), "argument %lld", position);
 	snprintf(count, sizeof(count), "%zu", given.count);
-	if (position == ARGUMENT_COUNT_POSITION)
-		value = given.count || !value ? count : value;
-	else if ((size_t)position <= given.count)
+	if (position == ARGUMENT_COUNT_POSITION) {
+		value = given.count || !argument->has_value ? count : value;
+	} else if ((size_t)position <= given.count) {
 		value = given.items[position - 1];
-	if (!value) {
+	} else if (!argument->has_value) {
 		fail_usage(error, "the script needs %s, and was given %zu", what, given.count);
 		return with_help(error, "a script's arguments follow its name");
 	}

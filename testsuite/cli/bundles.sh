@@ -102,3 +102,19 @@ test_installed_tree_can_be_moved() {
 	expect_status 0
 	expect_stderr_has 'Pass 4: compiled'
 }
+
+test_cache_stays_at_its_limit() {
+	mkdir -p "$XDG_CACHE_HOME/ntap"
+	touch "$XDG_CACHE_HOME"/ntap/{1..199}.nto
+	touch -d yesterday "$XDG_CACHE_HOME/ntap/oldest.nto"
+	expect_pass_4 compiled
+	local entries=("$XDG_CACHE_HOME"/ntap/*)
+	[[ ${#entries[@]} == 200 && ${entries[*]} != *oldest* ]] || fail "${#entries[@]} entries are left"
+}
+
+test_bundle_of_format_1_still_runs() {
+	[[ $(uname -m) == x86_64 ]] || skip "the sample is for x86_64"
+	xz -dc "$NTAP_SRCDIR/testsuite/samples/format1-arrays_sort_and_limit.nto.xz" >sample.nto
+	run ntaprun sample.nto
+	expect_stdout 'c 3 9' 'a 1 7' '2 1 by key' '0 1 0'
+}

@@ -5,7 +5,7 @@
 sources() {
 	find . \( -name .git -o -path ./build -o -path ./build-aux -o -path ./autom4te.cache \
 		-o -path ./testsuite/bin -o -path "./${NTAP_BUILDDIR#"$NTAP_SRCDIR/"}" \) -prune -o \
-		-type f ! -path './config*' ! -path './compiler/parse/grammar.[ch]' \
+		-type f ! -path './config*' ! -path ./built_with.h ! -path './compiler/parse/grammar.[ch]' \
 		! -path './compiler/parse/scanner.[ch]' \( "$@" \) -printf '%P\0' | sort -z
 }
 
@@ -44,7 +44,7 @@ tidy_file() {
 	flags+=(-Xclang -analyzer-config -Xclang max-nodes=50000)
 	stamp=$NTAP_BUILDDIR/tidy/$3
 	read -rd '' -a inputs < <(cc -xc -MM -MG -MT '' -I. -Iruntime/bpf "$3" 2>/dev/null | tr ':\134' ' ')
-	digest=$({ echo "$1" "${flags[@]}" && cat .clang-tidy "$3" "${inputs[@]}"; } 2>&1 | sha256sum)
+	digest=$({ echo "$1" "${flags[@]}" && cat {.,testsuite}/.clang-tidy "$3" "${inputs[@]}"; } 2>&1 | sha256sum)
 	[[ -f $stamp && $(<"$stamp") == "$digest" ]] && return
 
 	if ! output=$("$1" --quiet "$3" -- "${flags[@]}" 2>&1); then
