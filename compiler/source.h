@@ -34,6 +34,12 @@ struct source *source_read(struct arena *arena, const char *path, struct error *
 struct source *source_from_bytes(struct arena *arena, const char *name, const char *bytes,
 				 size_t size, struct error *error);
 
+/* Its name in a bundle: without the folder, which differs from machine to machine. */
+static inline const char *source_title(const struct source *source)
+{
+	return basename(source->name);
+}
+
 struct position span_position(struct span span);
 const char *span_text(struct arena *arena, struct span span);
 

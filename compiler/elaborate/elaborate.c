@@ -37,7 +37,7 @@ static void lower_probe(struct elaborator *elaborator, const struct ast_item *it
 	struct span span = item->name->span;
 	struct ir_unit *unit =
 		NEW(arena, struct ir_unit,
-		    .name = arena_printf(arena, "the probe at %s:%u", span.source->name,
+		    .name = arena_printf(arena, "the probe at %s:%u", source_title(span.source),
 					 span_position(span).line),
 		    .role = span.source->is_tapset ? UNIT_HELPER : UNIT_REQUIRED);
 	struct ir_choice *choice =
@@ -108,7 +108,7 @@ struct ir_program *elaborate(struct arena *arena, const struct elaboration_input
 		.arena = arena,
 		.input = input,
 		.diagnostics = diagnostics,
-		.program = NEW(arena, struct ir_program, .script = script->source->name),
+		.program = NEW(arena, struct ir_program, .script = source_title(script->source)),
 		.kernel = { arena, input->btf, .btf_directory = input->btf_directory },
 	};
 	void (*const steps[])(struct elaborator *) = {

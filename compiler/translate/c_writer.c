@@ -18,7 +18,7 @@ static void write_line(struct c_writer *writer, const char *ending, const char *
 
 	if (span.source) {
 		text_printf(&writer->text, "#line %u ", span_position(span).line);
-		text_add_quoted(&writer->text, basename(span.source->name));
+		text_add_quoted(&writer->text, source_title(span.source));
 		text_printf(&writer->text, "\n");
 		writer->line.source = NULL;
 	}

@@ -4,12 +4,8 @@ int64_t add_place(struct translator *translator, struct span span, enum fault_ki
 {
 	struct manifest *manifest = translator->manifest;
 	struct position at = span_position(span);
-	const char *name = span.source->name;
-
-	/* A tapset's folder differs from machine to machine, and a bundle should not. */
-	const char *position =
-		arena_printf(translator->arena, "%s:%u:%u",
-			     span.source->is_tapset ? basename(name) : name, at.line, at.column);
+	const char *position = arena_printf(translator->arena, "%s:%u:%u",
+					    source_title(span.source), at.line, at.column);
 
 	EACH (place, manifest->places)
 		if (place->fault == fault && same(place->position, position))
@@ -81,7 +77,7 @@ struct translation *translate(struct arena *arena, struct ir_program *program,
 		program,
 		diagnostics,
 		.manifest = NEW(arena, struct manifest, MANIFEST_FORMAT, NATIVE_ARCH,
-				.script = basename(program->script)),
+				.script = program->script),
 	};
 
 	describe_globals(&translator);

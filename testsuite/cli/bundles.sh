@@ -23,9 +23,9 @@ test_bound_argument_cannot_change() {
 }
 
 test_same_script_gives_the_same_bytes() {
-	mkdir elsewhere
+	cp -r "$NTAP_SRCDIR"/{tapsets,scripts} .
 	ntap --no-cache -p4 -m first nvme_tcp_stages.ntp
-	(cd elsewhere && ntap --no-cache -p4 -m ../second nvme_tcp_stages.ntp)
+	(cd scripts && ntap --no-cache -I ../tapsets -p4 -m ../second nvme_tcp_stages.ntp)
 	cmp first.nto second.nto
 }
 
