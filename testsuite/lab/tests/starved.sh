@@ -6,8 +6,15 @@
 : "${disk=}"
 
 # The one queue's host worker runs on processor 0, and the target's where packets are received.
-receive_on() {
+# Packets must still reach the socket if the kernel leaves them to ksoftirqd, so that outranks the hog.
+# steer PROCESSOR_MASK CHRT_POLICY PRIORITY
+steer() {
+	local task name
 	echo "$1" >/sys/class/net/lo/queues/rx-0/rps_cpus
+	for task in /proc/{1..99}; do
+		{ read -r name <"$task/comm"; } 2>/dev/null || continue
+		[[ $name != ksoftirqd/* ]] || chrt "$2" -p "$3" "${task##*/}"
+	done
 }
 
 # Starting a program takes an emulated processor too long, so all are started first, and then wait
@@ -55,8 +62,8 @@ starve() {
 # starved DEVICE_MS END STAGE PROCESSOR AFTER_MS
 starved() {
 	connect -d "$1" -o nr_io_queues=1
-	trap 'in_guest receive_on 0' EXIT
-	in_guest receive_on 2
+	trap 'in_guest steer 0 --other 0' EXIT
+	in_guest steer 2 --fifo 60
 	in_guest reads 2
 	profile -G size=8K -- starve "$4" "$5"
 	expect 'both_ends(none_lost, tallies([{op: "read", size: 8192, count: 2}]))'
