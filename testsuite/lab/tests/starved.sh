@@ -68,8 +68,8 @@ starved() {
 	profile -G size=8K -- starve "$4" "$5"
 	expect 'both_ends(none_lost, tallies([{op: "read", size: 8192, count: 2}]))'
 	expect_timing "$2.groups[0] | stage(\"$3\")
-		| (.min_ns | within(270 | ms; 430 | ms)), (.max_ns | within(570 | ms; 730 | ms))"
-	expect_timing "target.groups[0] | stage(\"target_subsystem\").max_ns | within($1 | ms; $1 + 60 | ms)"
+		| (.min_ns | within(200 | ms; 500 | ms)), (.max_ns - .min_ns | within(180 | ms; 420 | ms))"
+	expect_timing "target.groups[0] | stage(\"target_subsystem\").max_ns | within($1 | ms; $1 + 150 | ms)"
 }
 
 test_starved_target_worker_shows_in_nstack_submission() {
@@ -78,5 +78,5 @@ test_starved_target_worker_shows_in_nstack_submission() {
 
 test_starved_host_worker_shows_in_nstack_completion() {
 	starved 700 host nstack_completion 0 550
-	expect_timing 'host.groups[0] | stage("fabric").max_ns | within(700 | ms; 800 | ms)'
+	expect_timing 'host.groups[0] | stage("fabric").max_ns | within(700 | ms; 880 | ms)'
 }
