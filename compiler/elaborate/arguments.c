@@ -37,7 +37,7 @@ struct ir_variable *argument_global(struct elaborator *elaborator, const struct 
 	struct ir_variable *variable =
 		NEW(arena, struct ir_variable, VARIABLE_GLOBAL, name, argument->span,
 		    .type = { argument->kind == AST_STRING_ARGUMENT ? VALUE_STRING : VALUE_NUMBER,
-			      argument->span, .words = STRING_WORDS },
+			      argument->span, .words = NTAP_STRING_WORDS },
 		    .global = NEW(arena, struct manifest_global, .name = name, .initial_text = ""),
 		    .has_shape = true);
 

@@ -50,7 +50,7 @@ static void decide(struct inference *inference, struct value_type *type, enum va
 
 static void widen(struct inference *inference, struct value_type *type, size_t words)
 {
-	words = words < STRING_WORDS ? words : STRING_WORDS;
+	words = words < NTAP_STRING_WORDS ? words : NTAP_STRING_WORDS;
 	if (words <= type->words)
 		return;
 	type->words = words;
@@ -219,7 +219,7 @@ static void infer_print(struct inference *inference, struct ir_node *node)
 	}
 	node->text = format ?: node->text;
 	node->type.kind = node->channel == CHANNEL_STRING ? VALUE_STRING : VALUE_NUMBER;
-	node->type.words = STRING_WORDS;
+	node->type.words = NTAP_STRING_WORDS;
 }
 
 static void infer_call(struct inference *inference, struct ir_node *node, enum value_kind wanted)
@@ -237,25 +237,20 @@ static void infer_call(struct inference *inference, struct ir_node *node, enum v
 
 static void infer_foreach(struct inference *inference, struct ir_node *node)
 {
-	enum {
-		LIMIT,
-		BODY,
-		VALUE,
-		FIRST_KEY
-	};
 	struct ir_variable *array = node->variable;
 
-	infer_value(inference, child(node, LIMIT), VALUE_NUMBER);
-	for (size_t i = VALUE; i < node->children.count; i++) {
-		struct value_type *column =
-			i == VALUE ? &array->type : array->keys.items[i - FIRST_KEY];
+	infer_value(inference, child(node, FOREACH_LIMIT), VALUE_NUMBER);
+	for (size_t i = FOREACH_VALUE; i < node->children.count; i++) {
+		struct value_type *column = i == FOREACH_VALUE
+						    ? &array->type
+						    : array->keys.items[i - FOREACH_FIRST_KEY];
 		struct ir_node *target = child(node, i);
 
 		flow(inference, &target->variable->type, column, target->span);
 		infer_value(inference, target, column->kind);
 		decide(inference, column, target->type.kind, target->span);
 	}
-	infer(inference, child(node, BODY), VALUE_UNKNOWN);
+	infer(inference, child(node, FOREACH_BODY), VALUE_UNKNOWN);
 }
 
 static void infer_access(struct inference *inference, struct ir_node *node)
@@ -401,7 +396,7 @@ static void default_to_numbers(struct inference *inference, variable_list variab
 		EACH (key, variable->keys)
 			decide(inference, key, VALUE_NUMBER, variable->span);
 		if (variable->global && variable->global->is_settable && !variable->keys.count)
-			widen(inference, &variable->type, STRING_WORDS);
+			widen(inference, &variable->type, NTAP_STRING_WORDS);
 		if (variable->global)
 			widen(inference, &variable->type,
 			      strlen(variable->global->initial_text) / 8 + 1);

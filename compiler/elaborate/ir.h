@@ -10,10 +10,6 @@
 #include "runtime/bpf/abi.h"
 #include "runtime/bundle/manifest.h"
 
-enum {
-	STRING_WORDS = NTAP_STRING_BYTES / 8
-};
-
 enum value_kind {
 	VALUE_UNKNOWN,
 	VALUE_NUMBER,
@@ -101,6 +97,14 @@ enum ir_kind {
 	IR_CONTINUE,
 	IR_NEXT,
 	IR_RETURN, /* value, if any */
+};
+
+/* The children of an IR_FOREACH. */
+enum {
+	FOREACH_LIMIT,
+	FOREACH_BODY,
+	FOREACH_VALUE,
+	FOREACH_FIRST_KEY,
 };
 
 typedef LIST(struct ir_node *) ir_list;

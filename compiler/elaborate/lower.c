@@ -286,7 +286,7 @@ static struct ir_node *lower_foreach(struct scope *scope, const struct ast_node 
 		loop->number = loop->number ?: PART(i)->number * (int64_t)(i - FIRST_KEY + 2);
 		add_child(scope, loop, lower_target(scope, PART(i), IR_VARIABLE) ?: unused);
 	}
-	loop->children.items[1] = lower_loop_body(scope, PART(BODY));
+	loop->children.items[FOREACH_BODY] = lower_loop_body(scope, PART(BODY));
 	return loop;
 }
 

@@ -27,19 +27,11 @@ void fail_to_parse(struct parser *parser, struct span found, name_list wanted)
 	const char *text = span_text(parser->arena, found);
 	const char *quoted = arena_printf(parser->arena, "'%.40s'", text);
 	const char *meant = strlen(text) > 2 ? nearest_name(quoted, wanted) : NULL;
-	struct text list = { 0 };
 
-	EACH (name, wanted)
-		text_printf(&list, "%s%s",
-			    !name_index			    ? ""
-			    : name_index + 1 < wanted.count ? ", "
-							    : " or ",
-			    name);
 	parser_fail(parser, found,
 		    meant ? arena_printf(parser->arena, "did you mean %s?", meant) : NULL,
-		    "expected %s, not %s", text_string(&list),
+		    "expected %s, not %s", join_names(parser->arena, wanted, ", ", " or "),
 		    text[0] ? quoted : "the end of the script");
-	text_free(&list);
 }
 
 struct ast_file *parse_source(struct arena *arena, const struct source *source,

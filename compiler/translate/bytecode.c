@@ -190,21 +190,15 @@ static void code_loop(struct coder *coder, const struct ir_node *node)
 
 static void code_foreach(struct coder *coder, const struct ir_node *node)
 {
-	enum {
-		LIMIT,
-		BODY,
-		VALUE
-	};
-
-	code_value(coder, child(node, LIMIT));
+	code_value(coder, child(node, FOREACH_LIMIT));
 	emit(coder, OP_FOREACH_BEGIN, node->variable->index, node->number);
 
 	int64_t top = emit(coder, OP_FOREACH_STEP, 0, 0);
 
-	code_store(coder, child(node, VALUE));
-	for (size_t key = node->children.count - 1; key > VALUE; key--)
+	code_store(coder, child(node, FOREACH_VALUE));
+	for (size_t key = node->children.count - 1; key > FOREACH_VALUE; key--)
 		code_store(coder, child(node, key));
-	code_turns(coder, node, child(node, BODY), NULL, top, top);
+	code_turns(coder, node, child(node, FOREACH_BODY), NULL, top, top);
 	emit(coder, OP_FOREACH_END, 0, 0);
 }
 

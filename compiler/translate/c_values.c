@@ -93,7 +93,7 @@ static struct c_value join(struct c_writer *writer, const struct ir_node *node)
 	c_line(writer, "ntap_clear(%s, %d);", both, words);
 	c_line(writer, "ntap_join(%s, %s, %d, %s, %d);", both, sides[0].text, sides[0].words,
 	       sides[1].text, sides[1].words);
-	return (struct c_value){ both, words < STRING_WORDS ? words : STRING_WORDS };
+	return (struct c_value){ both, words < NTAP_STRING_WORDS ? words : NTAP_STRING_WORDS };
 }
 
 static struct c_value choose(struct c_writer *writer, const struct ir_node *node)

@@ -64,3 +64,16 @@ char *text_finish(struct text *text, struct arena *arena)
 	text_free(text);
 	return copy;
 }
+
+char *join_names(struct arena *arena, name_list names, const char *joint, const char *last_joint)
+{
+	struct text joined = { 0 };
+
+	EACH (name, names) {
+		if (name_index)
+			text_printf(&joined, "%s",
+				    name_index + 1 < names.count ? joint : last_joint);
+		text_printf(&joined, "%s", name);
+	}
+	return text_finish(&joined, arena);
+}

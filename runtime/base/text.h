@@ -22,6 +22,9 @@ void text_free(struct text *text);
 /* Moves the contents into the arena, and leaves the text empty. */
 char *text_finish(struct text *text, struct arena *arena);
 
+/* "a, b and c", if `last_joint` is " and ". */
+char *join_names(struct arena *arena, name_list names, const char *joint, const char *last_joint);
+
 static inline const char *text_string(const struct text *text)
 {
 	return text->bytes ? text->bytes : "";

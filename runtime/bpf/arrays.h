@@ -3,7 +3,7 @@
 
 #include "runtime/bpf/values.h"
 
-static const u64 ntap_zeroes[NTAP_STRING_BYTES / 8];
+static const u64 ntap_zeroes[NTAP_STRING_WORDS];
 
 /*
  * Finds the element, adding it if need be; NULL if the array is full. Writing in place spares the

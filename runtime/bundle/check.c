@@ -4,7 +4,6 @@
 #include "runtime/bundle/manifest.h"
 
 enum {
-	MAX_WIDTH = NTAP_STRING_BYTES / 8,
 	MAX_WORD = 1 << 20,
 	MAX_LOCALS = 1 << 16,
 };
@@ -55,9 +54,9 @@ static bool probes_are_sound(const struct manifest *manifest)
 static bool data_is_sound(const struct manifest *manifest)
 {
 	EACH (global, manifest->globals)
-		if (!below(global->width, MAX_WIDTH + 1) || !below(global->word, MAX_WORD) ||
-		    global->key_widths.count > MAX_KEYS ||
-		    !all_below(global->key_widths, MAX_WIDTH + 1))
+		if (!below(global->width, NTAP_STRING_WORDS + 1) ||
+		    !below(global->word, MAX_WORD) || global->key_widths.count > MAX_KEYS ||
+		    !all_below(global->key_widths, NTAP_STRING_WORDS + 1))
 			return false;
 	EACH (argument, manifest->arguments)
 		if (argument->position < 0 ||
@@ -66,7 +65,8 @@ static bool data_is_sound(const struct manifest *manifest)
 		      manifest->globals.items[argument->global]->key_widths.count)))
 			return false;
 	EACH (format, manifest->formats)
-		if (format->widths.count > MAX_PRINTED || !all_below(format->widths, MAX_WIDTH + 1))
+		if (format->widths.count > MAX_PRINTED ||
+		    !all_below(format->widths, NTAP_STRING_WORDS + 1))
 			return false;
 	return true;
 }
@@ -162,7 +162,8 @@ static bool pipelines_are_sound(const struct manifest *manifest)
 		    !below(pipeline->stamps_word, MAX_WORD))
 			return false;
 		EACH (field, pipeline->fields)
-			if (!below(field->width, MAX_WIDTH + 1) || !below(field->word, MAX_WORD))
+			if (!below(field->width, NTAP_STRING_WORDS + 1) ||
+			    !below(field->word, MAX_WORD))
 				return false;
 	}
 	EACH (profile, manifest->profiles)

@@ -135,21 +135,14 @@ static bool choose(struct planner *planner, const struct manifest_choice *choice
 
 static void explain(struct planner *planner, const struct obstacle *obstacle, struct error *error)
 {
-	struct text words = { 0 }, command = { 0 };
-	size_t count = obstacle->unloaded.count;
+	name_list modules = obstacle->unloaded;
 
 	*error = obstacle->error;
-	if (!count)
+	if (!modules.count)
 		return;
-	EACH (module, obstacle->unloaded) {
-		const char *joint = module_index + 1 == count ? " and " : ", ";
-
-		text_printf(&words, "%s%s", module_index ? joint : "", module);
-		text_printf(&command, " %s", module);
-	}
-	fail(error, count == 1 ? "module %s is not loaded" : "modules %s are not loaded",
-	     text_finish(&words, planner->arena));
-	with_help(error, "modprobe -a%s", text_finish(&command, planner->arena));
+	fail(error, modules.count == 1 ? "module %s is not loaded" : "modules %s are not loaded",
+	     join_names(planner->arena, modules, ", ", " and "));
+	with_help(error, "modprobe -a %s", join_names(planner->arena, modules, " ", " "));
 }
 
 static bool choose_unit(struct planner *planner, const struct manifest_unit *unit,

@@ -124,25 +124,17 @@ static void announce(const struct session *session)
 {
 	const struct run_options *options = &session->options;
 	name_list names = { 0 };
-	struct text line = { 0 };
 
 	EACH (message, session->plan->notices)
 		notice("%s", message);
 	EACH (pipeline, session->manifest->pipelines)
 		if (session->plan->unit_runs[pipeline->unit])
 			PUSH(session->arena, names, pipeline->name);
-	EACH (name, names)
-		text_printf(&line, "%s%s",
-			    !name_index			   ? ""
-			    : name_index + 1 < names.count ? ", "
-							   : " and ",
-			    name);
 	if (session->manifest->profiles.count)
-		notice("profiling %s%s", text_string(&line),
+		notice("profiling %s%s", join_names(session->arena, names, ", ", " and "),
 		       options->command || options->limit_ns ? "" : "; Ctrl-C ends the run");
 	else if (options->verbosity)
 		notice("the probes are attached");
-	text_free(&line);
 }
 
 static void set_armed(struct session *session, bool is_armed)

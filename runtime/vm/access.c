@@ -1,10 +1,6 @@
 /* The instructions that read and write globals. */
 #include "runtime/vm/machine.h"
 
-enum {
-	STRING_WORDS = NTAP_STRING_BYTES / 8
-};
-
 static void access_scalar(struct vm *vm, enum opcode opcode, struct global *global)
 {
 	int64_t width = global->shape->width;
@@ -34,7 +30,7 @@ static void store(struct vm *vm, struct global *global, const uint64_t *key, con
 
 static void access_element(struct vm *vm, enum opcode opcode, struct global *global, int64_t place)
 {
-	uint64_t key[MAX_KEYS * STRING_WORDS], value[STRING_WORDS] = { 0 }, addend = 0;
+	uint64_t key[MAX_KEYS * NTAP_STRING_WORDS], value[NTAP_STRING_WORDS] = { 0 }, addend = 0;
 	int64_t width = global->shape->width;
 
 	if (opcode == OP_STORE_GLOBAL)

@@ -9,7 +9,7 @@
 #include "runtime/vm/format.h"
 
 enum {
-	MAX_ROW_WORDS = (MAX_KEYS + 1) * NTAP_STRING_BYTES / 8
+	MAX_ROW_WORDS = (MAX_KEYS + 1) * NTAP_STRING_WORDS
 };
 
 struct element {

@@ -55,7 +55,7 @@ static bool parse_setting(const struct manifest_global *shape, const char *setti
 bool globals_preset(struct arena *arena, struct manifest *manifest, const char *setting,
 		    struct error *error)
 {
-	uint64_t words[NTAP_STRING_BYTES / 8] = { 0 };
+	uint64_t words[NTAP_STRING_WORDS] = { 0 };
 	size_t index;
 
 	if (!find_settable(manifest, setting, &index, error) ||

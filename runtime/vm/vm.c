@@ -107,7 +107,7 @@ static void order(struct vm *vm)
 
 static void print(struct vm *vm, const struct manifest_format *format, int64_t place)
 {
-	uint64_t arguments[MAX_PRINTED * NTAP_STRING_BYTES / 8];
+	uint64_t arguments[MAX_PRINTED * NTAP_STRING_WORDS];
 
 	vm_pop_row(vm, format->widths, arguments);
 	output_print(vm->output, format, arguments, place);
