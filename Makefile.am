@@ -22,7 +22,8 @@ dist_tapset_DATA = \
 	tapsets/socket.ntp
 
 scriptdir = $(pkgdatadir)/scripts
-dist_script_DATA = scripts/nvme_tcp_stages.ntp
+dist_script_DATA = \
+	scripts/nvme_tcp_stages.ntp
 
 # In a build tree ntap finds these beside itself.
 all-local:

@@ -9,6 +9,7 @@ struct diagnostics {
 	struct arena *arena;
 	FILE *out;
 	unsigned int errors;
+	const struct trail *trail; /* the aliases or calls that led to the code now being checked */
 
 	/* An alias is elaborated once for each use, but its mistakes are told once. */
 	LIST(struct span *) told;

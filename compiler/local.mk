@@ -5,15 +5,19 @@ libcompiler_a_SOURCES = \
 	compiler/compile/compile.c compiler/compile/compile.h \
 	compiler/compile/headers.c compiler/compile/headers.h \
 	compiler/diagnostics.c compiler/diagnostics.h \
-	compiler/elaborate/access.c \
+	compiler/elaborate/access.c compiler/elaborate/access.h \
+	compiler/elaborate/access_user.c \
 	compiler/elaborate/arguments.c \
+	compiler/elaborate/builtin_calls.c \
 	compiler/elaborate/builtins.c compiler/elaborate/builtins.h \
+	compiler/elaborate/builtins_symbols.c \
 	compiler/elaborate/calls.c \
 	compiler/elaborate/check_back_ends.c \
 	compiler/elaborate/check_variables.c \
 	compiler/elaborate/elaborate.c compiler/elaborate/elaborate.h \
 	compiler/elaborate/elaborator.h \
 	compiler/elaborate/infer.c \
+	compiler/elaborate/inference.h \
 	compiler/elaborate/ir.c compiler/elaborate/ir.h \
 	compiler/elaborate/lower.c \
 	compiler/elaborate/names.c \
@@ -24,6 +28,7 @@ libcompiler_a_SOURCES = \
 	compiler/elaborate/point_user.c \
 	compiler/elaborate/points.c \
 	compiler/elaborate/print.c \
+	compiler/elaborate/printing.c \
 	compiler/elaborate/prune.c \
 	compiler/home.c compiler/home.h \
 	compiler/parse/ast.c compiler/parse/ast.h \
@@ -35,11 +40,14 @@ libcompiler_a_SOURCES = \
 	compiler/quote.c compiler/quote.h \
 	compiler/source.c compiler/source.h \
 	compiler/translate/bytecode.c \
+	compiler/translate/c_builtins.c \
 	compiler/translate/c_calls.c \
 	compiler/translate/c_file.c \
 	compiler/translate/c_marks.c \
 	compiler/translate/c_pipelines.c \
+	compiler/translate/c_print.c \
 	compiler/translate/c_statements.c \
+	compiler/translate/c_symbols.c \
 	compiler/translate/c_values.c \
 	compiler/translate/c_variables.c \
 	compiler/translate/c_writer.c compiler/translate/c_writer.h \

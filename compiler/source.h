@@ -20,8 +20,27 @@ struct source {
 
 struct span {
 	const struct source *source;
-	uint32_t start, end; /* byte offsets */
+	uint32_t start, end;	   /* byte offsets */
+	const struct trail *trail; /* the macros whose bodies this text came from, or NULL */
 };
+
+/* How text came to be used, innermost first. */
+struct trail {
+	const char *what; /* "macro", "alias" or "function" */
+	const char *name;
+	struct span use;
+	const struct trail *outer;
+};
+
+/* The file whose names the text sees: a macro's body belongs to the file that uses the macro. */
+static inline const struct source *span_home(struct span span)
+{
+	const struct source *home = span.source;
+
+	for (const struct trail *trail = span.trail; trail; trail = trail->outer)
+		home = trail->use.source;
+	return home;
+}
 
 struct position {
 	unsigned int line, column; /* from 1; a column is a character, not a byte */

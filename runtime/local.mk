@@ -11,6 +11,7 @@ libruntime_a_SOURCES = \
 	runtime/bundle/bytecode.h \
 	runtime/bundle/check.c \
 	runtime/bundle/manifest.c runtime/bundle/manifest.h \
+	runtime/bundle/natives.h \
 	runtime/kernel/access.c runtime/kernel/access.h \
 	runtime/kernel/types.c runtime/kernel/types.h \
 	runtime/load/build_id.c runtime/load/build_id.h \
@@ -43,6 +44,8 @@ libruntime_a_SOURCES = \
 	runtime/session/losses.c runtime/session/losses.h \
 	runtime/session/session.c runtime/session/session.h \
 	runtime/session/waiter.c runtime/session/waiter.h \
+	runtime/symbols/natives.h \
+	runtime/symbols/symbols.c runtime/symbols/symbols.h \
 	runtime/vm/access.c \
 	runtime/vm/array.c runtime/vm/array.h \
 	runtime/vm/format.c runtime/vm/format.h \
@@ -51,6 +54,7 @@ libruntime_a_SOURCES = \
 	runtime/vm/natives.c \
 	runtime/vm/output.c runtime/vm/output.h \
 	runtime/vm/stack.c \
+	runtime/vm/symbol_natives.c \
 	runtime/vm/vm.c runtime/vm/vm.h
 
 bpf_headers = \

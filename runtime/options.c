@@ -15,6 +15,7 @@ enum {
 	OPTION_ATTACH,
 	OPTION_MAX_FLIGHTS,
 	OPTION_MAX_GROUPS,
+	OPTION_MAX_STACKS,
 	OPTION_TIMEOUT,
 };
 
@@ -25,6 +26,7 @@ static const struct option common_options[] = {
 	{ "attach", required_argument, NULL, OPTION_ATTACH },
 	{ "max-flights", required_argument, NULL, OPTION_MAX_FLIGHTS },
 	{ "max-groups", required_argument, NULL, OPTION_MAX_GROUPS },
+	{ "max-stacks", required_argument, NULL, OPTION_MAX_STACKS },
 	{ "timeout", required_argument, NULL, OPTION_TIMEOUT },
 	{ "help", no_argument, NULL, 'h' },
 	{ "version", no_argument, NULL, 'V' },
@@ -42,6 +44,7 @@ static const char common_help[] =
 	"  --sample N           profile 1 flight in N\n"
 	"  --max-flights N      room for flights in the air (65536)\n"
 	"  --max-groups N       groups in a profile before the rest become 'other' (128)\n"
+	"  --max-stacks N       room for different backtraces (16384)\n"
 	"  --timeout SECONDS    give a flight up as incomplete after this long (300)\n"
 	"  --attach HOW         hook kernel functions by fentry, kprobe or auto\n"
 	"  -v                   show the time of each pass; -vv adds the kernel's messages\n"
@@ -53,6 +56,7 @@ struct run_options default_run_options(void)
 	return (struct run_options){ .sample = 1,
 				     .max_flights = 65536,
 				     .max_groups = 128,
+				     .max_stacks = 16384,
 				     .flight_timeout_ns = 300 * NS_PER_SECOND };
 }
 
@@ -127,6 +131,8 @@ static bool take(struct arena *arena, int option, const char *value, const struc
 		return take_count("--max-flights", value, 1 << 24, &options->max_flights, error);
 	case OPTION_MAX_GROUPS:
 		return take_count("--max-groups", value, 1 << 14, &options->max_groups, error);
+	case OPTION_MAX_STACKS:
+		return take_count("--max-stacks", value, 1 << 22, &options->max_stacks, error);
 	default:
 		return own->take(own->context, option, value, error);
 	}

@@ -23,7 +23,7 @@ struct run_options {
 	enum attach_mode attach;
 	int64_t limit_ns, interval_ns; /* 0 for none */
 	int64_t flight_timeout_ns;
-	int64_t sample, max_flights, max_groups;
+	int64_t sample, max_flights, max_groups, max_stacks;
 	int verbosity;
 };
 

@@ -1,24 +1,9 @@
 /* Turns $variables, members and elements into reads of registers and memory. */
-#include "compiler/elaborate/elaborator.h"
-#include "compiler/types/registers.h"
+#include "compiler/elaborate/access.h"
 
-struct access {
-	struct elaborator *elaborator;
-	struct ir_node *node;
-	bool reports;
-	bool is_user;
-};
+const struct ctype long_type = { CTYPE_INTEGER, "long", true, .size = 8 };
 
-#define MAKE(fields, ...) IR(access->elaborator->arena, access->node->span, fields, __VA_ARGS__)
-#define NUMBER(value) MAKE((IR_NUMBER, .number = (int64_t)(value)))
-#define SUM(a, b) MAKE((IR_ARITHMETIC, .operation = ARITHMETIC_ADD), a, b)
-
-static const struct ctype long_type = { CTYPE_INTEGER, "long", true, .size = 8 };
-
-static bool refuse(const struct access *access, const char *help, const char *format, ...)
-	PRINTF_LIKE(3, 4);
-
-static bool refuse(const struct access *access, const char *help, const char *format, ...)
+bool refuse(const struct access *access, const char *help, const char *format, ...)
 {
 	struct error error = { 0 };
 	va_list arguments;
@@ -55,7 +40,7 @@ struct ir_node *size_of(struct elaborator *elaborator, const struct ctype *type,
 	return type->size ? IR(elaborator->arena, span, (IR_NUMBER, .number = type->size)) : NULL;
 }
 
-static bool become(const struct access *access, const struct ctype *type, struct ir_node *value)
+bool become(const struct access *access, const struct ctype *type, struct ir_node *value)
 {
 	struct ir_node *node = access->node;
 	struct ir_node *cast =
@@ -68,7 +53,7 @@ static bool become(const struct access *access, const struct ctype *type, struct
 }
 
 /* The value is in the low bits of a word. */
-static bool become_word(const struct access *access, const struct ctype *type, struct ir_node *word)
+bool become_word(const struct access *access, const struct ctype *type, struct ir_node *word)
 {
 	if (type->kind == CTYPE_INTEGER && type->size < 8)
 		word = MAKE((IR_EXTRACT, .number = 8L * type->size, .is_signed = type->is_signed),
@@ -82,15 +67,13 @@ static bool become_word(const struct access *access, const struct ctype *type, s
 		      "this cannot be read: its type is %s", type->name ?: "not one of those");
 }
 
-static struct ir_node *read_bytes(const struct access *access, struct ir_node *address,
-				  uint32_t bytes)
+struct ir_node *read_bytes(const struct access *access, struct ir_node *address, uint32_t bytes)
 {
 	return MAKE((IR_READ, .number = bytes, .reads_user = access->is_user), address);
 }
 
 /* A struct or an array stands for its address. */
-static bool become_stored(const struct access *access, const struct ctype *type,
-			  struct ir_node *address)
+bool become_stored(const struct access *access, const struct ctype *type, struct ir_node *address)
 {
 	if (access->node->wants_address || type->kind == CTYPE_STRUCT)
 		return become(access, pointer_to(access->elaborator->arena, type), address);
@@ -111,37 +94,6 @@ static bool resolve_kernel_context(const struct access *access, const struct man
 	return access->reports && suggest(access, kernel_parameter_names(kernel, site), "it has");
 }
 
-static bool resolve_user_context(const struct access *access, const struct ir_site *site)
-{
-	struct user_variable variable;
-	struct error error = { 0 };
-
-	if (site->place->is_return)
-		return become_word(access, user_site_return_type(site->user) ?: &long_type,
-				   MAKE((IR_ARGUMENT, .number = RETURN_VALUE_WORD)));
-	if (!user_site_variable(site->user, access->node->text, &variable, &error)) {
-		const char *nearest =
-			nearest_name(access->node->text, user_site_variable_names(site->user));
-
-		if (nearest)
-			with_help(&error, "did you mean '$%s'?", nearest);
-		return refuse(access, error.help, "%s", error.cause);
-	}
-	if (variable.place == PLACE_CONSTANT)
-		return become_word(access, variable.type, NUMBER(variable.offset));
-	if (register_word(variable.dwarf_register) < 0)
-		return refuse(access, "", "$%s is in a register that BPF cannot read",
-			      access->node->text);
-
-	struct ir_node *value =
-		MAKE((IR_ARGUMENT, .number = register_word(variable.dwarf_register)));
-
-	if (variable.offset)
-		value = SUM(value, NUMBER(variable.offset));
-	return variable.place == PLACE_MEMORY ? become_stored(access, variable.type, value)
-					      : become_word(access, variable.type, value);
-}
-
 static bool resolve_context(struct access *access, const struct ir_site *site)
 {
 	bool wants_result = same(access->node->text, "return");
@@ -157,21 +109,6 @@ static bool resolve_context(struct access *access, const struct ir_site *site)
 			      access->node->text, site->place->name);
 	return site->user ? resolve_user_context(access, site)
 			  : resolve_kernel_context(access, site->place);
-}
-
-static bool resolve_user_member(const struct access *access, const struct user_member *member)
-{
-	struct ir_node *address = SUM(child(access->node, 0), NUMBER(member->bit_offset / 8));
-	unsigned int low_bit = member->bit_offset % 8, bytes = (low_bit + member->bit_size + 7) / 8;
-
-	if (!member->bit_size || access->node->wants_address)
-		return become_stored(access, member->type, address);
-	if (bytes > 8)
-		return refuse(access, "", "this bit-field spans more than 8 bytes");
-	return become(access, &long_type,
-		      MAKE((IR_EXTRACT, .number = member->bit_size, .low_bit = low_bit,
-			    .is_signed = member->type->is_signed),
-			   read_bytes(access, address, bytes)));
 }
 
 static bool resolve_kernel_member(const struct access *access, struct kernel_value member)

@@ -52,6 +52,9 @@ const struct builtin *builtin_find(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(builtins); i++)
 		if (same(builtins[i].name, name))
 			return &builtins[i];
+	for (const struct builtin *builtin = symbol_builtins; builtin->name; builtin++)
+		if (same(builtin->name, name))
+			return builtin;
 	return NULL;
 }
 
@@ -59,4 +62,6 @@ void builtin_add_names(struct arena *arena, name_list *names)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(builtins); i++)
 		PUSH(arena, *names, builtins[i].name);
+	for (const struct builtin *builtin = symbol_builtins; builtin->name; builtin++)
+		PUSH(arena, *names, builtin->name);
 }

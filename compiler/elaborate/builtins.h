@@ -1,4 +1,4 @@
-/* The functions that a script cannot define for itself. The print family is in calls.c. */
+/* The functions that a script cannot define for itself. The print family is in printing.c. */
 #pragma once
 
 #include "runtime/base/arena.h"
@@ -9,6 +9,10 @@ enum builtin_flag {
 	BUILTIN_READS_USER = 1 << 1,
 	BUILTIN_NAMES_LOG = 1 << 2, /* a global, before the parameters */
 	BUILTIN_WRITES_LOG = 1 << 3,
+	BUILTIN_DEFERS = 1 << 4,    /* in a kernel probe its result is a token; see symbols.h */
+	BUILTIN_NEEDS_HIT = 1 << 5, /* it needs the context of a site, which a `done` probe lacks */
+	BUILTIN_TAKES_TOKENS = 1 << 6, /* its string arguments may be such tokens */
+	BUILTIN_HAS_STATE = 1 << 7,    /* a call matters even if its result does not */
 };
 
 /* How a kernel probe gets the result. */
@@ -22,20 +26,24 @@ enum builtin_form {
 	FORM_READ_STRING,
 	FORM_STREAM_NOTE,
 	FORM_STREAM_ARRIVAL,
+	FORM_SYMBOL,
 };
 
-#define NOT_NATIVE NATIVE_COUNT
+#define NOT_NATIVE (-1)
 
 struct builtin {
 	const char *name;
 	char result;		/* 'n' for a number, 's' for a string, 'v' for none */
 	const char *parameters; /* such a letter for each */
-	enum native native;	/* how the VM does, or NOT_NATIVE */
+	int native;		/* how the VM does, or NOT_NATIVE */
 	enum builtin_form form;
 	const char *c;
 	unsigned int size; /* in bytes */
 	unsigned int flags;
 };
+
+/* Ends with an empty entry. In the VM, one of these is OP_SYMBOL with its `native`. */
+extern const struct builtin symbol_builtins[];
 
 const struct builtin *builtin_find(const char *name);
 void builtin_add_names(struct arena *arena, name_list *names);

@@ -20,8 +20,7 @@ static const char *kernel_lacks(struct arena *arena, const struct ir_node *node)
 		return "foreach";
 	if (node->kind == IR_DELETE && node->variable->keys.count && !node->children.count)
 		return "deleting a whole array";
-	if (node->kind == IR_PRINT && node->channel == CHANNEL_STRING)
-		return "formatting into a string";
+
 	if (node->kind == IR_BUILTIN && node->builtin->form == FORM_NONE)
 		return arena_printf(arena, "%s()", node->builtin->name);
 	return NULL;

@@ -66,6 +66,19 @@ struct ir_node *lower_operator(struct scope *scope, const struct ast_node *call)
 bool check_argument_count(struct scope *scope, const struct ast_node *call, size_t least,
 			  size_t most);
 
+/* Adds the call's arguments, from `first` on, to the node. */
+struct ir_node *with_arguments(struct scope *scope, const struct ast_node *call, size_t first,
+			       struct ir_node *made);
+
+/* builtin_calls.c, printing.c */
+
+struct ir_node *lower_builtin(struct scope *scope, const struct ast_node *call,
+			      const struct builtin *builtin);
+const struct printer *printer_find(const char *name);
+void printer_add_names(struct arena *arena, name_list *names);
+struct ir_node *lower_print(struct scope *scope, const struct ast_node *call,
+			    const struct printer *printer);
+
 /* Stands in for an expression whose mistake has been reported. */
 struct ir_node *placeholder(struct scope *scope, struct span span);
 

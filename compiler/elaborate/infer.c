@@ -5,17 +5,7 @@
  */
 #include <assert.h>
 
-#include "compiler/elaborate/elaborator.h"
-#include "runtime/vm/format.h"
-
-struct inference {
-	struct elaborator *elaborator;
-	const struct ir_handler *handler;
-	struct value_type *result; /* of the function being inferred */
-	bool has_changed;
-	bool has_settled; /* all that definitions tell is known, so uses may fill the gaps */
-	bool reports;
-};
+#include "compiler/elaborate/inference.h"
 
 static const char *kind_name(enum value_kind kind)
 {
@@ -48,7 +38,7 @@ static void decide(struct inference *inference, struct value_type *type, enum va
 	inference->has_changed = true;
 }
 
-static void widen(struct inference *inference, struct value_type *type, size_t words)
+void widen(struct inference *inference, struct value_type *type, size_t words)
 {
 	words = words < NTAP_STRING_WORDS ? words : NTAP_STRING_WORDS;
 	if (words <= type->words)
@@ -99,7 +89,7 @@ static bool gives_nothing(const struct ir_node *node)
 	       (node->kind == IR_PRINT && node->channel != CHANNEL_STRING);
 }
 
-static void infer_value(struct inference *inference, struct ir_node *node, enum value_kind wanted)
+void infer_value(struct inference *inference, struct ir_node *node, enum value_kind wanted)
 {
 	infer(inference, node, wanted);
 	if (!inference->reports)
@@ -162,64 +152,6 @@ static void infer_arithmetic(struct inference *inference, struct ir_node *node)
 	infer_value(inference, right, left->type.kind);
 	inference->has_changed |= right->type.kind != before;
 	node->type.kind = VALUE_NUMBER;
-}
-
-/* In bytes, with the NUL. */
-static size_t room_for_read(const struct ir_node *call)
-{
-	const struct ctype *array = child(call, 0)->type.ctype;
-	uint64_t length = call->number;
-
-	if (!length && array && array->kind == CTYPE_ARRAY && !child(call, 0)->type.is_mixed)
-		length = array->count > 1 ? array->count : 0; /* 0 and 1 mark a flexible one */
-	return length && length < NTAP_STRING_BYTES ? length + 1 : NTAP_STRING_BYTES;
-}
-
-static void infer_builtin(struct inference *inference, struct ir_node *node)
-{
-	const struct builtin *builtin = node->builtin;
-	size_t bytes = builtin->size ?: NTAP_STRING_BYTES;
-
-	EACH (argument, node->children)
-		infer_value(inference, argument,
-			    builtin->parameters[argument_index] == 's' ? VALUE_STRING
-								       : VALUE_NUMBER);
-	node->type.kind = builtin->result == 's' ? VALUE_STRING : VALUE_NUMBER;
-	if (builtin->form == FORM_READ_STRING) {
-		bytes = room_for_read(node);
-		if (inference->reports)
-			node->number = (int64_t)bytes;
-		if (!node->number && !child(node, 0)->type.ctype && !inference->has_settled)
-			bytes = 0; /* it may yet turn out to be an array, and widths never shrink */
-	}
-	if (is_string(node))
-		widen(inference, &node->type, (bytes + 7) / 8);
-}
-
-static void infer_print(struct inference *inference, struct ir_node *node)
-{
-	char *format =
-		inference->reports ? arena_strdup(inference->elaborator->arena, node->text) : NULL;
-	const char *next = node->text;
-
-	EACH (value, node->children) {
-		struct conversion conversion;
-
-		do
-			next = format_conversion(strchr(next, '%') + 1, &conversion);
-		while (conversion.letter == '%');
-		if (!node->takes_any_type) {
-			infer_value(inference, value,
-				    conversion.letter == 's' ? VALUE_STRING : VALUE_NUMBER);
-			continue;
-		}
-		infer_value(inference, value, VALUE_UNKNOWN);
-		if (format)
-			format[next - node->text - 1] = is_string(value) ? 's' : 'd';
-	}
-	node->text = format ?: node->text;
-	node->type.kind = node->channel == CHANNEL_STRING ? VALUE_STRING : VALUE_NUMBER;
-	node->type.words = NTAP_STRING_WORDS;
 }
 
 static void infer_call(struct inference *inference, struct ir_node *node, enum value_kind wanted)

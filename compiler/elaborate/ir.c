@@ -46,8 +46,10 @@ static unsigned int own_effects(const struct ir_node *node)
 		return node->function->effects;
 	if (node->kind == IR_PRINT && node->channel != CHANNEL_STRING)
 		return EFFECT_VISIBLE | (node->channel == CHANNEL_ERROR ? EFFECT_NEXT : 0);
-	return node->kind == IR_BUILTIN && node->builtin->flags & BUILTIN_EXITS ? EFFECT_VISIBLE
-										: 0;
+	return node->kind == IR_BUILTIN &&
+			       node->builtin->flags & (BUILTIN_EXITS | BUILTIN_HAS_STATE)
+		       ? EFFECT_VISIBLE
+		       : 0;
 }
 
 unsigned int ir_effects(const struct ir_node *node)

@@ -25,6 +25,8 @@ struct value_type {
 	const struct ctype *ctype;
 	bool is_user;
 	bool is_mixed; /* pointers of several types get here */
+
+	bool is_deferred; /* a string that may hold a token for a backtrace; see symbols.h */
 };
 
 enum variable_kind {
@@ -126,6 +128,7 @@ struct ir_node {
 	unsigned int low_bit;
 	bool is_signed, reads_user;
 	bool wants_address;	       /* of a member or an element: & */
+	const void *detail;	       /* what a built-in function has worked out while compiling */
 	bool takes_any_type;	       /* a print whose text has %v for each value */
 	const struct ir_node *pointer; /* that a resolved member or element took its type from */
 };
@@ -156,7 +159,12 @@ struct ir_function {
 
 struct ir_site {
 	struct manifest_site *place;
-	const struct user_site *user;
+	const struct user_site
+		*user; /* of a return: the function's entry, where its parameters are */
+
+	/* Where the entry of a return's function is probed; it becomes a handler if @entry needs
+	 * one. */
+	struct manifest_site *entry;
 };
 
 enum handler_kind {

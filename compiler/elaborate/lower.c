@@ -391,6 +391,13 @@ struct ir_node *lower_expression(struct scope *scope, const struct ast_node *nod
 		return lower_return(scope, node);
 	case AST_DELETE:
 		return lower_delete(scope, node);
+	case AST_ACCUMULATE:
+	case AST_MATCH:
+	case AST_ANY:
+	case AST_PRETTY:
+	case AST_TRY:
+		ERROR(node->span, "this is not supported");
+		break;
 	}
 	return placeholder(scope, node->span);
 }

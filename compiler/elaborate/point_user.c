@@ -90,7 +90,14 @@ static bool resolve(struct elaborator *elaborator, const struct ast_point *point
 		handler->site.place =
 			NEW(elaborator->arena, struct manifest_site, SITE_USER_FUNCTION, is_return,
 			    file->path, name, file->build_id,
-			    is_return ? site->entry_offset : site->probe_offset, file->is_library);
+			    is_return ? site->entry_offset : site->probe_offset,
+			    .is_library = file->is_library);
+		if (is_return) {
+			handler->site.entry = arena_copy(elaborator->arena, handler->site.place,
+							 sizeof(struct manifest_site));
+			handler->site.entry->is_return = false;
+			handler->site.entry->offset = (int64_t)site->probe_offset;
+		}
 		PUSH(elaborator->arena, *handlers, handler);
 	}
 	return handlers->count ||

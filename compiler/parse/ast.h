@@ -14,7 +14,7 @@ enum ast_kind {
 	AST_NUMBER,	     /* number */
 	AST_STRING,	     /* text */
 	AST_NAME,	     /* text */
-	AST_CONTEXT,	     /* $text */
+	AST_CONTEXT,	     /* $text; the text of $$parms is "$parms" */
 	AST_NUMBER_ARGUMENT, /* $number; 0 is $# */
 	AST_STRING_ARGUMENT, /* @number */
 	AST_ARITHMETIC,	     /* operation: left, right; unary operators are written with it too */
@@ -31,11 +31,21 @@ enum ast_kind {
 	AST_CALL,	     /* text: arguments...; an @operator's text begins with @ */
 	AST_MEMBER,	     /* text: pointer */
 	AST_ADDRESS,	     /* member */
+	AST_ACCUMULATE,	     /* target, value */
+	AST_MATCH,	     /* string, pattern; !~ is written with it too */
+	AST_ANY,	     /* a * in place of a key */
+	AST_PRETTY,	     /* number is how many $ follow: a $variable, a member or an element */
 
-	AST_BLOCK,   /* statements... */
-	AST_IF,	     /* condition, then, else */
-	AST_FOR,     /* first, condition, step, body */
-	AST_FOREACH, /* array, value, limit, body, keys...; a name's number is its sort order */
+	AST_BLOCK, /* statements... */
+	AST_IF,	   /* condition, then, else */
+	AST_FOR,   /* first, condition, step, body */
+	/*
+	 * array, value, limit, body, keys... The array is a name, an AST_INDEX for a slice, or an
+	 * AST_CALL of a histogram. A number other than 0 in the array, the value or a key sorts by
+	 * it; the text is the @operator that stands before the array's sign, or NULL.
+	 */
+	AST_FOREACH,
+	AST_TRY, /* body, the message's variable, handler */
 	AST_BREAK,
 	AST_CONTINUE,
 	AST_NEXT,
@@ -66,14 +76,16 @@ typedef LIST(struct ast_name *) ast_name_list;
 
 struct ast_component {
 	struct span span;
-	const char *name;
+	const char *name; /* may have the wildcards * and ** */
 	struct ast_node *parameter;
 };
 
+/* Braces are gone by now: a.{b,c} is two points. */
 struct ast_point {
 	struct span span;
 	LIST(struct ast_component *) components;
 	bool is_optional, is_sufficient;
+	struct ast_node *condition; /* of `if (...)` */
 };
 
 typedef LIST(struct ast_point *) ast_point_list;
@@ -131,6 +143,8 @@ enum ast_item_kind {
 	ITEM_ENUMERATOR,
 	ITEM_KERNEL_FUNCTION,
 	ITEM_TRACEPOINT,
+	ITEM_SYSCALL,
+	ITEM_KERNEL_GLOBAL, /* its one member has its type */
 };
 
 /* Whatever stands at the top of a file, or of a `declare` block. */
@@ -147,10 +161,11 @@ struct ast_item {
 		struct {
 			ast_name_list parameters;
 			struct ast_node *body;
+			struct ast_node *priority; /* a number, or NULL */
 		} function;
 		struct {
 			ast_point_list points;
-			struct ast_node *body;
+			struct ast_node *body, *epilogue;
 		} probe; /* or alias */
 		struct {
 			ast_name_list keys, fields, identity;
@@ -174,6 +189,9 @@ typedef LIST(struct ast_item *) ast_item_list;
 struct ast_file {
 	const struct source *source;
 	ast_item_list items;
+
+	/* The script's arguments that decided how the file was read, by position; 0 is $#. */
+	LIST(int64_t) bound_arguments;
 };
 
 const char *arithmetic_symbol(enum arithmetic operation);

@@ -21,7 +21,7 @@ int scan(YYSTYPE *value, YYLTYPE *span, void *scanner);
 
 #define YYLLOC_DEFAULT(whole, parts, count)                                                        \
 	((whole) = (struct span){ parser->source,                                                  \
-				  (count) ? (parts)[1].start : (parts)[0].end, (parts)[count].end })
+				  (count) ? (parts)[1].start : (parts)[0].end, (parts)[count].end, NULL })
 
 /* NODE((designators), children...) is a node that spans the rule being reduced. */
 #define FIELDS(...) __VA_ARGS__

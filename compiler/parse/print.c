@@ -251,6 +251,11 @@ static void print_item(struct text *out, const struct ast_item *item)
 	case ITEM_TRACEPOINT:
 		print_declaration(out, item, "trace", "(", ")");
 		break;
+	case ITEM_SYSCALL:
+		print_declaration(out, item, "syscall", "(", ")");
+		break;
+	case ITEM_KERNEL_GLOBAL:
+		break;
 	}
 }
 

@@ -9,7 +9,7 @@
 
 %{
 #define YY_USER_ACTION                                                                             \
-	*yylloc = (struct span){ yyextra->source, yyextra->offset, yyextra->offset + yyleng };     \
+	*yylloc = (struct span){ yyextra->source, yyextra->offset, yyextra->offset + yyleng, NULL };     \
 	yyextra->offset += yyleng;
 
 /* Tokens of one type share their place in the value, so one name serves for each type. */
@@ -74,6 +74,6 @@ NBSP	\xc2\xa0
 
 <<EOF>>				{
 					/* The caret goes after the last token, not on a line of its own. */
-					*yylloc = (struct span){ yyextra->source, yyextra->last_end, yyextra->last_end };
+					*yylloc = (struct span){ yyextra->source, yyextra->last_end, yyextra->last_end, NULL };
 					return YYEOF;
 				}

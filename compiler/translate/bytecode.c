@@ -155,7 +155,8 @@ static void code_value(struct coder *coder, const struct ir_node *node)
 		emit(coder, OP_CALL, function_number(coder->translator, node->function),
 		     place_of(coder, node));
 	else if (node->kind == IR_BUILTIN)
-		emit(coder, OP_NATIVE, node->builtin->native, 0);
+		emit(coder, node->builtin->form == FORM_SYMBOL ? OP_SYMBOL : OP_NATIVE,
+		     node->builtin->native, place_of(coder, node));
 	else if (node->kind == IR_PRINT)
 		emit(coder, OP_PRINT, add_format(coder->translator, node), -1);
 }

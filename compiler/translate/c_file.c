@@ -67,7 +67,7 @@ static void write_program(struct c_writer *site, const char *section, const char
 			c_line(&writer, "arguments[%zu] = ntap_%s_argument(context, %lld);",
 			       argument_index, has_registers ? "register" : "listed", layout);
 	}
-	c_line(&writer, "run_site_%lld(arguments);", (long long)site->site);
+	c_line(&writer, "run_site_%lld(context, arguments);", (long long)site->site);
 	c_line(&writer, "return 0;");
 	text_printf(&head, "SEC(");
 	text_add_quoted(&head, section);
@@ -84,12 +84,13 @@ static void write_site(struct c_file *file, const struct manifest_site *site, in
 
 	writer.site = index;
 	writer.arguments = &arguments;
-	c_line(&writer, "struct ntap_hit hit = ntap_hit_begin(arguments);");
+	c_line(&writer, "struct ntap_hit hit = ntap_hit_begin(context, arguments);");
 	EACH (handler, translator->site_handlers)
 		if (translator->manifest->handlers.items[handler_index]->site == index)
 			write_handler(&writer, handler, handler_index);
 	c_finish(&writer,
-		 arena_printf(writer.arena, "%s void run_site_%lld(const long *arguments)",
+		 arena_printf(writer.arena,
+			      "%s void run_site_%lld(void *context, const long *arguments)",
 			      site->kind == SITE_KERNEL_FUNCTION
 				      ? "static __attribute__((noinline))"
 				      : "NTAP_INLINE",
@@ -109,6 +110,9 @@ static void write_site(struct c_file *file, const struct manifest_site *site, in
 	case SITE_USER_FUNCTION:
 		write_program(&writer, "uprobe", "", true);
 		break;
+	case SITE_PROFILE:
+		write_program(&writer, "perf_event", "", true);
+		break;
 	}
 }
 
@@ -127,6 +131,8 @@ static void write_preamble(const struct c_file *file, struct text *out)
 	EACH (site, manifest->sites)
 		has_user_site |= site->kind == SITE_USER_FUNCTION;
 	text_printf(out, "#define NTAP_%s\n", same(manifest->arch, "arm64") ? "ARM64" : "X86_64");
+	text_printf(out, "#define NTAP_LAYOUTS %zu\n", manifest->layouts.count);
+	text_printf(out, "#define NTAP_HANDLERS %zu\n", manifest->handlers.count);
 	text_printf(out, "#define NTAP_GLOBAL_WORDS %zu\n", file->global_words);
 	text_printf(out, "#define NTAP_SCRATCH_WORDS %zu\n", file->scratch_words);
 	text_printf(out, "#define NTAP_EVENT_BYTES %d\n\n",
@@ -134,10 +140,10 @@ static void write_preamble(const struct c_file *file, struct text *out)
 	text_printf(out, "#include \"manifest.h\"\n");
 	include_if(out, manifest->sites.count, "values");
 	include_if(out, has_user_site, "family");
-	include_if(out, file->uses_arrays, "arrays");
 	include_if(out, file->scratch_words, "scratch");
 	include_if(out, file->can_exit, "events");
-	include_if(out, file->uses_streams, "streams");
+	EACH (header, file->headers)
+		include_if(out, true, header);
 	include_if(out, manifest->pipelines.count, "profiles");
 }
 

@@ -23,7 +23,7 @@ static void share(struct c_file *file, const struct ir_variable *variable)
 			(words + CACHE_LINE_WORDS - 1) / CACHE_LINE_WORDS * CACHE_LINE_WORDS;
 		return;
 	}
-	file->uses_arrays = true;
+	c_include(file, "arrays");
 	text_printf(&file->data, "NTAP_MAP(array_%lld, %s, %zu, %lld, %lld, 0); /* %s */\n",
 		    (long long)variable->index, global->wraps ? "BPF_LRU_HASH" : "BPF_HASH",
 		    8 * total_words(global->key_widths), 8 * words, (long long)global->max_entries,

@@ -143,3 +143,11 @@ void c_needs_scratch(struct c_writer *writer, struct span span)
 	if (writer->frame_words > file->scratch_words)
 		file->scratch_words = writer->frame_words;
 }
+
+void c_include(struct c_file *file, const char *name)
+{
+	EACH (header, file->headers)
+		if (same(header, name))
+			return;
+	PUSH(file->translator->arena, file->headers, name);
+}

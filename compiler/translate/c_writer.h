@@ -22,7 +22,8 @@ struct c_file {
 	struct text data, functions, handlers;
 	LIST(struct c_function *) written;
 	size_t literals, global_words, scratch_words;
-	bool uses_arrays, uses_streams, prints, can_exit;
+	name_list headers;
+	bool prints, can_exit;
 };
 
 /* What a site's program loads from its context: a layout's parameter, or else a register. */
@@ -57,6 +58,8 @@ struct c_value {
 
 /* c_writer.c */
 struct c_writer c_writer_new(struct c_file *file);
+/* Includes runtime/bpf/NAME.h. */
+void c_include(struct c_file *file, const char *name);
 void c_line(struct c_writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
 void c_open(struct c_writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
 void c_else(struct c_writer *writer);
@@ -89,8 +92,12 @@ struct c_value c_access(struct c_writer *writer, const struct ir_node *node);
 
 /* c_calls.c */
 struct c_value c_call(struct c_writer *writer, const struct ir_node *node);
+
+/* c_builtins.c, c_print.c, c_symbols.c */
 struct c_value c_builtin(struct c_writer *writer, const struct ir_node *node);
 struct c_value c_print(struct c_writer *writer, const struct ir_node *node);
+struct c_value c_symbol_builtin(struct c_writer *writer, const struct ir_node *node,
+				const struct c_value *operands);
 
 /* c_statements.c */
 void c_declare_variables(struct c_writer *writer, const struct ir_body *body, size_t first);

@@ -7,6 +7,7 @@ const volatile struct ntap_config ntap_config SEC(".rodata.config") = { 0 };
 struct ntap_state ntap_state;
 
 struct ntap_hit {
+	void *context;	       /* as the kernel gave it; NULL when a flight ends */
 	const long *arguments; /* the parameters and registers that its handlers read */
 	u64 now_ns;	       /* 0 until someone asks */
 	u32 bank;
@@ -43,9 +44,9 @@ NTAP_INLINE bool ntap_is_armed(void)
 }
 
 /* The bank is read once, so that all that a hit counts falls in one interval. */
-NTAP_INLINE struct ntap_hit ntap_hit_begin(const long *arguments)
+NTAP_INLINE struct ntap_hit ntap_hit_begin(void *context, const long *arguments)
 {
-	return (struct ntap_hit){ .arguments = arguments, .bank = NTAP_ONCE(ntap_state.bank) & 1 };
+	return (struct ntap_hit){ context, arguments, .bank = NTAP_ONCE(ntap_state.bank) & 1 };
 }
 
 /*

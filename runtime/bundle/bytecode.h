@@ -8,6 +8,8 @@
 
 #include <stdint.h>
 
+#include "runtime/bundle/natives.h"
+
 /* An instruction is three numbers: its opcode, A and B. B is a place, where one can fail. */
 enum {
 	INSTRUCTION_WORDS = 3
@@ -40,6 +42,7 @@ enum opcode {
 			   */
 	OP_FOREACH_STEP,  /* pushes the keys and the value, or jumps to A */
 	OP_FOREACH_END,
+	OP_SYMBOL, /* A is an enum symbol_native */
 	OP_COUNT,
 };
 
@@ -62,21 +65,4 @@ enum arithmetic {
 	ARITHMETIC_GREATER,
 	ARITHMETIC_GREATER_OR_EQUAL,
 	ARITHMETIC_COUNT,
-};
-
-enum native {
-	NATIVE_EXIT,
-	NATIVE_PID,
-	NATIVE_TID,
-	NATIVE_UID,
-	NATIVE_CPU,
-	NATIVE_EXECNAME,
-	NATIVE_TARGET,
-	NATIVE_MONOTONIC_NS,
-	NATIVE_GETTIMEOFDAY_NS,
-	NATIVE_STRLEN,
-	NATIVE_SUBSTR,
-	NATIVE_ISINSTR,
-	NATIVE_FILE_EXISTS,
-	NATIVE_COUNT,
 };

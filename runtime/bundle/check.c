@@ -2,6 +2,7 @@
 #include "runtime/bpf/abi.h"
 #include "runtime/bundle/bytecode.h"
 #include "runtime/bundle/manifest.h"
+#include "runtime/symbols/natives.h"
 
 enum {
 	MAX_WORD = 1 << 20,
@@ -113,6 +114,8 @@ static bool instruction_is_sound(const struct manifest *manifest,
 		return below(a, manifest->functions.count);
 	case OP_NATIVE:
 		return below(a, NATIVE_COUNT);
+	case OP_SYMBOL:
+		return below(a, SYMBOL_NATIVE_COUNT);
 	case OP_PRINT:
 		return below(a, manifest->formats.count);
 	case OP_NUMBER:

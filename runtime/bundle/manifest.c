@@ -49,12 +49,13 @@ struct any_list {
 					    (const struct member[]){ __VA_ARGS__, { 0 } } }
 
 #define OWNER struct manifest_site
-SCHEMA(site, CHOICE(kind, SITE_USER_FUNCTION), ONE(is_return, FLAG), ONE(owner, TEXT),
-       ONE(name, TEXT), ONE(build_id, TEXT), ONE(offset, NUMBER), ONE(is_library, FLAG));
+SCHEMA(site, CHOICE(kind, SITE_PROFILE), ONE(is_return, FLAG), ONE(owner, TEXT), ONE(name, TEXT),
+       ONE(build_id, TEXT), ONE(offset, NUMBER), ONE(is_library, FLAG), ONE(semaphore, NUMBER),
+       ONE(hz, NUMBER), ONE(is_matched, FLAG));
 #undef OWNER
 
 #define OWNER struct manifest_layout
-SCHEMA(layout, CHOICE(kind, LAYOUT_RETURN), ONE(module, TEXT), ONE(scope, TEXT), ONE(name, TEXT),
+SCHEMA(layout, CHOICE(kind, LAYOUT_SYMBOL), ONE(module, TEXT), ONE(scope, TEXT), ONE(name, TEXT),
        ONE(site, NUMBER), ONE(position, NUMBER), CHOICE(type, LAYOUT_STRUCT),
        ONE(struct_name, TEXT));
 #undef OWNER
@@ -78,7 +79,7 @@ SCHEMA(unit, ONE(name, TEXT), CHOICE(role, UNIT_HELPER), OBJECTS(hooks, hook),
 #undef OWNER
 
 #define OWNER struct manifest_place
-SCHEMA(place, CHOICE(fault, FAULT_ERROR), ONE(position, TEXT));
+SCHEMA(place, CHOICE(fault, LAST_FAULT), ONE(position, TEXT));
 #undef OWNER
 
 #define OWNER struct manifest_global
@@ -93,7 +94,7 @@ SCHEMA(argument, ONE(position, NUMBER), ONE(global, NUMBER), ONE(has_value, FLAG
 #undef OWNER
 
 #define OWNER struct manifest_format
-SCHEMA(format, CHOICE(channel, CHANNEL_STRING), ONE(text, TEXT), MANY(widths, NUMBER));
+SCHEMA(format, CHOICE(channel, CHANNEL_COMMAND), ONE(text, TEXT), MANY(widths, NUMBER));
 #undef OWNER
 
 #define OWNER struct manifest_function
@@ -286,8 +287,9 @@ struct manifest *manifest_decode(struct arena *arena, const char *json, size_t l
 {
 	json_t *root = json_loadb(json, length, 0, NULL);
 	long long version = json_integer_value(json_object_get(root, "format"));
-	struct manifest *manifest =
-		version == MANIFEST_FORMAT ? decode_object(arena, &whole, root) : NULL;
+	struct manifest *manifest = version >= 1 && version <= MANIFEST_FORMAT
+					    ? decode_object(arena, &whole, root)
+					    : NULL;
 
 	json_decref(root);
 	if (version > MANIFEST_FORMAT) {

@@ -14,7 +14,7 @@
 #include "runtime/report/report.h"
 
 enum {
-	MANIFEST_FORMAT = 1,
+	MANIFEST_FORMAT = 2,
 	MAX_KEYS = 9,	  /* of an array */
 	MAX_PRINTED = 32, /* the values of one print */
 };
@@ -39,7 +39,8 @@ static inline int64_t width_words(int64_t width)
 enum site_kind {
 	SITE_TRACEPOINT,
 	SITE_KERNEL_FUNCTION,
-	SITE_USER_FUNCTION,
+	SITE_USER_FUNCTION, /* or a statement, or a mark */
+	SITE_PROFILE,	    /* an interrupt on every CPU, `hz` times a second */
 };
 
 /* A place to attach. Its programs are site_N, and for a kernel function site_N_kprobe too. */
@@ -51,6 +52,9 @@ struct manifest_site {
 	const char *build_id;
 	int64_t offset;
 	bool is_library;
+	int64_t semaphore; /* a USDT mark's, as an offset in the file; or 0 */
+	int64_t hz;
+	bool is_matched; /* by a wildcard, so it is left out if the kernel will not probe it */
 };
 
 enum layout_kind {
@@ -59,6 +63,7 @@ enum layout_kind {
 	LAYOUT_ENUMERATOR, /* `name` */
 	LAYOUT_PARAMETER,  /* `name` of the site; failing that name, the one at `position` */
 	LAYOUT_RETURN,	   /* of the site */
+	LAYOUT_SYMBOL,	   /* the address of `name` */
 };
 
 enum layout_type {
@@ -125,6 +130,13 @@ enum fault_kind {
 	FAULT_DIVISION,
 	FAULT_LONG_LOOP,
 	FAULT_ERROR, /* error() was called; its message may have been lost */
+	FAULT_EMPTY_STATISTIC,
+	FAULT_CONTENDED, /* a minimum or a maximum kept changing under its update */
+	FAULT_CALLS_FULL,
+	FAULT_STACKS_FULL,
+	FAULT_NO_STACK,
+	FAULT_OUT_OF_RANGE,
+	LAST_FAULT = FAULT_OUT_OF_RANGE,
 };
 
 enum {
@@ -166,7 +178,8 @@ enum print_channel {
 	CHANNEL_OUTPUT,
 	CHANNEL_WARNING,
 	CHANNEL_ERROR,
-	CHANNEL_STRING, /* sprintf */
+	CHANNEL_STRING,	 /* sprintf */
+	CHANNEL_COMMAND, /* system() */
 };
 
 struct manifest_format {

@@ -125,6 +125,8 @@ bool layout_resolve(struct kernel_types *types, const struct manifest *manifest,
 	case LAYOUT_RETURN:
 		return resolve_parameter(types, manifest->sites.items[question->site], question,
 					 answer, error);
+	case LAYOUT_SYMBOL:
+		break;
 	}
 	return false;
 }

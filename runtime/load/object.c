@@ -109,6 +109,8 @@ static void size_maps(struct object *object, const struct manifest *manifest,
 	size_t sets = config->set_mask + 1UL, histograms = 0;
 
 	resize(object, "ntap_scratch", NO_NUMBER, (size_t)config->cpus * NTAP_SCRATCH_LEVELS);
+	resize(object, "ntap_stacks", NO_NUMBER, options->max_stacks);
+	resize(object, "ntap_calls", NO_NUMBER, options->max_flights);
 	resize(object, "ntap_sets", NO_NUMBER, manifest->pipelines.count * sets);
 	resize(object, "ntap_counters", NO_NUMBER,
 	       ntap_counters_index(config->cpus, manifest->pipelines.count, 0, 0));

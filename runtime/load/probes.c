@@ -34,6 +34,8 @@ static struct bpf_link *attach(const struct probe *probe, const struct object *o
 		return bpf_program__attach_uprobe(probe->program, site->is_return,
 						  breakpoint_pid(site, &object->config),
 						  site->owner, site->offset);
+	case SITE_PROFILE:
+		break;
 	}
 	return NULL;
 }

@@ -17,6 +17,16 @@ static const struct fault {
 	[FAULT_DIVISION] = { .what = "division by zero" },
 	[FAULT_LONG_LOOP] = { .what = "a loop in a kernel probe ran more than 128 times" },
 	[FAULT_ERROR] = { .what = "error() was called" },
+	[FAULT_EMPTY_STATISTIC] = { .what = "the statistic is empty; test @count() first" },
+	[FAULT_CONTENDED] = { "contended", "A minimum or a maximum could not be updated",
+			      "Other CPUs kept changing it; add cpu() to the array's keys." },
+	[FAULT_CALLS_FULL] = { "calls_full", "There was no room for a call's @entry values",
+			       "Its return was not handled; raise --max-flights." },
+	[FAULT_STACKS_FULL] = { "stacks_full", "There was no room for a new backtrace",
+				"The handler stopped there; raise --max-stacks." },
+	[FAULT_NO_STACK] = { "no_stack", "The kernel could not take a backtrace",
+			     "The handler stopped there; take it at another probe point." },
+	[FAULT_OUT_OF_RANGE] = { .what = "an index is out of range" },
 };
 
 static void add_loss(struct arena *arena, struct report *report, const struct fault *fault,

@@ -88,7 +88,8 @@ static bool attach(struct session *session, const struct bundle *bundle, struct 
 	session->collector =
 		collector_new(object, session->manifest, session->plan, &session->options, error);
 	return session->collector && globals_share(session->globals, object, error) &&
-	       events_open(&session->events, object, &session->output, error);
+	       events_open(&session->events, object, &session->output, error) &&
+	       symbols_watch(session->output.symbols, object, error);
 }
 
 static bool prepare(struct session *session, const struct bundle *bundle, struct error *error)
@@ -230,10 +231,12 @@ static bool serve(struct session *session, struct error *error)
 		if (script_has_ended(session) || probes_have_stopped(session))
 			return true;
 		if (!waiter_sleep(&session->waiter, events_descriptor(&session->events),
+				  symbols_descriptor(session->output.symbols),
 				  has_backlog ? 0 : next_alarm_ns(session)))
 			return true;
 		if (session->options.command && command_has_ended(&session->command))
 			return true;
+		symbols_catch_up(session->output.symbols);
 		has_backlog = events_print_some(&session->events);
 
 		int64_t now_ns = monotonic_ns();
@@ -311,7 +314,7 @@ bool session_run(const struct bundle *bundle, const struct run_options *options,
 		.arena = arena_new(),
 		.manifest = bundle->manifest,
 		.options = *options,
-		.output.manifest = bundle->manifest,
+		.output = { .manifest = bundle->manifest, .symbols = symbols_new() },
 	};
 	bool ok = prepare(&session, bundle, error) && run(&session, error);
 
@@ -321,6 +324,7 @@ bool session_run(const struct bundle *bundle, const struct run_options *options,
 	if (session.output.file && session.output.file != stdout)
 		fclose(session.output.file);
 	text_free(&session.output.line);
+	symbols_free(session.output.symbols);
 	events_close(&session.events);
 	collector_free(session.collector);
 	vm_free(session.vm);

@@ -10,6 +10,7 @@
 enum {
 	WATCH_SIGNALS,
 	WATCH_EVENTS,
+	WATCH_MAPPINGS,
 	WATCH_PROCESS,
 	WATCH_COUNT,
 };
@@ -24,5 +25,5 @@ struct waiter {
 bool waiter_open(struct waiter *waiter, pid_t process, struct error *error);
 void waiter_close(struct waiter *waiter);
 
-/* `events` may be -1. Returns false if the run should end. */
-bool waiter_sleep(struct waiter *waiter, int events, int64_t until_ns);
+/* The descriptors may be -1. Returns false if the run should end. */
+bool waiter_sleep(struct waiter *waiter, int events, int mappings, int64_t until_ns);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/bundle/bytecode.h"
+#include "runtime/symbols/natives.h"
 #include "runtime/vm/vm.h"
 
 enum {
@@ -28,6 +29,7 @@ struct vm {
 	pid_t target_pid;
 	int64_t unix_offset_ns;
 	bool wants_exit;
+	struct native_state *native_state; /* what natives keep between calls; may be NULL */
 
 	bool is_stopped; /* by `next` or an error; the handler unwinds */
 	int64_t steps, depth;
@@ -57,4 +59,6 @@ void vm_pop_words(struct vm *vm, int64_t width, uint64_t *words);
 void vm_pop_row(struct vm *vm, number_list widths, uint64_t *words);
 
 void vm_access_global(struct vm *vm, enum opcode opcode, struct global *global, int64_t place);
-void vm_call_native(struct vm *vm, enum native native);
+void vm_call_native(struct vm *vm, enum native native, int64_t place);
+void vm_call_symbol_native(struct vm *vm, enum symbol_native native, int64_t place);
+void native_state_free(struct native_state *state);

@@ -25,8 +25,14 @@ static void contains_string(struct vm *vm)
 	vm_push_number(vm, strstr(whole, part) != NULL);
 }
 
-void vm_call_native(struct vm *vm, enum native native)
+void native_state_free(struct native_state *state)
 {
+	(void)state;
+}
+
+void vm_call_native(struct vm *vm, enum native native, int64_t place)
+{
+	(void)place;
 	switch (native) {
 	case NATIVE_EXIT:
 		vm->wants_exit = true;

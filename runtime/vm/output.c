@@ -29,6 +29,7 @@ void output_print(struct output *output, const struct manifest_format *format,
 		output_fail(output, place, output->line.bytes);
 		break;
 	case CHANNEL_STRING:
+	case CHANNEL_COMMAND:
 		break;
 	}
 }

@@ -1,11 +1,12 @@
 /* Where a script's prints go, whichever back end made them. */
 #pragma once
 
-#include "runtime/bundle/manifest.h"
+#include "runtime/symbols/symbols.h"
 
 struct output {
 	FILE *file;
 	const struct manifest *manifest;
+	struct symbols *symbols;
 	struct text line;
 	struct error error; /* the first that the script raised */
 };

@@ -29,6 +29,8 @@ struct vm *vm_new(const struct manifest *manifest, struct globals *globals, stru
 
 void vm_free(struct vm *vm)
 {
+	if (vm)
+		native_state_free(vm->native_state);
 	free(vm);
 }
 
@@ -255,7 +257,10 @@ static void execute(struct vm *vm, struct frame *frame, enum opcode opcode, int6
 		vm->is_stopped = true;
 		break;
 	case OP_NATIVE:
-		vm_call_native(vm, (enum native)a);
+		vm_call_native(vm, (enum native)a, b);
+		break;
+	case OP_SYMBOL:
+		vm_call_symbol_native(vm, (enum symbol_native)a, b);
 		break;
 	case OP_PRINT:
 		print(vm, manifest->formats.items[a], b);

@@ -1,0 +1,44 @@
+/* What the files share that turn $variables, members and elements into reads. */
+#pragma once
+
+#include "compiler/elaborate/elaborator.h"
+
+/* A node being resolved. */
+struct access {
+	struct elaborator *elaborator;
+	struct ir_node *node;
+	bool reports;
+	bool is_user;
+};
+
+#define MAKE(fields, ...) IR(access->elaborator->arena, access->node->span, fields, __VA_ARGS__)
+#define NUMBER(value) MAKE((IR_NUMBER, .number = (int64_t)(value)))
+#define SUM(a, b) MAKE((IR_ARITHMETIC, .operation = ARITHMETIC_ADD), a, b)
+
+extern const struct ctype long_type;
+
+/* Returns false, after saying why if the access `reports`. */
+bool refuse(const struct access *access, const char *help, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+/* These replace the node: by a value, by one in the low bits of a word, by one in memory. */
+bool become(const struct access *access, const struct ctype *type, struct ir_node *value);
+bool become_word(const struct access *access, const struct ctype *type, struct ir_node *word);
+bool become_stored(const struct access *access, const struct ctype *type, struct ir_node *address);
+struct ir_node *read_bytes(const struct access *access, struct ir_node *address, uint32_t bytes);
+
+/* access_user.c */
+
+bool resolve_user_context(const struct access *access, const struct ir_site *site);
+bool resolve_user_member(const struct access *access, const struct user_member *member);
+
+/* For @var: the node's text is NAME or NAME@SOURCE_FILE, in the site's own program. */
+bool resolve_user_global(const struct access *access, const struct ir_site *site);
+
+/* What $$parms and $$locals show, without the $. */
+name_list user_parameter_names(const struct ir_site *site);
+name_list user_local_names(const struct ir_site *site);
+
+/* The stack pointer as it will be once the site's function has returned, or NULL if unknown. */
+struct ir_node *user_frame_address(struct elaborator *elaborator, const struct ir_site *site,
+				   struct span span);
