@@ -67,8 +67,14 @@ name_list user_local_names(const struct ir_site *site)
 struct ir_node *user_frame_address(struct elaborator *elaborator, const struct ir_site *site,
 				   struct span span)
 {
-	(void)site;
-	return IR(elaborator->arena, span, (IR_ARITHMETIC),
-		  IR(elaborator->arena, span, (IR_ARGUMENT, .number = 19)),
-		  IR(elaborator->arena, span, (IR_NUMBER, .number = 8)));
+	const struct access *access =
+		&(struct access){ elaborator, .node = &(struct ir_node){ .span = span } };
+	struct user_variable frame;
+
+	if (site->place->is_return)
+		return MAKE((IR_ARGUMENT, .number = STACK_POINTER_WORD));
+	if (!user_site_frame(site->user, &frame))
+		return NULL;
+	return SUM(MAKE((IR_ARGUMENT, .number = register_word(frame.dwarf_register))),
+		   NUMBER(frame.offset));
 }

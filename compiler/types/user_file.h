@@ -57,6 +57,9 @@ bool user_site_variable(const struct user_site *site, const char *name,
 			struct user_variable *variable, struct error *error);
 name_list user_site_variable_names(const struct user_site *site);
 
+/* The caller's stack pointer, as seen at probe_offset. */
+bool user_site_frame(const struct user_site *site, struct user_variable *frame);
+
 /* Returns NULL without DWARF. */
 const struct ctype *user_site_return_type(const struct user_site *site);
 

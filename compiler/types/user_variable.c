@@ -168,3 +168,16 @@ const struct ctype *user_site_return_type(const struct user_site *site)
 
 	return type->kind != CTYPE_VOID && may_have_lost_result(site->scope) ? &lost : type;
 }
+
+bool user_site_frame(const struct user_site *site, struct user_variable *frame)
+{
+	struct user_debug *debug = site->file->debug;
+	uint64_t until;
+
+	if (site->is_inlined || site->probe_offset != site->entry_offset)
+		return user_cfa(debug, site->scope->probe, frame, &until);
+	*frame = (struct user_variable){ .place = PLACE_REGISTER,
+					 .dwarf_register = debug->machine->stack_pointer,
+					 .offset = debug->machine->return_address_size };
+	return true;
+}
