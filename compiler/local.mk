@@ -54,7 +54,7 @@ libcompiler_a_SOURCES = \
 	compiler/translate/describe.c \
 	compiler/translate/translate.c compiler/translate/translate.h \
 	compiler/translate/translator.h \
-	compiler/types/ctype.h \
+	compiler/types/ctype.c compiler/types/ctype.h \
 	compiler/types/kernel_ctype.c compiler/types/kernel_ctype.h \
 	compiler/types/kernel_view.c compiler/types/kernel_view.h \
 	compiler/types/registers.h \

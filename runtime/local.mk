@@ -13,6 +13,8 @@ libruntime_a_SOURCES = \
 	runtime/bundle/manifest.c runtime/bundle/manifest.h \
 	runtime/bundle/natives.h \
 	runtime/kernel/access.c runtime/kernel/access.h \
+	runtime/kernel/kallsyms.c runtime/kernel/kallsyms.h \
+	runtime/kernel/running.c runtime/kernel/running.h \
 	runtime/kernel/types.c runtime/kernel/types.h \
 	runtime/load/build_id.c runtime/load/build_id.h \
 	runtime/load/layout.c runtime/load/layout.h \

@@ -11,6 +11,7 @@ struct elaboration_input {
 	const char *default_program; /* for `process` with no path; may be NULL */
 	struct kernel_types *btf;
 	const char *btf_directory; /* NULL if its modules cannot be listed */
+	bool lists_points; /* nothing will be attached, so a wildcard may match any number */
 };
 
 /* Returns NULL after reporting errors. The result needs only the arena. */

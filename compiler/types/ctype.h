@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "runtime/base/arena.h"
+
 enum ctype_kind {
 	CTYPE_VOID,
 	CTYPE_INTEGER, /* enums and bools too */
@@ -30,3 +32,6 @@ struct ctype {
 	const char *module, *root, *path;
 	const struct ast_struct *declared; /* set only for one with no name */
 };
+
+/* As C spells it in a cast: "struct file *", "char[16]". */
+char *ctype_text(struct arena *arena, const struct ctype *type);

@@ -44,6 +44,36 @@ struct manifest_layout *kernel_enumerator(struct kernel_view *view, const char *
 			: NULL;
 }
 
+struct manifest_layout *kernel_any_enumerator(struct kernel_view *view, const char *module,
+					      const char *name)
+{
+	const char *home = module ?: KERNEL_PROPER;
+	int64_t value;
+
+	if (!module && kernel_enumerator(view, name))
+		return kernel_enumerator(view, name);
+	if (find_declaration(view, ITEM_ENUMERATOR, home, name) ||
+	    kernel_find_enumerator(view->btf, home, name, &value))
+		return new_layout(view, LAYOUT_ENUMERATOR, home, "", name);
+	return kernel_enumerator(view, name);
+}
+
+void kernel_global(struct kernel_view *view, const char *module, const char *name,
+		   struct kernel_value *global)
+{
+	const struct ast_item *declared =
+		find_declaration(view, ITEM_KERNEL_GLOBAL, module, name)
+			?: find_declaration(view, ITEM_KERNEL_GLOBAL, KERNEL_PROPER, name);
+	struct type_origin origin = {
+		.module = declared ? declared->declared.module : module ?: KERNEL_PROPER,
+	};
+
+	global->layout = new_layout(view, LAYOUT_SYMBOL, origin.module, "", name);
+	global->type = declared ? ctype_from_declaration(
+					  view, declared->declared.members.items[0]->type, origin)
+				: NULL;
+}
+
 struct manifest_layout *kernel_size(struct kernel_view *view, const struct ctype *type)
 {
 	return type->name ? new_layout(view, LAYOUT_SIZE, type->module, type->name, "") : NULL;

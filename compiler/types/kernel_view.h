@@ -30,6 +30,17 @@ const struct ctype *kernel_struct(struct kernel_view *view, const char *module, 
 struct manifest_layout *kernel_enumerator(struct kernel_view *view, const char *name);
 struct manifest_layout *kernel_size(struct kernel_view *view, const struct ctype *type);
 
+/* Declared, or else in the BTF of the module or of the kernel proper; or NULL. */
+struct manifest_layout *kernel_any_enumerator(struct kernel_view *view, const char *module,
+					      const char *name);
+
+/*
+ * The layout gives a variable's address, and only the loader can tell whether there is one. BTF has
+ * no variables, so the type is NULL unless it is declared.
+ */
+void kernel_global(struct kernel_view *view, const char *module, const char *name,
+		   struct kernel_value *global);
+
 bool kernel_member(struct kernel_view *view, const struct ctype *parent, const char *name,
 		   struct kernel_value *member);
 name_list kernel_member_names(struct kernel_view *view, const struct ctype *parent);

@@ -14,8 +14,8 @@ typedef long long s64;
 #define NTAP_INLINE static inline __attribute__((always_inline))
 
 enum {
-	NTAP_MAX_HANDLERS = 1024,
-	NTAP_MAX_LAYOUTS = 512,
+	NTAP_MAX_HANDLERS = 8192,
+	NTAP_MAX_LAYOUTS = 8192,
 	NTAP_MAX_PLACES = 4096,
 	NTAP_MAX_PIPELINES = 16,
 	NTAP_MAX_PROFILES = 16,
@@ -31,7 +31,7 @@ enum {
 /* A number field that no mark has set. */
 #define NTAP_UNKNOWN (-0x7fffffffffffffffLL - 1)
 
-/* What the loader found in the running kernel's BTF for a member, size, enumerator or parameter. */
+/* What the loader found in the running kernel for one of the manifest's layouts. */
 struct ntap_layout {
 	s64 value;	/* an offset, a size, a value or a position */
 	u8 bytes;	/* how many to read */
@@ -55,8 +55,10 @@ struct ntap_config {
 	u32 follows_family; /* user probes count only for the runtime's descendants */
 	u32 task_parent_offset, task_tgid_offset;
 	struct ntap_profile_config profiles[NTAP_MAX_PROFILES];
-	struct ntap_layout layouts[NTAP_MAX_LAYOUTS];
-	u8 enabled[NTAP_MAX_HANDLERS];
+#ifdef NTAP_LAYOUTS /* as many as the manifest has; format 1 had room for 512 and 1024 */
+	struct ntap_layout layouts[NTAP_LAYOUTS];
+	u8 enabled[NTAP_HANDLERS];
+#endif
 };
 
 #ifndef NTAP_GLOBAL_WORDS

@@ -100,10 +100,27 @@ static bool resolve_parameter(struct kernel_types *types, const struct manifest_
 	return true;
 }
 
-bool layout_resolve(struct kernel_types *types, const struct manifest *manifest,
+/* A module that is not there must not be answered for by a namesake in the kernel. */
+static bool resolve_symbol(struct running_kernel *kernel, const struct manifest_layout *question,
+			   struct ntap_layout *answer, struct error *error)
+{
+	const struct kallsyms *symbols = running_symbols(kernel, error);
+	uint64_t address;
+
+	if (!running_has_module(kernel, question->module))
+		return fail(error, "module %s is not loaded", question->module);
+	if (!symbols ||
+	    !kallsyms_address(symbols, question->module, question->name, &address, error))
+		return false;
+	answer->value = (int64_t)address;
+	return true;
+}
+
+bool layout_resolve(struct running_kernel *kernel, const struct manifest *manifest,
 		    const struct manifest_layout *question, struct ntap_layout *answer,
 		    struct error *error)
 {
+	struct kernel_types *types = kernel->types;
 	struct kernel_type parent;
 	int64_t value;
 
@@ -126,7 +143,7 @@ bool layout_resolve(struct kernel_types *types, const struct manifest *manifest,
 		return resolve_parameter(types, manifest->sites.items[question->site], question,
 					 answer, error);
 	case LAYOUT_SYMBOL:
-		break;
+		return resolve_symbol(kernel, question, answer, error);
 	}
 	return false;
 }

@@ -1,9 +1,9 @@
-/* Answers a bundle's questions about struct members, sizes, enumerators and parameters. */
+/* Answers a bundle's questions about struct members, sizes, enumerators, parameters and symbols. */
 #pragma once
 
 #include "runtime/bpf/abi.h"
 #include "runtime/bundle/manifest.h"
-#include "runtime/kernel/types.h"
+#include "runtime/kernel/running.h"
 
 enum {
 	MAX_REGISTER_ARGUMENTS = 6, /* that a kprobe reads */
@@ -11,6 +11,6 @@ enum {
 };
 
 /* Fails if the kernel lacks the thing, or has it with another type than the script expects. */
-bool layout_resolve(struct kernel_types *types, const struct manifest *manifest,
+bool layout_resolve(struct running_kernel *kernel, const struct manifest *manifest,
 		    const struct manifest_layout *question, struct ntap_layout *answer,
 		    struct error *error);

@@ -12,6 +12,8 @@
 
 enum {
 	MAX_SHARDS = 16,
+	FORMAT_1_LAYOUTS = 512,
+	FORMAT_1_HANDLERS = 1024,
 	VERIFIER_LOG_BYTES = (16 << 20) - 1,
 };
 
@@ -141,10 +143,29 @@ static struct bpf_program *identify_program(const struct object *object)
 		       : NULL;
 }
 
+/* The object's struct ntap_config goes on, past the runtime's, with two arrays. */
+static bool write_config(struct object *object, const struct manifest *manifest,
+			 const struct plan *plan)
+{
+	struct bpf_map *map = object_map(object, ".rodata.config", NO_NUMBER);
+	size_t layouts = manifest->format == 1 ? FORMAT_1_LAYOUTS : manifest->layouts.count;
+	size_t handlers = manifest->format == 1 ? FORMAT_1_HANDLERS : manifest->handlers.count;
+	size_t enabled_at = sizeof(object->config) + layouts * sizeof(*plan->layouts);
+	size_t size = (enabled_at + handlers + 7) & ~7UL;
+	char *bytes = arena_alloc(object->arena, size);
+
+	if (!map || manifest->layouts.count > layouts || manifest->handlers.count > handlers)
+		return false;
+	memcpy(bytes, &object->config, sizeof(object->config));
+	memcpy(bytes + sizeof(object->config), plan->layouts,
+	       manifest->layouts.count * sizeof(*plan->layouts));
+	memcpy(bytes + enabled_at, plan->handler_is_enabled, manifest->handlers.count);
+	return bpf_map__set_initial_value(map, bytes, size) == 0;
+}
+
 static bool configure(struct object *object, const struct manifest *manifest,
 		      const struct plan *plan, struct error *error)
 {
-	struct bpf_map *config = object_map(object, ".rodata.config", NO_NUMBER);
 	struct bpf_program *program;
 
 	bpf_object__for_each_program(program, object->bpf)
@@ -156,7 +177,7 @@ static bool configure(struct object *object, const struct manifest *manifest,
 				    site->name);
 		bpf_program__set_autoload(program, plan->site_is_used[site_index]);
 	}
-	if (!config || bpf_map__set_initial_value(config, &object->config, sizeof(object->config)))
+	if (!write_config(object, manifest, plan))
 		return fail(error, "the bundle is corrupt: it has no room for its settings");
 	return true;
 }

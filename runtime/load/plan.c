@@ -13,7 +13,7 @@ struct obstacle {
 struct planner {
 	struct arena *arena;
 	const struct manifest *manifest;
-	struct kernel_types *types;
+	struct running_kernel kernel;
 	struct plan *plan;
 };
 
@@ -23,7 +23,7 @@ struct planner {
 
 static bool check_kernel_btf(struct planner *planner, struct error *error)
 {
-	if (kernel_has_btf(planner->types, KERNEL_PROPER, error))
+	if (kernel_has_btf(planner->kernel.types, KERNEL_PROPER, error))
 		return true;
 	fail(error, "this kernel has no BTF, which kernel probes need (%s)", error->cause);
 	return with_help(error, "use a kernel built with CONFIG_DEBUG_INFO_BTF=y, as Debian's are "
@@ -36,8 +36,10 @@ static void blame(struct planner *planner, const char *module, const struct erro
 {
 	struct error cause = *error;
 
-	with_help(&cause, OTHER_KERNEL_HELP);
-	if (check_kernel_btf(planner, &cause) && !kernel_has_btf(planner->types, module, NULL)) {
+	if (!cause.help[0])
+		with_help(&cause, OTHER_KERNEL_HELP);
+	if (check_kernel_btf(planner, &cause) &&
+	    !kernel_has_btf(planner->kernel.types, module, NULL)) {
 		if (!file_exists(arena_printf(planner->arena, "/sys/module/%s", module))) {
 			EACH (known, obstacle->unloaded)
 				if (same(known, module))
@@ -62,9 +64,11 @@ static bool site_exists(struct planner *planner, const struct manifest_site *sit
 	struct kernel_signature signature;
 	struct error error;
 
+	if (site->kind == SITE_PROFILE)
+		return true;
 	if (site->kind == SITE_USER_FUNCTION)
 		return check_build_id(site->owner, site->build_id, &obstacle->error);
-	if (kernel_find_signature(planner->types, site->owner, site->name, is_tracepoint,
+	if (kernel_find_signature(planner->kernel.types, site->owner, site->name, is_tracepoint,
 				  &signature))
 		return true;
 	if (is_tracepoint)
@@ -87,8 +91,8 @@ static bool handler_fits(struct planner *planner, const struct manifest_handler 
 		const struct manifest_layout *layout = manifest->layouts.items[index];
 		struct error error;
 
-		if (!layout_resolve(planner->types, manifest, layout,
-				    &planner->plan->config.layouts[index], &error)) {
+		if (!layout_resolve(&planner->kernel, manifest, layout,
+				    &planner->plan->layouts[index], &error)) {
 			blame(planner, layout->module, &error, obstacle);
 			fits = false;
 		}
@@ -186,7 +190,7 @@ static bool plan_unit(struct planner *planner, size_t index, struct error *error
 	}
 	plan->unit_runs[index] = true;
 	EACH (handler, chosen) {
-		plan->config.enabled[handler] = true;
+		plan->handler_is_enabled[handler] = true;
 		plan->site_is_used[manifest->handlers.items[handler]->site] = true;
 	}
 	EACH (loss, losses)
@@ -246,7 +250,7 @@ static void plan_family(struct planner *planner)
 			site->kind == SITE_USER_FUNCTION && plan->site_is_used[site_index];
 	if (!probes_program)
 		return;
-	if (!kernel_find_struct(planner->types, KERNEL_PROPER, "task_struct", &task) ||
+	if (!kernel_find_struct(planner->kernel.types, KERNEL_PROPER, "task_struct", &task) ||
 	    !kernel_find_member(task, "real_parent", &parent) ||
 	    !kernel_find_member(task, "tgid", &tgid)) {
 		PUSH(planner->arena, plan->notices,
@@ -264,8 +268,12 @@ struct plan *plan_make(struct arena *arena, const struct manifest *manifest, boo
 	struct planner planner = {
 		.arena = arena,
 		.manifest = manifest,
-		.types = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY),
+		.kernel = { arena, .types = kernel_types_new(btf_open_in_directory,
+							     RUNNING_BTF_DIRECTORY) },
 		.plan = NEW(arena, struct plan,
+			    .layouts = arena_alloc(arena, manifest->layouts.count *
+								  sizeof(struct ntap_layout)),
+			    .handler_is_enabled = arena_alloc(arena, manifest->handlers.count),
 			    .site_is_used = arena_alloc(arena, manifest->sites.count),
 			    .unit_runs = arena_alloc(arena, manifest->units.count)),
 	};
@@ -273,6 +281,6 @@ struct plan *plan_make(struct arena *arena, const struct manifest *manifest, boo
 
 	if (ok && follows_family)
 		plan_family(&planner);
-	kernel_types_free(planner.types);
+	kernel_types_free(planner.kernel.types);
 	return ok ? planner.plan : NULL;
 }

@@ -5,7 +5,9 @@
 #include "runtime/bundle/manifest.h"
 
 struct plan {
-	struct ntap_config config; /* its layouts, enabled handlers and task offsets */
+	struct ntap_config config; /* its task offsets */
+	struct ntap_layout *layouts;
+	bool *handler_is_enabled;
 	bool *site_is_used;
 	bool *unit_runs;
 	name_list notices;	 /* what is left out, and why */

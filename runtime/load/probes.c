@@ -2,8 +2,11 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "runtime/base/file.h"
 #include "runtime/kernel/access.h"
@@ -19,25 +22,73 @@ static pid_t breakpoint_pid(const struct manifest_site *site, const struct ntap_
 	return (pid_t)config->target_pid;
 }
 
-static struct bpf_link *attach(const struct probe *probe, const struct object *object)
+static bool keep(struct probe *probe, const struct object *object, struct bpf_link *link)
+{
+	if (link)
+		PUSH(object->arena, probe->links, link);
+	return link != NULL;
+}
+
+static bool attach_uprobe(struct probe *probe, const struct object *object)
+{
+	const struct manifest_site *site = probe->site;
+	LIBBPF_OPTS(bpf_uprobe_opts, how, .retprobe = site->is_return,
+		    .ref_ctr_offset = site->semaphore);
+
+	return keep(probe, object,
+		    bpf_program__attach_uprobe_opts(probe->program,
+						    breakpoint_pid(site, &object->config),
+						    site->owner, site->offset, &how));
+}
+
+/* Asked for as a frequency, a rate that the kernel would throttle is refused. */
+static bool attach_profile(struct probe *probe, const struct object *object)
+{
+	struct perf_event_attr clock = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(clock),
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_freq = probe->site->hz,
+		.freq = true,
+		.disabled = true,
+	};
+
+	for (uint32_t cpu = 0; cpu < object->config.cpus; cpu++) {
+		int event = (int)syscall(SYS_perf_event_open, &clock, -1, cpu, -1,
+					 PERF_FLAG_FD_CLOEXEC);
+
+		if (event < 0 && errno == ENODEV) /* it is offline */
+			continue;
+		if (event < 0)
+			return false;
+		if (!keep(probe, object, bpf_program__attach_perf_event(probe->program, event))) {
+			close(event);
+			return false;
+		}
+	}
+	return true;
+}
+
+static bool attach(struct probe *probe, const struct object *object)
 {
 	const struct manifest_site *site = probe->site;
 
 	switch (site->kind) {
 	case SITE_TRACEPOINT:
-		return bpf_program__attach_raw_tracepoint(probe->program, site->name);
+		return keep(probe, object,
+			    bpf_program__attach_raw_tracepoint(probe->program, site->name));
 	case SITE_KERNEL_FUNCTION:
-		return object->uses_kprobes ? bpf_program__attach_kprobe(
-						      probe->program, site->is_return, site->name)
-					    : bpf_program__attach_trace(probe->program);
+		return keep(probe, object,
+			    object->uses_kprobes
+				    ? bpf_program__attach_kprobe(probe->program, site->is_return,
+								 site->name)
+				    : bpf_program__attach_trace(probe->program));
 	case SITE_USER_FUNCTION:
-		return bpf_program__attach_uprobe(probe->program, site->is_return,
-						  breakpoint_pid(site, &object->config),
-						  site->owner, site->offset);
+		return attach_uprobe(probe, object);
 	case SITE_PROFILE:
-		break;
+		return attach_profile(probe, object);
 	}
-	return NULL;
+	return false;
 }
 
 static void explain(const struct manifest_site *site, bool uses_kprobes, int error_number,
@@ -46,9 +97,16 @@ static void explain(const struct manifest_site *site, bool uses_kprobes, int err
 	bool is_user = site->kind == SITE_USER_FUNCTION;
 	bool is_kprobe = site->kind == SITE_KERNEL_FUNCTION && uses_kprobes;
 
-	fail(error, "cannot attach to %s in %s: %s", site->name, site->owner,
-	     strerror(error_number));
-	if (is_user && !file_exists("/sys/bus/event_source/devices/uprobe"))
+	if (site->kind == SITE_PROFILE)
+		fail(error, "cannot sample the CPUs %lld times a second: %s", (long long)site->hz,
+		     strerror(error_number));
+	else
+		fail(error, "cannot attach to %s in %s: %s", site->name, site->owner,
+		     strerror(error_number));
+	if (site->kind == SITE_PROFILE && error_number == EINVAL)
+		with_help(error,
+			  "ask for fewer, or raise the sysctl kernel.perf_event_max_sample_rate");
+	else if (is_user && !file_exists("/sys/bus/event_source/devices/uprobe"))
 		with_help(error, "this kernel lacks uprobes (CONFIG_UPROBE_EVENTS)");
 	else if (is_kprobe && !file_exists("/sys/bus/event_source/devices/kprobe"))
 		with_help(error,
@@ -80,8 +138,7 @@ static struct probes *try_attach(const struct bundle *bundle, const struct plan 
 
 		probe->site = site;
 		probe->program = object_site_program(probes->object, site, site_index);
-		probe->link = attach(probe, probes->object);
-		if (!probe->link) {
+		if (!attach(probe, probes->object)) {
 			explain(site, uses_kprobes, errno, error);
 			goto failed;
 		}
@@ -143,7 +200,8 @@ void probes_free(struct probes *probes)
 	if (!probes)
 		return;
 	for (size_t i = 0; i < probes->count; i++)
-		bpf_link__destroy(probes->each[i].link);
+		EACH (link, probes->each[i].links)
+			bpf_link__destroy(link);
 	object_free(probes->object);
 	free(probes->each);
 	free(probes);

@@ -6,7 +6,7 @@
 struct probe {
 	const struct manifest_site *site;
 	struct bpf_program *program;
-	struct bpf_link *link;
+	LIST(struct bpf_link *) links; /* a profile has one for each CPU */
 	uint64_t misses_seen;
 };
 

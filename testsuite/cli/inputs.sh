@@ -60,12 +60,12 @@ test_limits_of_the_text() {
 	is_refused 'at most 64 characters' <<<"global $(repeat 65 x)"
 	is_refused 'at most 255 bytes' <<<"probe begin { x = \"$(repeat 256 x)\" }"
 	is_refused 'at most 4096 probes and definitions' < <(seq -f 'global g%g' 5000)
-	is_refused 'at most 1024 probe points' < <(repeat 1025 'probe begin { } ')
+	is_refused 'at most 8192 probe points' < <(repeat 2049 'probe begin, begin, begin, begin { } ')
 }
 
 test_limits_of_expansion() {
 	local i
-	is_refused 'more than 16384 points' < <(
+	is_refused 'more than 131072 points' < <(
 		for i in {1..30}; do echo "probe a$i = a$((i + 1)), a$((i + 1))"; done
 		echo 'probe a31 = nothing? probe a1 { }'
 	)

@@ -50,14 +50,16 @@ static bool *all_true(struct arena *arena, size_t count)
 /* The kernel knows none of these tracepoints, so the script's declarations are taken on trust. */
 static struct plan *plan_everything(struct arena *arena, const struct manifest *manifest)
 {
-	struct plan *plan =
-		NEW(arena, struct plan, .site_is_used = all_true(arena, manifest->sites.count),
-		    .unit_runs = all_true(arena, manifest->units.count));
+	struct plan *plan = NEW(
+		arena, struct plan,
+		.layouts = arena_alloc(arena, manifest->layouts.count * sizeof(struct ntap_layout)),
+		.handler_is_enabled = all_true(arena, manifest->handlers.count),
+		.site_is_used = all_true(arena, manifest->sites.count),
+		.unit_runs = all_true(arena, manifest->units.count));
 
-	memset(plan->config.enabled, true, manifest->handlers.count);
 	EACH (layout, manifest->layouts) {
 		assert_int_equal(layout->kind, LAYOUT_PARAMETER);
-		plan->config.layouts[layout_index].value = layout->position;
+		plan->layouts[layout_index].value = layout->position;
 	}
 	return plan;
 }

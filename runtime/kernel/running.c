@@ -1,0 +1,16 @@
+#include "runtime/kernel/running.h"
+
+#include "runtime/base/file.h"
+
+const struct kallsyms *running_symbols(struct running_kernel *kernel, struct error *error)
+{
+	if (!kernel->symbols)
+		kernel->symbols = kallsyms_read(kernel->arena, RUNNING_KALLSYMS, error);
+	return kernel->symbols;
+}
+
+bool running_has_module(struct running_kernel *kernel, const char *module)
+{
+	return same(module, KERNEL_PROPER) ||
+	       file_exists(arena_printf(kernel->arena, "/sys/module/%s", module));
+}

@@ -1,0 +1,16 @@
+/* What the loader can learn of the kernel that it runs on. Each part is read when first needed. */
+#pragma once
+
+#include "runtime/kernel/kallsyms.h"
+#include "runtime/kernel/types.h"
+
+struct running_kernel {
+	struct arena *arena;
+	struct kernel_types *types;
+	struct kallsyms *symbols;
+};
+
+const struct kallsyms *running_symbols(struct running_kernel *kernel, struct error *error);
+
+/* Loaded, or built in. */
+bool running_has_module(struct running_kernel *kernel, const char *module);
