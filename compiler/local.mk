@@ -19,6 +19,7 @@ libcompiler_a_SOURCES = \
 	compiler/elaborate/infer.c \
 	compiler/elaborate/inference.h \
 	compiler/elaborate/ir.c compiler/elaborate/ir.h \
+	compiler/elaborate/kernel_search.c compiler/elaborate/kernel_search.h \
 	compiler/elaborate/lower.c \
 	compiler/elaborate/names.c \
 	compiler/elaborate/operators.c \
@@ -56,6 +57,7 @@ libcompiler_a_SOURCES = \
 	compiler/translate/translator.h \
 	compiler/types/ctype.c compiler/types/ctype.h \
 	compiler/types/kernel_ctype.c compiler/types/kernel_ctype.h \
+	compiler/types/kernel_hooks.c \
 	compiler/types/kernel_view.c compiler/types/kernel_view.h \
 	compiler/types/registers.h \
 	compiler/types/release.c compiler/types/release.h \

@@ -1,86 +1,176 @@
 /* Probe points on the kernel's tracepoints and functions. */
-#include "compiler/elaborate/elaborator.h"
+#include "compiler/elaborate/kernel_search.h"
 
-static bool explain_missing(struct elaborator *elaborator, const char *module, const char *name,
-			    bool is_tracepoint, struct error *absence)
+static bool has_component(const struct ast_point *point, const char *name)
 {
-	const char *what = is_tracepoint ? "tracepoint" : "function";
-	struct kernel_view *kernel = &elaborator->kernel;
+	EACH (component, point->components)
+		if (same(component->name, name))
+			return true;
+	return false;
+}
 
-	if (!kernel_has_btf(kernel->btf, KERNEL_PROPER, absence)) {
-		fail(absence, "the kernel has no BTF, so %s %s cannot be found (%s)", what, name,
-		     absence->cause);
-		return with_help(absence,
-				 "use a kernel built with CONFIG_DEBUG_INFO_BTF=y, or compile "
-				 "for one with -r");
-	}
-	if (!kernel_has_btf(kernel->btf, module, NULL)) {
-		fail(absence, "module %s is not loaded or has no BTF, so %s %s cannot be found",
-		     module, what, name);
-		return with_help(absence,
-				 "modprobe %s; or compile against a copy of its BTF with -r; "
-				 "or declare the %s",
-				 module, what);
+static bool read_module(struct kernel_request *request, const char *written, struct error *absence)
+{
+	struct arena *arena = request->elaborator->arena;
+
+	if (!is_wild(written)) {
+		request->module = module_name(arena, written);
+		return request->module ||
+		       fail(absence, "'%s' is not the name of a module", written);
 	}
 
-	const char *nearest = nearest_name(name, kernel_hook_names(kernel, module, is_tracepoint));
+	char *pattern = arena_strdup(arena, written);
 
-	fail(absence, "%s%s has no %s '%s'", same(module, KERNEL_PROPER) ? "" : "module ",
-	     same(module, KERNEL_PROPER) ? "the kernel" : module, what, name);
-	if (strpbrk(name, "*?["))
-		return with_help(absence, "wildcards are not supported; name each %s", what);
-	if (nearest)
-		return with_help(absence, "did you mean '%s'?", nearest);
-	return with_help(absence, is_tracepoint ? "if it is a module's, load the module first"
-						: "it may have been inlined; probe its caller");
+	for (char *at = pattern; *at && *at != '['; at++)
+		*at = *at == '-' ? '_' : *at;
+	request->module = pattern;
+	return true;
+}
+
+/* SYSTEM:NAME for a tracepoint, and NAME@FILE for a function. */
+static bool read_name(struct kernel_request *request, const char *written, struct span span)
+{
+	struct elaborator *elaborator = request->elaborator;
+	const char *joint = strchr(written, request->is_tracepoint ? ':' : '@');
+	const char *before =
+		joint ? arena_strndup(elaborator->arena, written, joint - written) : NULL;
+
+	request->system = request->is_tracepoint ? before : NULL;
+	request->name = !joint ? written : request->is_tracepoint ? joint + 1 : before;
+	if (!joint || request->is_tracepoint || !is_wild(before) || same(joint, "@*"))
+		return true;
+	report_error(elaborator->diagnostics, span,
+		     "functions cannot be chosen by file: BTF does not say where they are defined");
+	add_help(
+		elaborator->diagnostics,
+		"match them by name, as in \"vfs_*\", or by module: module(\"NAME\").function(\"*\")");
+	return false;
+}
+
+static bool read_request(struct kernel_request *request, struct error *absence)
+{
+	EACH (component, request->point->components) {
+		const struct ast_node *parameter = component->parameter;
+		int64_t ignored;
+
+		if (!parameter)
+			continue;
+		if (same(component->name, "maxactive"))
+			return constant_number(request->elaborator, parameter, &ignored);
+
+		const char *written = constant_string(request->elaborator, parameter);
+
+		if (!written || !(same(component->name, "module")
+					  ? read_module(request, written, absence)
+					  : read_name(request, written, parameter->span)))
+			return false;
+	}
+	return true;
+}
+
+/* As the script would name just this one. */
+static const char *point_text(const struct kernel_request *request, struct kernel_hook hook)
+{
+	struct arena *arena = request->elaborator->arena;
+	const char *owner = request->names_module
+				    ? arena_printf(arena, "module(\"%s\").", hook.owner)
+			    : request->is_kprobe ? ""
+						 : "kernel.";
+	const char *ending = has_component(request->point, "return") ? ".return"
+			     : has_component(request->point, "call") ? ".call"
+								     : "";
+
+	return arena_printf(arena, "%s%s%s(\"%s\")%s", request->is_kprobe ? "kprobe." : "", owner,
+			    request->is_tracepoint ? "trace" : "function", hook.name, ending);
+}
+
+static struct ir_handler *handler_for(const struct kernel_request *request, struct kernel_hook hook)
+{
+	struct arena *arena = request->elaborator->arena;
+	struct ir_handler *handler =
+		new_handler(request->elaborator, HANDLER_PROBE, request->point->span);
+	struct manifest_site site = {
+		.kind = request->is_tracepoint ? SITE_TRACEPOINT : SITE_KERNEL_FUNCTION,
+		.owner = hook.owner,
+		.name = hook.name,
+		.build_id = "",
+		.is_matched = has_wildcard(request),
+	};
+
+	if (has_component(request->point, "return")) {
+		handler->site.entry = arena_copy(arena, &site, sizeof(site));
+		site.is_return = true;
+	}
+	handler->site.place = arena_copy(arena, &site, sizeof(site));
+	handler->point = point_text(request, hook);
+	return handler;
 }
 
 static bool resolve(struct elaborator *elaborator, const struct ast_point *point,
 		    handler_list *handlers, struct error *absence)
 {
-	struct arena *arena = elaborator->arena;
-	const struct ast_node *written_module = point_parameter(point, 0);
-	const char *module =
-		written_module ? constant_string(elaborator, written_module) : KERNEL_PROPER;
-	const char *name = constant_string(elaborator, point_parameter(point, 1));
-	bool is_tracepoint = same(point->components.items[1]->name, "trace");
+	struct kernel_request request = {
+		elaborator,
+		point,
+		KERNEL_PROPER,
+		.name = "",
+		.is_tracepoint = has_component(point, "trace"),
+		.is_kprobe = has_component(point, "kprobe"),
+		.names_module = has_component(point, "module"),
+	};
+	kernel_hook_list hooks = { 0 };
 
-	if (!module || !name)
+	if (!read_request(&request, absence) || !kernel_search(&request, &hooks, absence))
 		return false;
-	if (!module_name(arena, module))
-		return fail(absence, "'%s' is not the name of a module", module);
-	module = module_name(arena, module);
-	if (is_tracepoint && strchr(name, ':')) /* SYSTEM:NAME, where the name is unique anyway */
-		name = strchr(name, ':') + 1;
-
-	const char *owner = kernel_hook_owner(&elaborator->kernel, module, name, is_tracepoint);
-
-	if (!owner)
-		return explain_missing(elaborator, module, name, is_tracepoint, absence);
-	if (!same(owner, module) && !is_tracepoint) {
-		fail(absence, "function %s is not there, but in %s", name, owner);
-		if (same(owner, KERNEL_PROPER))
-			return with_help(absence, "write kernel.function(\"%s\")", name);
-		return with_help(absence, "write module(\"%s\").function(\"%s\")", owner, name);
-	}
-
-	struct ir_handler *handler = new_handler(elaborator, HANDLER_PROBE, point->span);
-
-	handler->site.place = NEW(arena, struct manifest_site,
-				  is_tracepoint ? SITE_TRACEPOINT : SITE_KERNEL_FUNCTION,
-				  point_ends_with(point, "return"), owner, name, .build_id = "");
-	PUSH(arena, *handlers, handler);
+	EACH (hook, hooks)
+		PUSH(elaborator->arena, *handlers, handler_for(&request, hook));
 	return true;
 }
 
+/* These need DWARF. They are missing rather than wrong, so that `?` and `!` pass over them. */
+static bool refuse(struct elaborator *elaborator, const struct ast_point *point,
+		   handler_list *handlers, struct error *absence)
+{
+	(void)elaborator;
+	(void)handlers;
+	if (has_component(point, "inline")) {
+		fail(absence, "inlined copies of kernel functions cannot be probed: BTF has none");
+		return with_help(absence, "probe the callers, or a tracepoint near by");
+	}
+	if (has_component(point, "exported")) {
+		fail(absence, "BTF does not say which functions are exported");
+		return with_help(absence, "write .call, and narrow the pattern");
+	}
+	fail(absence, "only the entry and the return of a kernel function can be probed: BTF has "
+		      "no lines or labels");
+	return with_help(absence, "probe the function, one that it calls there, or a tracepoint");
+}
+
+/* clang-format off */
+#define FUNCTION_POINTS(owner)                                                                     \
+	{ owner ".function()", resolve },                                                          \
+	{ owner ".function().call", resolve },                                                     \
+	{ owner ".function().return", resolve },                                                   \
+	{ owner ".function().return.maxactive()", resolve }
+
+#define DWARF_POINTS(owner)                                                                        \
+	{ owner ".function().inline", refuse },                                                    \
+	{ owner ".function().exported", refuse },                                                  \
+	{ owner ".function().label()", refuse },                                                   \
+	{ owner ".statement()", refuse },                                                          \
+	{ owner ".statement().nearest", refuse },                                                  \
+	{ owner ".statement().absolute", refuse }
+
 const struct point_kind kernel_points[] = {
 	{ "kernel.trace()", resolve },
-	{ "kernel.function()", resolve },
-	{ "kernel.function().call", resolve },
-	{ "kernel.function().return", resolve },
 	{ "module().trace()", resolve },
-	{ "module().function()", resolve },
-	{ "module().function().call", resolve },
-	{ "module().function().return", resolve },
+	FUNCTION_POINTS("kernel"),
+	FUNCTION_POINTS("module()"),
+	FUNCTION_POINTS("kprobe"),
+	FUNCTION_POINTS("kprobe.module()"),
+	DWARF_POINTS("kernel"),
+	DWARF_POINTS("module()"),
+	{ "kprobe.statement().absolute", refuse },
 	{ 0 },
 };
+/* clang-format on */

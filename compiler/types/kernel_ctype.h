@@ -18,3 +18,8 @@ bool declares(const struct ast_item *item, enum ast_item_kind kind, const char *
 	      const char *name);
 const struct ast_item *find_declaration(const struct kernel_view *view, enum ast_item_kind kind,
 					const char *module, const char *name);
+
+static inline enum ast_item_kind hook_kind(bool is_tracepoint)
+{
+	return is_tracepoint ? ITEM_TRACEPOINT : ITEM_KERNEL_FUNCTION;
+}

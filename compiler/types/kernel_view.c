@@ -1,5 +1,3 @@
-#include <dirent.h>
-
 #include "compiler/types/kernel_ctype.h"
 
 static struct manifest_layout *new_layout(struct kernel_view *view, enum layout_kind kind,
@@ -173,60 +171,6 @@ name_list kernel_member_names(struct kernel_view *view, const struct ctype *pare
 	return names;
 }
 
-static enum ast_item_kind hook_kind(bool is_tracepoint)
-{
-	return is_tracepoint ? ITEM_TRACEPOINT : ITEM_KERNEL_FUNCTION;
-}
-
-const char *kernel_hook_owner(struct kernel_view *view, const char *first, const char *name,
-			      bool is_tracepoint)
-{
-	enum ast_item_kind kind = hook_kind(is_tracepoint);
-	const struct ast_item *declared = find_declaration(view, kind, NULL, name);
-	struct kernel_signature signature;
-	const char *owner = NULL;
-
-	if (find_declaration(view, kind, first, name))
-		return first;
-	if (declared && is_tracepoint)
-		return declared->declared.module;
-	if (kernel_find_signature(view->btf, first, name, is_tracepoint, &signature))
-		return first;
-	if (declared)
-		return declared->declared.module;
-
-	DIR *modules = view->btf_directory ? opendir(view->btf_directory) : NULL;
-
-	for (const struct dirent *entry; modules && !owner && (entry = readdir(modules));)
-		if (entry->d_name[0] != '.' && kernel_has_btf(view->btf, entry->d_name, NULL) &&
-		    kernel_find_signature(view->btf, entry->d_name, name, is_tracepoint,
-					  &signature))
-			owner = arena_strdup(view->arena, entry->d_name);
-	if (modules)
-		closedir(modules);
-	return owner;
-}
-
-name_list kernel_hook_names(struct kernel_view *view, const char *module, bool is_tracepoint)
-{
-	const char *prefix = is_tracepoint ? "btf_trace_" : "";
-	const struct btf *btf = kernel_btf(view->btf, module);
-	name_list names = { 0 };
-
-	EACH (item, view->declarations)
-		if (item->kind == hook_kind(is_tracepoint))
-			PUSH(view->arena, names, item->name->text);
-	for (uint32_t id = 1; btf && id < btf__type_cnt(btf); id++) {
-		const struct btf_type *type = btf__type_by_id(btf, id);
-		const char *name = btf__name_by_offset(btf, type->name_off) ?: "";
-
-		if ((is_tracepoint ? btf_is_typedef(type) : btf_is_func(type)) &&
-		    strncmp(name, prefix, strlen(prefix)) == 0)
-			PUSH(view->arena, names, name + strlen(prefix));
-	}
-	return names;
-}
-
 static ast_member_list declared_parameters(struct kernel_view *view,
 					   const struct manifest_site *site)
 {
@@ -296,6 +240,7 @@ name_list kernel_parameter_names(struct kernel_view *view, const struct manifest
 	if (!find_signature(view, site, &signature))
 		return names_of(view->arena, declared_parameters(view, site));
 	for (uint32_t i = 0; i < signature.count; i++)
-		PUSH(view->arena, names, parameter_name(view, &signature, i));
+		if (signature.parameters[i].type) /* not the dots of a variadic function */
+			PUSH(view->arena, names, parameter_name(view, &signature, i));
 	return names;
 }

@@ -48,7 +48,17 @@ name_list kernel_member_names(struct kernel_view *view, const struct ctype *pare
 /* The module that has a function or a tracepoint, looking in `first` before the others, or NULL. */
 const char *kernel_hook_owner(struct kernel_view *view, const char *first, const char *name,
 			      bool is_tracepoint);
+
+/* Those that the BTF of this very module describes and that match a pattern, in order. */
+name_list kernel_hooks_matching(struct kernel_view *view, const char *module, const char *pattern,
+				bool is_tracepoint);
+
+/* Those that a misspelt name may have meant: the module's, the kernel's and the declared. */
 name_list kernel_hook_names(struct kernel_view *view, const char *module, bool is_tracepoint);
+
+/* Those that have BTF, in order, without the kernel proper. */
+name_list kernel_modules(struct kernel_view *view);
+bool kernel_is_running(const struct kernel_view *view);
 
 /* The name "return" gives the result. */
 bool kernel_parameter(struct kernel_view *view, const struct manifest_site *site, const char *name,

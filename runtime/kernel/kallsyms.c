@@ -37,8 +37,9 @@ static struct family *find_family(const struct kallsyms *symbols, const char *st
 static void add_symbol(struct arena *arena, struct kallsyms *symbols, struct kallsym *symbol)
 {
 	const char *dot = strchr(symbol->name, '.');
-	const char *stem =
-		dot ? arena_strndup(arena, symbol->name, dot - symbol->name) : symbol->name;
+	const char *stem = dot && dot != symbol->name
+				   ? arena_strndup(arena, symbol->name, dot - symbol->name)
+				   : symbol->name;
 	struct family *family = find_family(symbols, stem);
 
 	if (family) {

@@ -145,6 +145,11 @@ const struct btf *kernel_btf(struct kernel_types *types, const char *module)
 	return open_module(types, module)->btf;
 }
 
+uint32_t kernel_first_id(struct kernel_types *types, const char *module)
+{
+	return open_module(types, module)->first_id;
+}
+
 static bool find_in(const struct module *module, const char *name, uint32_t kinds,
 		    struct kernel_type *found)
 {
@@ -248,7 +253,7 @@ static bool find_prototype(const struct module *module, const char *prefix, cons
 	if (!type || !btf_is_func_proto(type))
 		return false;
 	*signature = (struct kernel_signature){ found.btf, btf_params(type), btf_vlen(type),
-						type->type };
+						type->type, found.id };
 	return true;
 }
 

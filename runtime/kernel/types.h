@@ -27,6 +27,9 @@ void kernel_types_free(struct kernel_types *types);
 bool kernel_has_btf(struct kernel_types *types, const char *module, struct error *error);
 const struct btf *kernel_btf(struct kernel_types *types, const char *module);
 
+/* A module's BTF goes on from the kernel's. This is where its own types begin. */
+uint32_t kernel_first_id(struct kernel_types *types, const char *module);
+
 struct kernel_type {
 	const struct btf *btf;
 	uint32_t id;
@@ -43,6 +46,7 @@ struct kernel_signature {
 	const struct btf_param *parameters;
 	uint32_t count;
 	uint32_t return_type;
+	uint32_t id; /* of what has the name */
 };
 
 /* A module without BTF may be built in, so these go on to the kernel proper. */

@@ -1,0 +1,34 @@
+/* Finds the kernel's functions or tracepoints that a point stands for. */
+#pragma once
+
+#include "compiler/elaborate/elaborator.h"
+
+/* What a point asks for. Any of the three names may be a pattern. */
+struct kernel_request {
+	struct elaborator *elaborator;
+	const struct ast_point *point;
+	const char *module; /* KERNEL_PROPER if none is written */
+	const char *system; /* of a tracepoint; or NULL */
+	const char *name;
+	bool is_tracepoint, is_kprobe, names_module;
+};
+
+struct kernel_hook {
+	const char *owner, *name;
+};
+
+typedef LIST(struct kernel_hook) kernel_hook_list;
+
+static inline bool is_wild(const char *name)
+{
+	return name && strpbrk(name, "*?[");
+}
+
+static inline bool has_wildcard(const struct kernel_request *request)
+{
+	return is_wild(request->module) || is_wild(request->name);
+}
+
+/* Adds at least one hook, or says why there is none. */
+bool kernel_search(const struct kernel_request *request, kernel_hook_list *hooks,
+		   struct error *absence);

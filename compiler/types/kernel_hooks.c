@@ -1,0 +1,112 @@
+/* Which functions and tracepoints there are, and in which module. */
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include "compiler/types/kernel_ctype.h"
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static name_list sorted_set(name_list names)
+{
+	size_t count = 0;
+
+	if (names.count)
+		qsort(names.items, names.count, sizeof(*names.items), compare_names);
+	EACH (name, names)
+		if (!count || !same(name, names.items[count - 1]))
+			names.items[count++] = name;
+	names.count = count;
+	return names;
+}
+
+bool kernel_is_running(const struct kernel_view *view)
+{
+	return view->btf_directory && same(view->btf_directory, RUNNING_BTF_DIRECTORY);
+}
+
+name_list kernel_modules(struct kernel_view *view)
+{
+	DIR *folder = view->btf_directory ? opendir(view->btf_directory) : NULL;
+	name_list modules = { 0 };
+
+	if (!folder)
+		return modules;
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		if (entry->d_name[0] != '.' && !same(entry->d_name, KERNEL_PROPER))
+			PUSH(view->arena, modules, arena_strdup(view->arena, entry->d_name));
+	closedir(folder);
+	return sorted_set(modules);
+}
+
+const char *kernel_hook_owner(struct kernel_view *view, const char *first, const char *name,
+			      bool is_tracepoint)
+{
+	enum ast_item_kind kind = hook_kind(is_tracepoint);
+	const struct ast_item *declared = find_declaration(view, kind, NULL, name);
+	struct kernel_signature signature;
+
+	if (find_declaration(view, kind, first, name))
+		return first;
+	if (declared && is_tracepoint)
+		return declared->declared.module;
+	if (kernel_find_signature(view->btf, first, name, is_tracepoint, &signature))
+		return first;
+	if (declared)
+		return declared->declared.module;
+	if (kernel_find_signature(view->btf, KERNEL_PROPER, name, is_tracepoint, &signature))
+		return KERNEL_PROPER;
+
+	name_list modules = kernel_modules(view);
+
+	EACH (module, modules)
+		if (kernel_find_signature(view->btf, module, name, is_tracepoint, &signature))
+			return module;
+	return NULL;
+}
+
+/* The names last only as long as the BTF is open. */
+static void add_hooks(struct kernel_view *view, const char *module, bool is_tracepoint,
+		      name_list *names)
+{
+	const char *prefix = is_tracepoint ? "btf_trace_" : "";
+	const struct btf *btf = kernel_btf(view->btf, module);
+
+	for (uint32_t id = kernel_first_id(view->btf, module); btf && id < btf__type_cnt(btf);
+	     id++) {
+		const struct btf_type *type = btf__type_by_id(btf, id);
+		const char *name = btf__name_by_offset(btf, type->name_off) ?: "";
+
+		if ((is_tracepoint ? btf_is_typedef(type) : btf_is_func(type)) &&
+		    strncmp(name, prefix, strlen(prefix)) == 0)
+			PUSH(view->arena, *names, name + strlen(prefix));
+	}
+}
+
+name_list kernel_hooks_matching(struct kernel_view *view, const char *module, const char *pattern,
+				bool is_tracepoint)
+{
+	name_list all = { 0 }, matches = { 0 };
+
+	add_hooks(view, module, is_tracepoint, &all);
+	EACH (name, all)
+		if (fnmatch(pattern, name, 0) == 0)
+			PUSH(view->arena, matches, arena_strdup(view->arena, name));
+	return sorted_set(matches);
+}
+
+name_list kernel_hook_names(struct kernel_view *view, const char *module, bool is_tracepoint)
+{
+	name_list names = { 0 };
+
+	EACH (item, view->declarations)
+		if (item->kind == hook_kind(is_tracepoint))
+			PUSH(view->arena, names, item->name->text);
+	add_hooks(view, module, is_tracepoint, &names);
+	if (!same(module, KERNEL_PROPER))
+		add_hooks(view, KERNEL_PROPER, is_tracepoint, &names);
+	return names;
+}
