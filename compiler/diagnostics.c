@@ -7,6 +7,7 @@ enum {
 	CONTEXT_BYTES = 80,
 	MAX_NAME_BYTES = 128,
 	MAX_LISTED = 24,
+	MAX_TRAIL_STEPS = 8,
 };
 
 static bool continues_character(char byte)
@@ -40,6 +41,22 @@ static void show_line(FILE *out, struct span span, struct position position)
 	fputc('\n', out);
 }
 
+/* Of a long trail, shows the innermost steps and the outermost. */
+static void show_trail(FILE *out, const struct trail *trail)
+{
+	for (int step = 1; trail; trail = trail->outer, step++) {
+		if (step >= MAX_TRAIL_STEPS && trail->outer)
+			continue;
+
+		struct position position = span_position(trail->use);
+
+		if (step > MAX_TRAIL_STEPS)
+			fprintf(out, "      = note: through %d more\n", step - MAX_TRAIL_STEPS);
+		fprintf(out, "      = note: through %s '%s', used at %s:%u:%u\n", trail->what,
+			trail->name, trail->use.source->name, position.line, position.column);
+	}
+}
+
 static bool was_told(const struct diagnostics *diagnostics, struct span span)
 {
 	EACH (told, diagnostics->told)
@@ -54,6 +71,11 @@ static void tell(struct diagnostics *diagnostics, struct span span, bool is_erro
 	size_t shown = is_error ? diagnostics->errors : diagnostics->told.count;
 	bool is_first_error = is_error && !diagnostics->errors;
 
+	if (!diagnostics->out || (diagnostics->is_quiet && !is_error)) {
+		diagnostics->errors += is_error;
+		diagnostics->last_was_shown = false;
+		return;
+	}
 	diagnostics->last_was_shown =
 		is_first_error || (shown < MAX_MESSAGES && !was_told(diagnostics, span));
 	if (!diagnostics->last_was_shown)
@@ -69,6 +91,8 @@ static void tell(struct diagnostics *diagnostics, struct span span, bool is_erro
 	vfprintf(diagnostics->out, format, arguments);
 	fputc('\n', diagnostics->out);
 	show_line(diagnostics->out, span, position);
+	show_trail(diagnostics->out, span.trail);
+	show_trail(diagnostics->out, diagnostics->trail);
 }
 
 void report_error(struct diagnostics *diagnostics, struct span span, const char *format, ...)

@@ -7,8 +7,9 @@
 
 struct diagnostics {
 	struct arena *arena;
-	FILE *out;
+	FILE *out; /* if NULL, errors are only counted */
 	unsigned int errors;
+	bool is_quiet;		   /* drops warnings */
 	const struct trail *trail; /* the aliases or calls that led to the code now being checked */
 
 	/* An alias is elaborated once for each use, but its mistakes are told once. */

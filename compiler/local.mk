@@ -32,11 +32,20 @@ libcompiler_a_SOURCES = \
 	compiler/elaborate/printing.c \
 	compiler/elaborate/prune.c \
 	compiler/home.c compiler/home.h \
+	compiler/parse/arguments.c \
 	compiler/parse/ast.c compiler/parse/ast.h \
+	compiler/parse/conditions.c \
+	compiler/parse/macros.c \
 	compiler/parse/parse.c compiler/parse/parse.h \
 	compiler/parse/parser.h \
+	compiler/parse/points.c \
 	compiler/parse/print.c \
+	compiler/parse/recover.c \
+	compiler/parse/stream.c \
+	compiler/parse/target.c compiler/parse/target.h \
+	compiler/parse/token.h \
 	compiler/parse/tokens.c \
+	compiler/parse/words.c \
 	compiler/passes.c compiler/passes.h \
 	compiler/quote.c compiler/quote.h \
 	compiler/source.c compiler/source.h \

@@ -1,24 +1,17 @@
 #include "compiler/passes.h"
 
-#include <sys/stat.h>
-#include <sys/utsname.h>
-
 #include "compiler/elaborate/elaborate.h"
+#include "compiler/parse/target.h"
 #include "compiler/types/release.h"
 #include "runtime/base/clock.h"
 #include "runtime/vm/globals.h"
 
 static bool parse(struct build *build, struct error *error)
 {
-	struct ast_file *script = parse_source(build->arena, build->script, &build->diagnostics);
+	struct parse_input input = { build->script, build->run->arguments,
+				     build->options->tapset_folders, build->options->kernel };
 
-	if (!script)
-		return false;
-	PUSH(build->arena, build->files, script);
-	EACH (folder, build->options->tapset_folders)
-		if (!parse_tapsets(build->arena, folder, &build->diagnostics, &build->files, error))
-			return false;
-	return true;
+	return parse_files(build->arena, &input, &build->diagnostics, &build->files, error);
 }
 
 static int open_installed_btf(const char *release, const char *module, struct error *error)
@@ -28,15 +21,12 @@ static int open_installed_btf(const char *release, const char *module, struct er
 
 static bool open_kernel(const char *kernel, struct elaboration_input *input, struct error *error)
 {
-	struct utsname running;
-	struct stat status;
-
-	if (!kernel || (uname(&running) == 0 && same(kernel, running.release))) {
+	if (names_running_kernel(kernel)) {
 		input->btf_directory = RUNNING_BTF_DIRECTORY;
 		input->btf = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY);
 		return true; /* a script may need no BTF at all */
 	}
-	if (strchr(kernel, '/') || (stat(kernel, &status) == 0 && S_ISDIR(status.st_mode)))
+	if (names_btf_folder(kernel))
 		input->btf_directory = kernel;
 	input->btf = kernel_types_new(
 		input->btf_directory ? btf_open_in_directory : open_installed_btf, kernel);

@@ -94,6 +94,44 @@ struct source *source_read(struct arena *arena, const char *path, struct error *
 	return ok ? source : NULL;
 }
 
+static int trail_length(const struct trail *trail)
+{
+	int length = 0;
+
+	for (; trail; trail = trail->outer)
+		length++;
+	return length;
+}
+
+static bool encloses(struct span outer, struct span inner)
+{
+	return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+struct span span_join(struct span first, struct span last)
+{
+	struct span from = first, to = last;
+
+	/* Text from a macro's body is stood for by the macro's use. */
+	while (from.trail != to.trail) {
+		struct span *deeper =
+			trail_length(from.trail) > trail_length(to.trail) ? &from : &to;
+
+		*deeper = deeper->trail->use;
+	}
+	if (from.source != to.source)
+		return first;
+
+	/* Of a body and one of its arguments, the body says more. */
+	if (from.trail != first.trail && encloses(from, to))
+		return first;
+	if (to.trail != last.trail && encloses(to, from))
+		return last;
+	if (from.start < to.end && from.end < to.end)
+		from.end = to.end;
+	return from;
+}
+
 struct position span_position(struct span span)
 {
 	const struct source *source = span.source;

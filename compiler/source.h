@@ -26,7 +26,7 @@ struct span {
 
 /* How text came to be used, innermost first. */
 struct trail {
-	const char *what; /* "macro", "alias" or "function" */
+	const char *what; /* "macro", "argument", "alias" or "function" */
 	const char *name;
 	struct span use;
 	const struct trail *outer;
@@ -58,6 +58,9 @@ static inline const char *source_title(const struct source *source)
 {
 	return basename(source->name);
 }
+
+/* From one span to another, as far as one stretch of one source can show that. */
+struct span span_join(struct span first, struct span last);
 
 struct position span_position(struct span span);
 const char *span_text(struct arena *arena, struct span span);

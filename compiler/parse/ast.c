@@ -3,7 +3,8 @@
 #include "runtime/kernel/types.h"
 
 enum {
-	MAX_JOINED_BYTES = 16 * 1024
+	MAX_JOINED_BYTES = 16 * 1024,
+	MAX_PLAIN_DEPTH = 3,
 };
 
 /* Later passes recurse over the tree, so its depth is limited here, once. */
@@ -13,8 +14,7 @@ static void adopt(struct parser *parser, struct ast_node *node, struct ast_node 
 	if (child && child->depth >= node->depth)
 		node->depth = child->depth + 1;
 	if (node->depth > MAX_NESTING)
-		parser_fail(parser, node->span, "split it up with variables or functions",
-			    "this is nested more than %d deep", MAX_NESTING);
+		stop_too_deep(parser, node->span);
 }
 
 struct ast_node *make_node(struct parser *parser, struct ast_node node, size_t count,
@@ -34,6 +34,17 @@ struct ast_node *add_children(struct parser *parser, struct ast_node *node, ast_
 	return node;
 }
 
+/* `order` is what follows the array, if anything: its number is the sign, its text the operator. */
+struct ast_node *finish_loop(struct parser *parser, struct ast_node *loop, ast_list keys,
+			     const struct ast_node *order)
+{
+	if (order) {
+		loop->children.items[0]->number = order->number;
+		loop->text = order->text;
+	}
+	return add_children(parser, loop, keys);
+}
+
 struct ast_item *add_item(struct parser *parser, enum ast_item_kind kind, struct ast_name *name)
 {
 	struct ast_item *item = arena_alloc(parser->arena, sizeof(*item));
@@ -47,31 +58,12 @@ struct ast_item *add_item(struct parser *parser, enum ast_item_kind kind, struct
 	return item;
 }
 
-const char *point_shape(struct arena *arena, const struct ast_point *point)
+struct ast_member *make_member(struct parser *parser, struct ast_name *name, struct ast_type *type,
+			       const struct ast_node *dimension)
 {
-	struct text shape = { 0 };
-
-	EACH (component, point->components)
-		text_printf(&shape, "%s%s%s", component_index ? "." : "", component->name,
-			    component->parameter ? "()" : "");
-	return text_finish(&shape, arena);
-}
-
-void add_alias(struct parser *parser, ast_point_list names, ast_point_list points,
-	       struct ast_node *body)
-{
-	EACH (name, names) {
-		const char *shape = point_shape(parser->arena, name);
-		struct ast_item *alias = add_item(
-			parser, ITEM_ALIAS,
-			NEW(parser->arena, struct ast_name, .span = name->span, .text = shape));
-
-		if (strchr(shape, '(') || name->is_optional || name->is_sufficient)
-			parser_fail(parser, name->span, NULL,
-				    "an alias's name is only words and dots");
-		alias->probe.points = points;
-		alias->probe.body = body;
-	}
+	type->is_array = dimension != NULL;
+	type->count = dimension ? dimension->number : 0;
+	return NEW(parser->arena, struct ast_member, name, type);
 }
 
 const char *module_name(struct arena *arena, const char *written)
@@ -100,12 +92,60 @@ const char *declared_module(struct parser *parser, const struct ast_component *o
 	return module;
 }
 
-const char *join_strings(struct parser *parser, struct span span, const char *first,
-			 const char *second)
+static const char *text_of(struct parser *parser, const struct ast_node *string)
 {
-	if (strlen(first) + strlen(second) > MAX_JOINED_BYTES)
-		parser_fail(parser, span, "print it in pieces",
+	if (string->kind == AST_STRING)
+		return string->text;
+	return bind_argument(parser, string->number, string->span) ?: "";
+}
+
+struct ast_node *join_strings(struct parser *parser, struct span span, const struct ast_node *first,
+			      const struct ast_node *second)
+{
+	const char *head = text_of(parser, first), *tail = text_of(parser, second);
+
+	if (strlen(head) + strlen(tail) > MAX_JOINED_BYTES)
+		parser_stop(parser, span, "print it in pieces",
 			    "strings side by side may add up to at most %d bytes",
 			    MAX_JOINED_BYTES);
-	return second[0] ? arena_printf(parser->arena, "%s%s", first, second) : first;
+	return NEW(parser->arena, struct ast_node, AST_STRING, span,
+		   .text = tail[0] ? arena_printf(parser->arena, "%s%s", head, tail) : head);
+}
+
+static struct ast_node *binary(struct parser *parser, struct span span, struct ast_node *left,
+			       enum arithmetic operation, struct ast_node *right)
+{
+	return make_node(parser, (struct ast_node){ AST_ARITHMETIC, span, .operation = operation },
+			 2, (struct ast_node *[]){ left, right });
+}
+
+static struct ast_node *constant(struct parser *parser, struct span span, int64_t number)
+{
+	return NEW(parser->arena, struct ast_node, AST_NUMBER, span, .number = number);
+}
+
+static bool is_plain(const struct ast_node *node)
+{
+	if (node->kind == AST_ARITHMETIC)
+		return node->depth <= MAX_PLAIN_DEPTH && is_plain(node->children.items[0]) &&
+		       is_plain(node->children.items[1]);
+	return node->kind == AST_NUMBER || node->kind == AST_NAME || node->kind == AST_CONTEXT ||
+	       node->kind == AST_NUMBER_ARGUMENT;
+}
+
+/* A signed shift, less the copies of the sign. The count is used twice, so it must be plain. */
+struct ast_node *shift_unsigned(struct parser *parser, struct span span, struct ast_node *value,
+				struct ast_node *count)
+{
+	struct ast_node *mask = constant(parser, span, INT64_MIN);
+
+	if (!is_plain(count))
+		parser_fail(
+			parser, count->span, "put it in a variable first",
+			"the count of '>>>' must be simple arithmetic on numbers and variables");
+	mask = binary(parser, span, mask, ARITHMETIC_SHIFT_RIGHT, count);
+	mask = binary(parser, span, mask, ARITHMETIC_SHIFT_LEFT, constant(parser, span, 1));
+	mask = binary(parser, span, mask, ARITHMETIC_XOR, constant(parser, span, -1));
+	return binary(parser, span, binary(parser, span, value, ARITHMETIC_SHIFT_RIGHT, count),
+		      ARITHMETIC_AND, mask);
 }

@@ -12,16 +12,11 @@
 #include "compiler/parse/parser.h"
 }
 
-%code provides {
-int scan(YYSTYPE *value, YYLTYPE *span, void *scanner);
-}
-
 %code {
 #define YYMAXDEPTH (10 * MAX_NESTING)
 
 #define YYLLOC_DEFAULT(whole, parts, count)                                                        \
-	((whole) = (struct span){ parser->source,                                                  \
-				  (count) ? (parts)[1].start : (parts)[0].end, (parts)[count].end, NULL })
+	((whole) = (count) > 1 ? span_join((parts)[1], (parts)[count]) : (parts)[count])
 
 /* NODE((designators), children...) is a node that spans the rule being reduced. */
 #define FIELDS(...) __VA_ARGS__
@@ -36,53 +31,74 @@ int scan(YYSTYPE *value, YYLTYPE *span, void *scanner);
 #define EMPTY(list) ((list) = (__typeof__(list)){ 0 })
 #define PIPELINE parser->pipeline->pipeline
 
+/* Goes on at the next phrase of this list, or else leaves it to the caller to find the next item. */
+#define RECOVER()                                                                                  \
+	do {                                                                                       \
+		if (!skip_to_phrase(parser))                                                       \
+			YYABORT;                                                                   \
+		yyclearin;                                                                         \
+		yyerrok;                                                                           \
+	} while (0)
+
 static int yylex(YYSTYPE *value, YYLTYPE *span, struct parser *parser)
 {
-	int token = parser->has_failed ? YYerror : scan(value, span, parser->scanner);
+	int kind = next_token(parser);
 
-	token_passed(parser, token);
-	return token;
+	/* Whichever of a token's values it has, the two unions keep it at their start. */
+	memcpy(value, &parser->token.number, sizeof(parser->token.number));
+	*span = parser->token.span;
+	return kind;
 }
 
 /* With custom syntax errors, only a full stack comes here. */
 static void yyerror(const YYLTYPE *span, struct parser *parser, const char *message)
 {
 	(void)message;
-	parser_fail(parser, *span, "split it up with variables or functions",
-		    "this is nested more than %d deep", MAX_NESTING);
+	stop_too_deep(parser, *span);
 }
 }
 
-%initial-action { @$ = (struct span){ .source = parser->source }; }
+%initial-action { @$ = (struct span){ .source = parser->file->source }; }
 
 %token YYEOF 0 "the end of the script"
 %token <const char *> T_NAME "a name" T_STRING "a string" T_CONTEXT "a $variable"
 %token <const char *> T_OPERATOR "an @operator"
 %token <int64_t> T_NUMBER "a number" T_NUMBER_ARGUMENT "$1" T_STRING_ARGUMENT "@1"
 %token <int64_t> T_STEP "'++'" T_LEADING_STEP "'--'"
-%token <enum arithmetic> T_UPDATE "'+='"
+%token <int64_t> T_UPDATE "'+='" T_DOLLARS "'$'"
+
+/* Keywords. words.c and recover.c know them by their order. */
 %token T_PROBE "'probe'" T_GLOBAL "'global'" T_FUNCTION "'function'" T_PRIVATE "'private'"
 %token T_IF "'if'" T_ELSE "'else'" T_WHILE "'while'" T_FOR "'for'" T_FOREACH "'foreach'"
 %token T_IN "'in'" T_LIMIT "'limit'" T_BREAK "'break'" T_CONTINUE "'continue'" T_NEXT "'next'"
-%token T_RETURN "'return'" T_DELETE "'delete'"
-%token T_PIPELINE "'pipeline'" T_PROFILE "'profile'" T_BY "'by'" T_FIELD "'field'"
+%token T_RETURN "'return'" T_DELETE "'delete'" T_TRY "'try'" T_CATCH "'catch'"
+%token T_PIPELINE "'pipeline'" T_PROFILE "'profile'" T_BY "'by'" T_DECLARE "'declare'" T_FIELD "'field'"
 %token T_IDENTITY "'identity'" T_FLIGHTS "'flights'" T_START "'start'" T_STAGE "'stage'"
 %token T_ABORT "'abort'" T_OPTIONAL "'optional'" T_REMOTE "'remote'" T_AGAIN "'again'"
 %token T_NOTE "'note'" T_UNTIL "'until'" T_LAST "'last'" T_AT "'at'"
-%token T_DECLARE "'declare'" T_STRUCT "'struct'" T_ENUM "'enum'" T_TRACE "'trace'"
+%token T_STRUCT "'struct'" T_ENUM "'enum'" T_TRACE "'trace'" T_SYSCALL "'syscall'"
+
 %token T_ARROW "'->'" T_AND "'&&'" T_OR "'||'" T_EQUAL "'=='" T_UNEQUAL "'!='" T_APPEND "'.='"
 %token T_LESS_OR_EQUAL "'<='" T_GREATER_OR_EQUAL "'>='" T_SHIFT_LEFT "'<<'" T_SHIFT_RIGHT "'>>'"
+%token T_SHIFT_UNSIGNED "'>>>'" T_ACCUMULATE "'<<<'" T_MATCH "'=~'" T_MISMATCH "'!~'"
+%token T_CHOICES "'{' with alternatives"
+
+/* No rule takes these. */
+%token T_PP_OPEN T_PP_THEN T_PP_ELSE T_PP_CLOSE T_FLAWED
 
 %type <struct ast_node *> block statement simple_statement expression maybe_expression
 %type <struct ast_node *> literal variable annotation mark_time maybe_block filter
-%type <struct ast_node *> sorted_name loop_value loop_limit global_size
-%type <ast_list> statements expressions arguments loop_keys sorted_names
-%type <const char *> strings
-%type <struct ast_name *> name annotated_name
+%type <struct ast_node *> sorted_name loop_value loop_limit global_size signed_literal priority
+%type <struct ast_node *> string strings key call loop_array indexable condition caught
+%type <ast_list> statements expressions arguments keys loop_keys sorted_names
+%type <struct ast_node *> loop_order dimension pattern
+%type <int> direction point_sign
+%type <struct alias_head> alias_head
+%type <bool> alias_sign
+%type <struct ast_name *> name annotated_name any_name
 %type <ast_name_list> names annotated_names parameters grouping
 %type <struct ast_component *> component
-%type <struct ast_point *> point components
-%type <ast_point_list> points
+%type <ast_point_list> points point components choices
 %type <struct ast_mark *> mark mark_head
 %type <unsigned int> modifiers maybe_last
 %type <bool> maybe_optional maybe_wraps
@@ -95,7 +111,7 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %precedence T_ELSE ';'
 %precedence T_NAME T_NUMBER T_STRING T_CONTEXT T_OPERATOR T_NUMBER_ARGUMENT T_STRING_ARGUMENT
 %precedence T_LEADING_STEP '!' '~'
-%right '=' T_UPDATE T_APPEND
+%right '=' T_UPDATE T_APPEND T_ACCUMULATE
 %right '?' ':'
 %left T_OR
 %left T_AND
@@ -103,13 +119,13 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %left '^'
 %left '&'
 %precedence T_IN
-%left T_EQUAL T_UNEQUAL '<' '>' T_LESS_OR_EQUAL T_GREATER_OR_EQUAL
-%left T_SHIFT_LEFT T_SHIFT_RIGHT
+%left T_EQUAL T_UNEQUAL '<' '>' T_LESS_OR_EQUAL T_GREATER_OR_EQUAL T_MATCH T_MISMATCH
+%left T_SHIFT_LEFT T_SHIFT_RIGHT T_SHIFT_UNSIGNED
 %left '.'
 %left '+' '-'
 %left '*' '/' '%'
 %precedence UNARY
-%precedence T_STEP T_ARROW '[' '('
+%precedence T_STEP T_ARROW T_DOLLARS '[' '('
 
 %%
 
@@ -121,7 +137,8 @@ file
 
 item
 	: definition
-	| T_PRIVATE { parser->is_private = true; } definition
+	| private definition
+	| private globals
 	| T_PROBE points block
 		{
 			struct ast_item *probe = add_item(parser, ITEM_PROBE, MAKE(ast_name, .span = @2));
@@ -129,7 +146,8 @@ item
 			probe->probe.points = $2;
 			probe->probe.body = $3;
 		}
-	| T_PROBE points '=' points maybe_block		{ add_alias(parser, $2, $4, $5); }
+	| T_PROBE alias_head points maybe_block		{ add_alias(parser, $2, $3, $4, NULL); }
+	| T_PROBE alias_head points block ',' block	{ add_alias(parser, $2, $3, $4, $6); }
 	| T_PIPELINE name '(' names ')'
 		{
 			parser->pipeline = add_item(parser, ITEM_PIPELINE, $2);
@@ -147,16 +165,21 @@ item
 	| T_DECLARE component { parser->module = declared_module(parser, $2); } '{' declarations '}'
 	;
 
+private: T_PRIVATE { parser->is_private = true; };
+
 definition
 	: T_GLOBAL globals
-	| T_FUNCTION annotated_name '(' parameters ')' block
+	| T_FUNCTION annotated_name '(' parameters ')' priority block
 		{
 			struct ast_item *function = add_item(parser, ITEM_FUNCTION, $2);
 
 			function->function.parameters = $4;
-			function->function.body = $6;
+			function->function.priority = $6;
+			function->function.body = $7;
 		}
 	;
+
+priority: %empty { $$ = NULL; } | ':' T_NUMBER { $$ = NUMBER($2); };
 
 globals: global | globals ',' global;
 
@@ -168,9 +191,7 @@ global
 			global->global.wraps = $2;
 			global->global.size = $3;
 		}
-	| name '=' literal	{ add_item(parser, ITEM_GLOBAL, $1)->global.initial = $3; }
-	| name '=' '-' T_NUMBER
-		{ add_item(parser, ITEM_GLOBAL, $1)->global.initial = NUMBER(-(uint64_t)$4); }
+	| name '=' signed_literal	{ add_item(parser, ITEM_GLOBAL, $1)->global.initial = $3; }
 	;
 
 maybe_wraps: %empty { $$ = false; } | '%' { $$ = true; };
@@ -193,30 +214,49 @@ annotated_names
 
 /* Probe points */
 
-points
-	: point				{ EMPTY($$); ADD($$, $1); }
-	| points ',' point		{ $$ = $1; ADD($$, $3); }
+alias_head
+	: points alias_sign		{ $$ = (struct alias_head){ $1, $2 }; }
+	| alias_head points alias_sign
+		{ $$ = (struct alias_head){ add_points(parser, $1.names, $2), $1.is_epilogue || $3 }; }
 	;
 
-point
-	: components
-	| components '?'		{ $$ = $1; $$->is_optional = true; }
-	| components '!'		{ $$ = $1; $$->is_sufficient = true; }
+alias_sign
+	: '='				{ $$ = false; }
+	| T_UPDATE
+		{
+			$$ = true;
+			if ($1 != ARITHMETIC_ADD)
+				parser_fail(parser, @1, NULL, "an alias is made with = or +=");
+		}
 	;
+
+points
+	: point
+	| points ',' point		{ $$ = add_points(parser, $1, $3); }
+	;
+
+point: components point_sign condition { $$ = $1; qualify_points(parser, $$, $2, $3); };
+point_sign: %empty { $$ = 0; } | '?' { $$ = '?'; } | '!' { $$ = '!'; };
+condition: %empty { $$ = NULL; } | T_IF '(' expression ')' { $$ = $3; };
 
 components
-	: component			{ $$ = MAKE(ast_point, .span = @1); ADD($$->components, $1); }
-	| components '.' component	{ $$ = $1; $$->span = @$; ADD($$->components, $3); }
+	: choices
+	| components '.' choices	{ $$ = join_points(parser, @$, $1, $3); }
+	;
+
+choices
+	: component			{ $$ = point_of(parser, $1); }
+	| T_CHOICES points '}'		{ $$ = $2; }
 	;
 
 component
 	: T_NAME			{ $$ = MAKE(ast_component, @$, .name = $1); }
-	| T_NAME '(' literal ')'	{ $$ = MAKE(ast_component, @$, $1, $3); }
+	| T_NAME '(' signed_literal ')'	{ $$ = MAKE(ast_component, @$, $1, $3); }
 	;
 
 /* Pipelines */
 
-pipeline_parts: %empty | pipeline_parts pipeline_part;
+pipeline_parts: %empty | pipeline_parts pipeline_part | pipeline_parts error { RECOVER(); };
 
 pipeline_part
 	: ';'
@@ -255,7 +295,7 @@ filter: %empty { $$ = NULL; } | T_IF expression { $$ = $2; };
 
 /* Declarations of the kernel's types */
 
-declarations: %empty | declarations declaration;
+declarations: %empty | declarations declaration | declarations error { RECOVER(); };
 
 declaration
 	: ';'
@@ -264,7 +304,18 @@ declaration
 	| T_FUNCTION name signature
 		{ add_item(parser, ITEM_KERNEL_FUNCTION, $2)->declared.members = $3; }
 	| T_TRACE name signature	{ add_item(parser, ITEM_TRACEPOINT, $2)->declared.members = $3; }
+	| T_SYSCALL name signature	{ add_item(parser, ITEM_SYSCALL, $2)->declared.members = $3; }
+	| T_GLOBAL type any_name dimension
+		{
+			struct ast_item *global = add_item(parser, ITEM_KERNEL_GLOBAL, $3);
+
+			ADD(global->declared.members, make_member(parser, $3, $2, $4));
+		}
 	;
+
+/* After a type's name, words.c cannot tell a variable from the next declaration. */
+any_name: name | declaring_word { $$ = MAKE(ast_name, @1, .text = span_text(parser->arena, @1)); };
+declaring_word: T_ENUM | T_FUNCTION | T_GLOBAL | T_SYSCALL | T_TRACE;
 
 signature: '(' ')' { EMPTY($$); } | '(' member_list ')' { $$ = $2; };
 
@@ -275,10 +326,8 @@ member_list
 
 members: %empty { EMPTY($$); } | member_list | member_list ',';
 
-member
-	: type name			{ $$ = MAKE(ast_member, $2, $1); }
-	| type name '[' T_NUMBER ']'	{ $$ = MAKE(ast_member, $2, $1); $1->is_array = true; $1->count = $4; }
-	;
+member: type name dimension { $$ = make_member(parser, $2, $1, $3); };
+dimension: %empty { $$ = NULL; } | '[' T_NUMBER ']' { $$ = NUMBER($2); };
 
 type
 	: T_NAME			{ $$ = MAKE(ast_type, @$, .name = $1); }
@@ -294,6 +343,7 @@ block: '{' statements '}' { $$ = add_children(parser, NODE((AST_BLOCK)), $2); };
 statements
 	: %empty			{ EMPTY($$); }
 	| statements statement		{ $$ = $1; ADD($$, $2); }
+	| statements error		{ $$ = $1; RECOVER(); }
 	;
 
 statement
@@ -305,15 +355,16 @@ statement
 	| T_WHILE '(' expression ')' statement	{ $$ = NODE((AST_FOR), NULL, $3, NULL, $5); }
 	| T_FOR '(' maybe_expression ';' maybe_expression ';' maybe_expression ')' statement
 		{ $$ = NODE((AST_FOR), $3, $5, $7, $9); }
-	| T_FOREACH '(' loop_keys T_IN sorted_name loop_limit ')' statement
-		{ $$ = add_children(parser, NODE((AST_FOREACH), $5, NULL, $6, $8), $3); }
-	| T_FOREACH '(' loop_value loop_keys T_IN sorted_name loop_limit ')' statement
-		{ $$ = add_children(parser, NODE((AST_FOREACH), $6, $3, $7, $9), $4); }
+	| T_FOREACH '(' loop_keys T_IN loop_array loop_order loop_limit ')' statement
+		{ $$ = finish_loop(parser, NODE((AST_FOREACH), $5, NULL, $7, $9), $3, $6); }
+	| T_FOREACH '(' loop_value loop_keys T_IN loop_array loop_order loop_limit ')' statement
+		{ $$ = finish_loop(parser, NODE((AST_FOREACH), $6, $3, $8, $10), $4, $7); }
 	;
 
 simple_statement
 	: block
 	| expression %prec SHORTEST
+	| T_TRY block T_CATCH caught block	{ $$ = NODE((AST_TRY), $2, $4, $5); }
 	| T_BREAK				{ $$ = NODE((AST_BREAK)); }
 	| T_CONTINUE				{ $$ = NODE((AST_CONTINUE)); }
 	| T_NEXT				{ $$ = NODE((AST_NEXT)); }
@@ -322,14 +373,38 @@ simple_statement
 	| T_DELETE expression %prec SHORTEST	{ $$ = NODE((AST_DELETE), $2); }
 	;
 
-loop_value: variable '=';
+caught: %empty { $$ = NULL; } | '(' variable ')' { $$ = $2; };
+
+/* In `v+= k` the sign and the = are one token. */
+loop_value
+	: sorted_name '='
+	| variable T_UPDATE
+		{
+			$$ = $1;
+			$$->number = $2 == ARITHMETIC_ADD ? 1 : -1;
+			if ($2 != ARITHMETIC_ADD && $2 != ARITHMETIC_SUBTRACT)
+				parser_fail(parser, @2, NULL, "expected '=' or 'in'");
+		}
+	;
+
+loop_array
+	: indexable
+	| variable '[' keys ']'		{ $$ = add_children(parser, NODE((AST_INDEX), $1), $3); }
+	;
+
+loop_order
+	: %empty			{ $$ = NULL; }
+	| direction			{ $$ = NUMBER($1); }
+	| T_OPERATOR direction		{ $$ = NODE((AST_NUMBER, .number = $2, .text = $1)); }
+	;
+
+direction: '+' { $$ = 1; } | '-' { $$ = -1; };
 loop_keys: sorted_name { EMPTY($$); ADD($$, $1); } | '[' sorted_names ']' { $$ = $2; };
 loop_limit: %empty { $$ = NULL; } | T_LIMIT expression { $$ = $2; };
 
 sorted_name
 	: variable
-	| variable '+'				{ $$ = $1; $$->number = 1; }
-	| variable '-'				{ $$ = $1; $$->number = -1; }
+	| variable direction			{ $$ = $1; $$->number = $2; }
 	;
 
 sorted_names
@@ -349,16 +424,25 @@ expressions
 
 variable: T_NAME %prec SHORTEST { $$ = NODE((AST_NAME, .text = $1)); };
 
-strings
-	: T_STRING
-	| strings T_STRING			{ $$ = join_strings(parser, @$, $1, $2); }
+keys: key { EMPTY($$); ADD($$, $1); } | keys ',' key { $$ = $1; ADD($$, $3); };
+key: expression | '*' { $$ = NODE((AST_ANY)); };
+
+call: T_OPERATOR '(' arguments ')' { $$ = add_children(parser, NODE((AST_CALL, .text = $1)), $3); };
+indexable: variable | call;
+
+string
+	: T_STRING				{ $$ = NODE((AST_STRING, .text = $1)); }
+	| T_STRING_ARGUMENT			{ $$ = NODE((AST_STRING_ARGUMENT, .number = $1)); }
 	;
+
+strings: string | strings string { $$ = join_strings(parser, @$, $1, $2); };
+pattern: strings %prec SHORTEST;
+signed_literal: literal | '-' T_NUMBER { $$ = NUMBER(-(uint64_t)$2); };
 
 literal
 	: T_NUMBER				{ $$ = NUMBER($1); }
-	| strings %prec SHORTEST		{ $$ = NODE((AST_STRING, .text = $1)); }
+	| strings %prec SHORTEST
 	| T_NUMBER_ARGUMENT			{ $$ = NODE((AST_NUMBER_ARGUMENT, .number = $1)); }
-	| T_STRING_ARGUMENT			{ $$ = NODE((AST_STRING_ARGUMENT, .number = $1)); }
 	;
 
 expression
@@ -367,8 +451,10 @@ expression
 	| T_CONTEXT				{ $$ = NODE((AST_CONTEXT, .text = $1)); }
 	| '(' expression ')'			{ $$ = $2; }
 	| T_NAME '(' arguments ')'		{ $$ = add_children(parser, NODE((AST_CALL, .text = $1)), $3); }
-	| T_OPERATOR '(' arguments ')'		{ $$ = add_children(parser, NODE((AST_CALL, .text = $1)), $3); }
-	| expression '[' expressions ']'	{ $$ = add_children(parser, NODE((AST_INDEX), $1), $3); }
+	| call
+	| expression '[' keys ']'		{ $$ = add_children(parser, NODE((AST_INDEX), $1), $3); }
+	| expression T_DOLLARS			{ $$ = NODE((AST_PRETTY, .number = $2), $1); }
+	| expression T_ARROW T_DOLLARS		{ $$ = NODE((AST_PRETTY, .number = $3), $1); }
 	| expression T_ARROW T_NAME		{ $$ = NODE((AST_MEMBER, .text = $3), $1); }
 	| expression T_STEP			{ $$ = NODE((AST_POST_STEP, .number = $2), $1); }
 	| T_STEP expression %prec UNARY		{ $$ = NODE((AST_UPDATE), $2, NUMBER($1)); }
@@ -386,14 +472,17 @@ expression
 	| expression '.' expression		{ $$ = NODE((AST_JOIN), $1, $3); }
 	| expression T_SHIFT_LEFT expression	{ $$ = BINARY(SHIFT_LEFT, $1, $3); }
 	| expression T_SHIFT_RIGHT expression	{ $$ = BINARY(SHIFT_RIGHT, $1, $3); }
+	| expression T_SHIFT_UNSIGNED expression	{ $$ = shift_unsigned(parser, @$, $1, $3); }
 	| expression '<' expression		{ $$ = BINARY(LESS, $1, $3); }
 	| expression '>' expression		{ $$ = BINARY(GREATER, $1, $3); }
 	| expression T_LESS_OR_EQUAL expression	{ $$ = BINARY(LESS_OR_EQUAL, $1, $3); }
 	| expression T_GREATER_OR_EQUAL expression	{ $$ = BINARY(GREATER_OR_EQUAL, $1, $3); }
 	| expression T_EQUAL expression		{ $$ = BINARY(EQUAL, $1, $3); }
 	| expression T_UNEQUAL expression	{ $$ = BINARY(UNEQUAL, $1, $3); }
-	| expression T_IN variable		{ $$ = NODE((AST_IN), $3, $1); }
-	| '[' expressions ']' T_IN variable	{ $$ = add_children(parser, NODE((AST_IN), $5), $2); }
+	| expression T_MATCH pattern		{ $$ = NODE((AST_MATCH), $1, $3); }
+	| expression T_MISMATCH pattern		{ $$ = BINARY(EQUAL, NUMBER(0), NODE((AST_MATCH), $1, $3)); }
+	| expression T_IN indexable		{ $$ = NODE((AST_IN), $3, $1); }
+	| '[' keys ']' T_IN indexable		{ $$ = add_children(parser, NODE((AST_IN), $5), $2); }
 	| expression '&' expression		{ $$ = BINARY(AND, $1, $3); }
 	| expression '^' expression		{ $$ = BINARY(XOR, $1, $3); }
 	| expression '|' expression		{ $$ = BINARY(OR, $1, $3); }
@@ -401,8 +490,9 @@ expression
 	| expression T_OR expression		{ $$ = NODE((AST_OR), $1, $3); }
 	| expression '?' expression ':' expression	{ $$ = NODE((AST_CONDITIONAL), $1, $3, $5); }
 	| expression '=' expression		{ $$ = NODE((AST_ASSIGN), $1, $3); }
-	| expression T_UPDATE expression	{ $$ = NODE((AST_UPDATE, .operation = $2), $1, $3); }
+	| expression T_UPDATE expression	{ $$ = NODE((AST_UPDATE, .operation = (enum arithmetic)$2), $1, $3); }
 	| expression T_APPEND expression	{ $$ = NODE((AST_APPEND), $1, $3); }
+	| expression T_ACCUMULATE expression	{ $$ = NODE((AST_ACCUMULATE), $1, $3); }
 	;
 
 %%
@@ -435,6 +525,6 @@ static int yyreport_syntax_error(const yypcontext_t *context, struct parser *par
 		if (takes_value || takes_operator ? closes : expected[i] != YYSYMBOL_YYEOF && name[1] != ';')
 			ADD(wanted, name);
 	}
-	fail_to_parse(parser, *yypcontext_location(context), wanted);
+	fail_to_parse(parser, wanted);
 	return 0;
 }

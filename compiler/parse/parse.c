@@ -3,93 +3,122 @@
 #include <stdlib.h>
 
 #include "compiler/parse/grammar.h"
-#include "compiler/parse/scanner.h"
 
-void parser_fail(struct parser *parser, struct span span, const char *help, const char *format, ...)
+/* What the files of one build are read with. */
+struct reader {
+	struct arena *arena;
+	struct diagnostics *diagnostics;
+	struct environment environment;
+};
+
+static void parse_items(struct parser *parser)
 {
-	struct text message = { 0 };
-	va_list arguments;
-
-	if (parser->has_failed)
-		return;
-	parser->has_failed = true;
-	va_start(arguments, format);
-	text_vprintf(&message, format, arguments);
-	va_end(arguments);
-	report_error(parser->diagnostics, span, "%s", message.bytes);
-	if (help)
-		add_help(parser->diagnostics, "%s", help);
-	text_free(&message);
+	while (yyparse(parser) != 0 && skip_to_item(parser))
+		continue;
 }
 
-void fail_to_parse(struct parser *parser, struct span found, name_list wanted)
+/* The first definition of a name is the one that is found, as with functions and aliases. */
+static void parse_library_macros(struct parser *parser)
 {
-	const char *text = span_text(parser->arena, found);
-	const char *quoted = arena_printf(parser->arena, "'%.40s'", text);
-	const char *meant = strlen(text) > 2 ? nearest_name(quoted, wanted) : NULL;
+	struct token token = live_token(parser);
 
-	parser_fail(parser, found,
-		    meant ? arena_printf(parser->arena, "did you mean %s?", meant) : NULL,
-		    "expected %s, not %s", join_names(parser->arena, wanted, ", ", " or "),
-		    text[0] ? quoted : "the end of the script");
+	if (token.kind != YYEOF)
+		stop_at_token(parser, token, "@define",
+			      "a .ntpm or .stpm file holds only macros and conditionals");
+	EACH (macro, parser->macros)
+		PUSH(parser->arena, parser->environment->library, macro);
+}
+
+static struct ast_file *parse_with(struct reader *reader, const struct source *source,
+				   void (*parse)(struct parser *parser))
+{
+	token_list tokens = scan_source(reader->arena, source);
+	struct parser parser = {
+		.arena = reader->arena,
+		.diagnostics = reader->diagnostics,
+		.environment = &reader->environment,
+		.file = NEW(reader->arena, struct ast_file, .source = source),
+		.whole_file = { tokens.items, &tokens.items[tokens.count - 1], NULL },
+		.frame = &parser.whole_file,
+		.token.kind = YYEMPTY,
+	};
+
+	parse(&parser);
+	free(tokens.items);
+	return parser.errors ? NULL : parser.file;
 }
 
 struct ast_file *parse_source(struct arena *arena, const struct source *source,
 			      struct diagnostics *diagnostics)
 {
-	struct parser parser = {
-		.arena = arena,
-		.source = source,
-		.diagnostics = diagnostics,
-		.file = NEW(arena, struct ast_file, .source = source),
-		.previous_token = YYEMPTY,
-	};
+	struct reader reader = { arena, diagnostics, { .target.arena = arena } };
 
-	yylex_init_extra(&parser, &parser.scanner);
-	yy_scan_bytes(source->text, (int)source->length, parser.scanner);
-	yyparse(&parser);
-	yylex_destroy(parser.scanner);
-	return parser.has_failed ? NULL : parser.file;
+	return parse_with(&reader, source, parse_items);
 }
 
-static int is_tapset(const struct dirent *entry)
+static bool ends_in(const char *name, const char *own, const char *systemtaps)
 {
-	const char *ending = strrchr(entry->d_name, '.');
+	const char *ending = strrchr(name, '.');
 
-	return entry->d_name[0] != '.' && ending && (same(ending, ".ntp") || same(ending, ".stp"));
+	return name[0] != '.' && ending && (same(ending, own) || same(ending, systemtaps));
 }
 
-static bool parse_tapset(struct arena *arena, const char *path, struct diagnostics *diagnostics,
-			 ast_file_list *files, struct error *error)
-{
-	struct source *source = source_read(arena, path, error);
-
-	if (!source)
-		return false;
-	source->is_tapset = true;
-
-	struct ast_file *file = parse_source(arena, source, diagnostics);
-
-	if (file)
-		PUSH(arena, *files, file);
-	return file != NULL;
-}
-
-bool parse_tapsets(struct arena *arena, const char *folder, struct diagnostics *diagnostics,
-		   ast_file_list *files, struct error *error)
+/* Adds the folder's files in order of their names. */
+static bool list_folder(struct arena *arena, const char *folder, name_list *tapsets,
+			name_list *libraries, struct error *error)
 {
 	struct dirent **entries;
-	int count = scandir(folder, &entries, is_tapset, alphasort);
-	bool ok = true;
+	int count = scandir(folder, &entries, NULL, alphasort);
 
 	if (count < 0)
 		return fail(error, "cannot read the tapsets in %s: %s", folder, strerror(errno));
 	for (int i = 0; i < count; i++) {
-		const char *path = arena_printf(arena, "%s/%s", folder, entries[i]->d_name);
+		const char *name = entries[i]->d_name;
 
-		ok = ok && parse_tapset(arena, path, diagnostics, files, error);
+		if (ends_in(name, ".ntp", ".stp"))
+			PUSH(arena, *tapsets, arena_printf(arena, "%s/%s", folder, name));
+		else if (ends_in(name, ".ntpm", ".stpm"))
+			PUSH(arena, *libraries, arena_printf(arena, "%s/%s", folder, name));
 		free(entries[i]);
 	}
 	free(entries);
-	return ok;
+	return true;
+}
+
+static struct ast_file *parse_tapset(struct reader *reader, const char *path,
+				     void (*parse)(struct parser *parser), struct error *error)
+{
+	struct source *source = source_read(reader->arena, path, error);
+
+	if (!source)
+		return NULL;
+	source->is_tapset = true;
+	return parse_with(reader, source, parse);
+}
+
+bool parse_files(struct arena *arena, const struct parse_input *input,
+		 struct diagnostics *diagnostics, ast_file_list *files, struct error *error)
+{
+	struct reader reader = { arena,
+				 diagnostics,
+				 { input->arguments,
+				   .target = { arena, .kernel = input->kernel } } };
+	name_list tapsets = { 0 }, libraries = { 0 };
+
+	EACH (folder, input->tapset_folders)
+		if (!list_folder(arena, folder, &tapsets, &libraries, error))
+			return false;
+	EACH (path, libraries)
+		if (!parse_tapset(&reader, path, parse_library_macros, error))
+			return false;
+
+	struct ast_file *file = parse_with(&reader, input->script, parse_items);
+
+	for (size_t i = 0; file; i++) {
+		PUSH(arena, *files, file);
+		if (i == tapsets.count)
+			return true;
+		file = parse_tapset(&reader, tapsets.items[i], parse_items, error);
+	}
+	return false;
 }

@@ -44,31 +44,38 @@ static void print_template(struct text *out, const struct ast_node *node, int de
 static const char *template_of(const struct ast_node *node)
 {
 	static const char *const templates[] = {
-		[AST_CONTEXT] = "$@",	       [AST_ARITHMETIC] = "(0 # 1)",
-		[AST_JOIN] = "(0 . 1)",	       [AST_AND] = "(0 && 1)",
-		[AST_OR] = "(0 || 1)",	       [AST_CONDITIONAL] = "(0 ? 1 : 2)",
-		[AST_ASSIGN] = "(0 = 1)",      [AST_UPDATE] = "(0 #= 1)",
-		[AST_APPEND] = "(0 .= 1)",     [AST_INDEX] = "0[*1]",
-		[AST_IN] = "([*1] in 0)",      [AST_CALL] = "@(*0)",
-		[AST_MEMBER] = "0->@",	       [AST_ADDRESS] = "(&0)",
-		[AST_FOR] = "for (0; 1; 2) 3", [AST_BREAK] = "break",
-		[AST_CONTINUE] = "continue",   [AST_NEXT] = "next",
-		[AST_RETURN] = "return 0",     [AST_DELETE] = "delete 0",
-	};
-	static const char *const loops[2][2] = {
-		{ "foreach ([*4] in 0) 3", "foreach ([*4] in 0 limit 2) 3" },
-		{ "foreach (1 = [*4] in 0) 3", "foreach (1 = [*4] in 0 limit 2) 3" },
+		[AST_CONTEXT] = "$@",
+		[AST_ARITHMETIC] = "(0 # 1)",
+		[AST_JOIN] = "(0 . 1)",
+		[AST_AND] = "(0 && 1)",
+		[AST_OR] = "(0 || 1)",
+		[AST_CONDITIONAL] = "(0 ? 1 : 2)",
+		[AST_ASSIGN] = "(0 = 1)",
+		[AST_UPDATE] = "(0 #= 1)",
+		[AST_APPEND] = "(0 .= 1)",
+		[AST_INDEX] = "0[*1]",
+		[AST_IN] = "([*1] in 0)",
+		[AST_CALL] = "@(*0)",
+		[AST_MEMBER] = "0->@",
+		[AST_ADDRESS] = "(&0)",
+		[AST_FOR] = "for (0; 1; 2) 3",
+		[AST_BREAK] = "break",
+		[AST_CONTINUE] = "continue",
+		[AST_NEXT] = "next",
+		[AST_RETURN] = "return 0",
+		[AST_DELETE] = "delete 0",
+		[AST_NAME] = "@",
+		[AST_ACCUMULATE] = "(0 <<< 1)",
+		[AST_MATCH] = "(0 =~ 1)",
 	};
 	struct ast_node *const *children = node->children.items;
 
-	if (node->kind == AST_NAME)
-		return node->number > 0 ? "@+" : node->number < 0 ? "@-" : "@";
 	if (node->kind == AST_POST_STEP)
 		return node->number > 0 ? "(0++)" : "(0--)";
 	if (node->kind == AST_IF)
 		return children[2] ? "if (0) 1 else 2" : "if (0) 1";
-	if (node->kind == AST_FOREACH)
-		return loops[children[1] != NULL][children[2] != NULL];
+	if (node->kind == AST_TRY)
+		return children[1] ? "try 0 catch (1) 2" : "try 0 catch 2";
 	return templates[node->kind];
 }
 
@@ -84,27 +91,6 @@ static void print_block(struct text *out, const struct ast_node *block, int dept
 	text_printf(out, "}");
 }
 
-static void print_node(struct text *out, const struct ast_node *node, int depth)
-{
-	if (!node)
-		return;
-
-	long long number = node->number;
-
-	if (node->kind == AST_NUMBER)
-		text_printf(out, "%lld", number);
-	else if (node->kind == AST_STRING)
-		text_add_quoted(out, node->text);
-	else if (node->kind == AST_NUMBER_ARGUMENT && !number)
-		text_printf(out, "$#");
-	else if (node->kind == AST_NUMBER_ARGUMENT || node->kind == AST_STRING_ARGUMENT)
-		text_printf(out, "%c%lld", node->kind == AST_NUMBER_ARGUMENT ? '$' : '@', number);
-	else if (node->kind == AST_BLOCK)
-		print_block(out, node, depth);
-	else
-		print_template(out, node, depth, template_of(node));
-}
-
 /* Prints nothing for a part that was left out. */
 static void print_part(struct text *out, const char *before, const struct ast_node *node,
 		       const char *after, int depth)
@@ -114,6 +100,79 @@ static void print_part(struct text *out, const char *before, const struct ast_no
 	text_printf(out, "%s", before);
 	print_node(out, node, depth);
 	text_printf(out, "%s", after);
+}
+
+static void print_sorted(struct text *out, const struct ast_node *node, const char *statistic)
+{
+	print_node(out, node, 0);
+	if (statistic)
+		text_printf(out, " %s", statistic);
+	if (node->number)
+		text_printf(out, "%s", node->number > 0 ? "+" : "-");
+}
+
+static void print_foreach(struct text *out, const struct ast_node *loop, int depth)
+{
+	enum {
+		ARRAY,
+		VALUE,
+		LIMIT,
+		BODY,
+		KEYS
+	};
+	struct ast_node *const *children = loop->children.items;
+
+	text_printf(out, "foreach (");
+	if (children[VALUE]) {
+		print_sorted(out, children[VALUE], NULL);
+		text_printf(out, " = ");
+	}
+	for (size_t i = KEYS; i < loop->children.count; i++) {
+		text_printf(out, "%s", i == KEYS ? "[" : ", ");
+		print_sorted(out, children[i], NULL);
+	}
+	text_printf(out, "] in ");
+	print_sorted(out, children[ARRAY], loop->text);
+	print_part(out, " limit ", children[LIMIT], "", depth);
+	print_part(out, ") ", children[BODY], "", depth);
+}
+
+static void print_pretty(struct text *out, const struct ast_node *node)
+{
+	print_node(out, node->children.items[0], 0);
+	text_repeat(out, '$', node->number);
+}
+
+static void print_argument(struct text *out, const struct ast_node *node)
+{
+	text_printf(out, "%s", node->kind == AST_NUMBER_ARGUMENT ? "$" : "@");
+	if (node->number)
+		text_printf(out, "%lld", (long long)node->number);
+	else
+		text_printf(out, "#");
+}
+
+static void print_node(struct text *out, const struct ast_node *node, int depth)
+{
+	if (!node)
+		return;
+
+	if (node->kind == AST_NUMBER)
+		text_printf(out, "%lld", (long long)node->number);
+	else if (node->kind == AST_STRING)
+		text_add_quoted(out, node->text);
+	else if (node->kind == AST_NUMBER_ARGUMENT || node->kind == AST_STRING_ARGUMENT)
+		print_argument(out, node);
+	else if (node->kind == AST_ANY)
+		text_printf(out, "*");
+	else if (node->kind == AST_PRETTY)
+		print_pretty(out, node);
+	else if (node->kind == AST_FOREACH)
+		print_foreach(out, node, depth);
+	else if (node->kind == AST_BLOCK)
+		print_block(out, node, depth);
+	else
+		print_template(out, node, depth, template_of(node));
 }
 
 static void print_names(struct text *out, const char *before, ast_name_list names)
@@ -133,7 +192,20 @@ static void print_points(struct text *out, ast_point_list points)
 			print_part(out, "(", component->parameter, ")", 0);
 		}
 		text_printf(out, "%s", point->is_optional ? "?" : point->is_sufficient ? "!" : "");
+		print_part(out, " if (", point->condition, ")", 0);
 	}
+}
+
+static void print_probe(struct text *out, const struct ast_item *item)
+{
+	const struct ast_node *body = item->probe.body, *epilogue = item->probe.epilogue;
+
+	text_printf(out, "probe ");
+	if (item->kind == ITEM_ALIAS)
+		text_printf(out, "%s %s ", item->name->text, epilogue && !body ? "+=" : "=");
+	print_points(out, item->probe.points);
+	print_part(out, " ", body, "", 0);
+	print_part(out, body ? ", " : " ", epilogue, "", 0);
 }
 
 static void print_mark(struct text *out, const struct ast_mark *mark)
@@ -203,7 +275,8 @@ static void print_declaration(struct text *out, const struct ast_item *item, con
 		text_printf(out, "declare kernel");
 	else
 		text_printf(out, "declare module(\"%s\")", item->declared.module);
-	text_printf(out, " { %s %s", keyword, item->name->text);
+	text_printf(out, " { %s %s", keyword,
+		    item->kind == ITEM_KERNEL_GLOBAL ? "" : item->name->text);
 	print_members(out, open, item->declared.members, close);
 	text_printf(out, " }");
 }
@@ -223,13 +296,13 @@ static void print_item(struct text *out, const struct ast_item *item)
 		print_part(out, ":", item->name->annotation, "", 0);
 		text_printf(out, "(");
 		print_names(out, "", item->function.parameters);
-		print_part(out, ") ", item->function.body, "", 0);
+		text_printf(out, ")");
+		print_part(out, ":", item->function.priority, "", 0);
+		print_part(out, " ", item->function.body, "", 0);
 		break;
 	case ITEM_PROBE:
 	case ITEM_ALIAS:
-		text_printf(out, "probe %s%s", name ?: "", name ? " = " : "");
-		print_points(out, item->probe.points);
-		print_part(out, " ", item->probe.body, "", 0);
+		print_probe(out, item);
 		break;
 	case ITEM_PIPELINE:
 		print_pipeline(out, item);
@@ -255,6 +328,7 @@ static void print_item(struct text *out, const struct ast_item *item)
 		print_declaration(out, item, "syscall", "(", ")");
 		break;
 	case ITEM_KERNEL_GLOBAL:
+		print_declaration(out, item, "global", "", "");
 		break;
 	}
 }

@@ -1,51 +1,56 @@
-%option reentrant bison-bridge bison-locations extra-type="struct parser *"
+%option reentrant extra-type="struct scan *"
 %option noyywrap nounput noinput nodefault never-interactive 8bit warn
 
 %top{
 #include "compiler/parse/grammar.h"
 
-#define YY_DECL int scan(YYSTYPE *yylval_param, YYLTYPE *yylloc_param, void *yyscanner)
+#define YY_DECL int scan_token(void *yyscanner)
 }
 
 %{
-#define YY_USER_ACTION                                                                             \
-	*yylloc = (struct span){ yyextra->source, yyextra->offset, yyextra->offset + yyleng, NULL };     \
-	yyextra->offset += yyleng;
+#define TOKEN yyextra->token
+#define YY_USER_ACTION TOKEN.span.start = yyextra->offset; TOKEN.span.end = yyextra->offset += yyleng;
 
-/* Tokens of one type share their place in the value, so one name serves for each type. */
-#define TEXT(skipped) (yylval->T_NAME = arena_strdup(yyextra->arena, yytext + (skipped)))
-#define UPDATE(name) return yylval->T_UPDATE = ARITHMETIC_##name, T_UPDATE
-#define REFUSE(what, help) return parser_fail(yyextra, *yylloc, help, "%s", what), YYerror
+#define WORD(skipped, kind) return scan_word(yyextra, yytext + (skipped), yyleng - (skipped), kind)
+#define VALUE(value, kind) return TOKEN.number = (value), (kind)
+#define UPDATE(name) VALUE(ARITHMETIC_##name, T_UPDATE)
+#define REFUSE(...) return scan_flaw(yyextra, (struct flaw){ .cause = __VA_ARGS__ })
 %}
 
-WORD	[A-Za-z_][A-Za-z0-9_]*
-NBSP	\xc2\xa0
+WORD		[A-Za-z_]([A-Za-z0-9_$]*[A-Za-z0-9_])?
+NBSP		\xc2\xa0
+CURLY		\xe2\x80[\x98\x99\x9c\x9d\x9e]
+IN_COMMENT	([^*]|"*"+[^*/])*"*"*
+IN_C		([^%]|"%"+[^%}])*"%"*
 
 %%
 
-([ \t\r\f\v]|{NBSP})+		;
-\n				yyextra->at_line_start = true;
-("#"|"//").*			;
-"/*"([^*]|"*"+[^*/])*"*"+"/"	;
-"/*"				REFUSE("this comment never ends", "close it with */");
-
-{WORD}				return token_for_word(yyextra, *yylloc, TEXT(0));
-"$"{WORD}			return TEXT(1), T_CONTEXT;
-"@"{WORD}			return TEXT(0), T_OPERATOR;
-"$#"				return yylval->T_NUMBER = 0, T_NUMBER_ARGUMENT;
-[$@][1-9][0-9]{0,2}		{
-					yylval->T_NUMBER = strtol(yytext + 1, NULL, 10);
-					return yytext[0] == '$' ? T_NUMBER_ARGUMENT : T_STRING_ARGUMENT;
+([ \t\r\f\v]|{NBSP})+		|
+("#"|"//").*			|
+"/*"{IN_COMMENT}"*/"		TOKEN.follows_space = true;
+\n				{
+					TOKEN.follows_space = TOKEN.begins_line = true;
+					yyextra->line_start = yyextra->offset;
 				}
-[0-9][A-Za-z0-9_]*("."[0-9]+)?	return token_for_number(yyextra, *yylloc, yytext, &yylval->T_NUMBER);
-\"([^"\\\n]|\\.)*\"		return token_for_string(yyextra, *yylloc, &yylval->T_NAME);
-\"				REFUSE("this string never ends", "close it with \" on the same line");
-
-	/* Semicolons are optional, so a step that begins a line belongs to what follows it. */
-"++"|"--"			{
-					yylval->T_NUMBER = yytext[0] == '+' ? 1 : -1;
-					return yyextra->at_line_start ? T_LEADING_STEP : T_STEP;
+"/*"{IN_COMMENT}		{
+					TOKEN.span.end = TOKEN.span.start + 2;
+					REFUSE("this comment never ends", "close it with */");
 				}
+
+{WORD}				WORD(0, T_NAME);
+"$""$"?{WORD}			WORD(1, T_CONTEXT);
+"$"+				VALUE(yyleng, T_DOLLARS);
+"@"{WORD}			WORD(0, T_OPERATOR);
+"$"("#"|[1-9][0-9]{0,2})	VALUE(strtol(yytext + 1, NULL, 10), T_NUMBER_ARGUMENT);
+"@"("#"|[1-9][0-9]{0,2})	VALUE(strtol(yytext + 1, NULL, 10), T_STRING_ARGUMENT);
+[$@]("0"|[0-9]{4})[0-9]*	REFUSE("arguments are numbered from 1 to 999");
+[0-9][A-Za-z0-9_]*("."[0-9]+)?	return scan_number(yyextra, yytext);
+\"([^"\\\n]|\\.)*\"		return scan_string(yyextra);
+\"([^"\\\n]|\\.)*		REFUSE("this string never ends", "close it with \" on the same line", true);
+
+	/* Semicolons are optional, so words.c gives a step that begins a line to what follows it. */
+"++"				VALUE(1, T_STEP);
+"--"				VALUE(-1, T_STEP);
 "->"				return T_ARROW;
 "&&"				return T_AND;
 "||"				return T_OR;
@@ -53,8 +58,12 @@ NBSP	\xc2\xa0
 "!="				return T_UNEQUAL;
 "<="				return T_LESS_OR_EQUAL;
 ">="				return T_GREATER_OR_EQUAL;
+"=~"				return T_MATCH;
+"!~"				return T_MISMATCH;
 "<<"				return T_SHIFT_LEFT;
 ">>"				return T_SHIFT_RIGHT;
+">>>"				return T_SHIFT_UNSIGNED;
+"<<<"				return T_ACCUMULATE;
 ".="				return T_APPEND;
 "+="				UPDATE(ADD);
 "-="				UPDATE(SUBTRACT);
@@ -66,14 +75,21 @@ NBSP	\xc2\xa0
 "^="				UPDATE(XOR);
 "<<="				UPDATE(SHIFT_LEFT);
 ">>="				UPDATE(SHIFT_RIGHT);
-"<<<"				REFUSE("ntap has no statistics operator '<<<'", "count with ++ and +=, or time with a pipeline");
-"%{"				REFUSE("embedded C cannot run under BPF", "read kernel data with $variables and @cast");
 [-+*/%&|^~!<>=?:.,;(){}\[\]]	return yytext[0];
 
-[\xc0-\xff][\x80-\xbf]{0,3}|.	return token_for_stray(yyextra, *yylloc, yytext);
-
-<<EOF>>				{
-					/* The caret goes after the last token, not on a line of its own. */
-					*yylloc = (struct span){ yyextra->source, yyextra->last_end, yyextra->last_end, NULL };
-					return YYEOF;
+	/* The bracket stays a token, since this may yet be a remainder: see settle_remainders(). */
+"%"/"("				return T_PP_OPEN;
+"%?"				return T_PP_THEN;
+"%:"				return T_PP_ELSE;
+"%)"				return T_PP_CLOSE;
+"%{"{IN_C}"%}"?			{
+					TOKEN.span.end = TOKEN.span.start + 2;
+					REFUSE("embedded C cannot run under BPF", "read kernel data with $variables and @cast");
 				}
+
+	/* Text in the wrong quotes is one mistake, whatever it holds. */
+'[^'\n]*'			|
+{CURLY}[^\n"\xe2]*({CURLY}|\")	|
+[\xc0-\xff][\x80-\xbf]{0,3}|.	return scan_stray(yyextra, yytext);
+
+<<EOF>>				return YYEOF;

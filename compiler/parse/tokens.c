@@ -1,139 +1,45 @@
-/* What words, numbers and strings mean. */
+/* Turns a source into tokens, and gives numbers and strings their values. */
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
 #include "compiler/parse/grammar.h"
+#include "compiler/parse/scanner.h"
 
-struct keyword {
-	const char *word;
-	int token;
-};
-
-static const struct keyword reserved[] = {
-	{ "probe", T_PROBE },	    { "global", T_GLOBAL },
-	{ "function", T_FUNCTION }, { "if", T_IF },
-	{ "else", T_ELSE },	    { "while", T_WHILE },
-	{ "for", T_FOR },	    { "in", T_IN },
-	{ "foreach", T_FOREACH },   { "limit", T_LIMIT },
-	{ "break", T_BREAK },	    { "next", T_NEXT },
-	{ "continue", T_CONTINUE }, { "return", T_RETURN },
-	{ "delete", T_DELETE },	    { 0 },
-};
-
-/* The words that ntap adds are keywords only where a phrase of their own could begin. */
-static const struct keyword *const contextual[] = {
-	[IN_FILE] = (const struct keyword[]){ { "pipeline", T_PIPELINE },
-					      { "profile", T_PROFILE },
-					      { "by", T_BY },
-					      { "declare", T_DECLARE },
-					      { "private", T_PRIVATE },
-					      { 0 } },
-	[IN_PIPELINE] = (const struct keyword[]){ { "field", T_FIELD },
-						  { "identity", T_IDENTITY },
-						  { "flights", T_FLIGHTS },
-						  { "start", T_START },
-						  { "stage", T_STAGE },
-						  { "abort", T_ABORT },
-						  { "note", T_NOTE },
-						  { "optional", T_OPTIONAL },
-						  { "remote", T_REMOTE },
-						  { "again", T_AGAIN },
-						  { "until", T_UNTIL },
-						  { "at", T_AT },
-						  { 0 } },
-	[IN_DECLARATIONS] = (const struct keyword[]){ { "enum", T_ENUM },
-						      { "function", T_FUNCTION },
-						      { "trace", T_TRACE },
-						      { 0 } },
-};
-
-static int find_keyword(const struct keyword *keywords, const char *word)
+int scan_flaw(struct scan *scan, struct flaw flaw)
 {
-	for (; keywords->word; keywords++)
-		if (same(keywords->word, word))
-			return keywords->token;
-	return T_NAME;
+	scan->token.flaw = arena_copy(scan->arena, &flaw, sizeof(flaw));
+	return T_FLAWED;
 }
 
-static bool phrase_may_begin(int previous)
+static int refuse(struct scan *scan, const char *cause, const char *help)
 {
-	static const int endings[] = {
-		YYEMPTY,
-		T_NAME,
-		T_NUMBER,
-		T_STRING,
-		T_CONTEXT,
-		T_NUMBER_ARGUMENT,
-		T_STRING_ARGUMENT,
-		')',
-		']',
-		'{',
-		'}',
-		';',
-		'?',
-		'!',
-		'%',
-		T_OPTIONAL,
-		T_REMOTE,
-		T_AGAIN,
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-		if (previous == endings[i])
-			return true;
-	return false;
+	return scan_flaw(scan, (struct flaw){ cause, help, false });
 }
 
-int token_for_word(struct parser *parser, struct span span, const char *word)
+int scan_word(struct scan *scan, const char *word, size_t length, int kind)
 {
-	bool is_outside_code = parser->braces == (parser->context != IN_FILE) && !parser->brackets;
-	int previous = parser->previous_token, token = T_NAME;
-
-	if (strlen(word) > MAX_NAME_LENGTH) {
-		parser_fail(parser, span, NULL, "a name may have at most %d characters",
-			    MAX_NAME_LENGTH);
-		return YYerror;
-	}
-	if (previous == T_ARROW || (is_outside_code && previous == '.'))
-		return T_NAME;
-	if (previous == T_UNTIL && same(word, "last"))
-		return T_LAST;
-	if (is_outside_code && phrase_may_begin(previous))
-		token = find_keyword(contextual[parser->context], word);
-	if (token != T_NAME)
-		return token;
-	if (parser->context == IN_DECLARATIONS)
-		return same(word, "struct") || same(word, "union") ? T_STRUCT : T_NAME;
-	return find_keyword(reserved, word);
+	if (length > MAX_NAME_LENGTH)
+		return refuse(scan,
+			      arena_printf(scan->arena, "a name may have at most %d characters",
+					   MAX_NAME_LENGTH),
+			      NULL);
+	scan->token.text = arena_copy(scan->arena, word, length + 1);
+	return kind;
 }
 
-void token_passed(struct parser *parser, int token)
-{
-	if (token == T_PIPELINE || token == T_DECLARE)
-		parser->next_context = token == T_PIPELINE ? IN_PIPELINE : IN_DECLARATIONS;
-	if (token == '{' && parser->braces++ == 0)
-		parser->context = parser->next_context;
-	if (token == '}' && --parser->braces == 0)
-		parser->context = parser->next_context = IN_FILE;
-	parser->brackets += (token == '(' || token == '[') - (token == ')' || token == ']');
-	parser->previous_token = token;
-	parser->last_end = parser->offset;
-	parser->at_line_start = false;
-}
-
-int token_for_number(struct parser *parser, struct span span, const char *digits, int64_t *number)
+int scan_number(struct scan *scan, const char *digits)
 {
 	char *end;
 
 	errno = 0;
-	*number = (int64_t)strtoull(digits, &end, 0);
+	scan->token.number = (int64_t)strtoull(digits, &end, 0);
 	if (errno)
-		parser_fail(parser, span, NULL, "this number does not fit in 64 bits");
-	else if (*end)
-		parser_fail(parser, span, "numbers are whole: decimal, 0x hexadecimal or 0 octal",
-			    "this is not a number");
-	return parser->has_failed ? YYerror : T_NUMBER;
+		return refuse(scan, "this number does not fit in 64 bits", NULL);
+	if (*end)
+		return refuse(scan, "this is not a number",
+			      "numbers are whole: decimal, 0x hexadecimal or 0 octal");
+	return T_NUMBER;
 }
 
 /* `*text` is just past a backslash, and is moved past the escape. */
@@ -158,36 +64,158 @@ static long read_escape(const char **text)
 	return byte & 0xff;
 }
 
-int token_for_string(struct parser *parser, struct span span, const char **text)
+int scan_string(struct scan *scan)
 {
+	struct span span = scan->token.span;
 	const char *next = span.source->text + span.start + 1,
 		   *end = span.source->text + span.end - 1;
-	char *bytes = arena_alloc(parser->arena, end - next + 1);
+	char *bytes = arena_alloc(scan->arena, end - next + 1);
 
-	for (*text = bytes; next < end; bytes++) {
+	for (scan->token.text = bytes; next < end; bytes++) {
 		*bytes = *next++;
 		if (*bytes == '\\')
 			*bytes = (char)read_escape(&next);
-		if (!*bytes) {
-			parser_fail(parser, span, NULL, "a string cannot hold a NUL byte");
-			return YYerror;
-		}
+		if (!*bytes)
+			return refuse(scan, "a string cannot hold a NUL byte", NULL);
 	}
 	return T_STRING;
 }
 
-int token_for_stray(struct parser *parser, struct span span, const char *text)
+/* Returns 0 for bytes that are not UTF-8. */
+static uint32_t first_character(const unsigned char *text)
 {
-	if (same(text, "\u201c") || same(text, "\u201d"))
-		parser_fail(parser, span, "write strings between straight quotes: \"",
-			    "this is a curly quote");
-	else if (same(text, "'") || same(text, "\u2018") || same(text, "\u2019"))
-		parser_fail(parser, span, "write strings between double quotes: \"",
-			    "this is a single quote");
-	else if (isgraph((unsigned char)text[0]))
-		parser_fail(parser, span, NULL, "unexpected character '%s'", text);
-	else
-		parser_fail(parser, span, "outside strings and comments a script is ASCII",
-			    "unexpected character (byte 0x%02x)", (unsigned char)text[0]);
-	return YYerror;
+	int length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : *text >= 0xc2 ? 2 : 0;
+	uint32_t character = *text & 0x7f >> length;
+
+	if (!length)
+		return *text < 0x80 ? *text : 0;
+	for (int i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		character = character << 6 | (text[i] & 0x3f);
+	}
+	return character;
+}
+
+#define QUOTES "write strings between straight double quotes: \""
+#define INVISIBLE "delete it, or type the line again"
+
+/* What word processors and web pages put in place of ASCII. */
+static const struct {
+	uint32_t first, last;
+	const char *name, *help;
+} lookalikes[] = {
+	{ '\'', '\'', "a single quote", QUOTES },
+	{ '`', '`', "a back quote", QUOTES },
+	{ 0x00ab, 0x00ab, "an angle quote", "write << for a shift, and \" around a string" },
+	{ 0x00ad, 0x00ad, "an invisible soft hyphen", INVISIBLE },
+	{ 0x00bb, 0x00bb, "an angle quote", "write >> for a shift, and \" around a string" },
+	{ 0x00d7, 0x00d7, "a multiplication sign", "write *" },
+	{ 0x037e, 0x037e, "a Greek question mark", "write ;" },
+	{ 0x2000, 0x200a, "a typographic space", "write a plain space" },
+	{ 0x200b, 0x200f, "a zero-width character", INVISIBLE },
+	{ 0x2010, 0x2015, "a Unicode dash", "write - or --" },
+	{ 0x2018, 0x201f, "a curly quote", QUOTES },
+	{ 0x2026, 0x2026, "an ellipsis", "put the code that it stands for here" },
+	{ 0x2028, 0x2029, "a Unicode line separator", "write a plain line break" },
+	{ 0x202a, 0x202e, "an invisible mark of direction", INVISIBLE },
+	{ 0x202f, 0x202f, "a narrow non-breaking space", "write a plain space" },
+	{ 0x2060, 0x2069, "a zero-width character", INVISIBLE },
+	{ 0x2192, 0x2192, "an arrow", "write ->" },
+	{ 0x2212, 0x2212, "a Unicode minus sign", "write -" },
+	{ 0x2217, 0x2217, "a Unicode asterisk", "write *" },
+	{ 0x2260, 0x2265, "a mathematical sign", "write !=, ==, <= or >=" },
+	{ 0x3000, 0x3000, "an ideographic space", "write a plain space" },
+	{ 0xfb00, 0xfb06, "a ligature", "write its letters one by one" },
+	{ 0xfeff, 0xfeff, "a zero-width byte order mark", INVISIBLE },
+	{ 0xff01, 0xff5e, "a full-width character", "write its ASCII form" },
+};
+
+int scan_stray(struct scan *scan, const char *text)
+{
+	static const char help[] = "outside strings and comments a script is ASCII";
+	struct arena *arena = scan->arena;
+	uint32_t character = first_character((const unsigned char *)text);
+	const char *code = character < 0x80 ? "" : arena_printf(arena, " (U+%04X)", character);
+
+	for (size_t i = 0; i < ARRAY_SIZE(lookalikes); i++)
+		if (character >= lookalikes[i].first && character <= lookalikes[i].last)
+			return refuse(scan,
+				      arena_printf(arena, "this is %s%s", lookalikes[i].name, code),
+				      lookalikes[i].help);
+	if (code[0])
+		return refuse(scan, arena_printf(arena, "unexpected character%s", code), help);
+	if (isgraph((int)character))
+		return refuse(scan, arena_printf(arena, "unexpected character '%s'", text), NULL);
+	return refuse(
+		scan,
+		arena_printf(arena, "unexpected character (byte 0x%02x)", (unsigned char)*text),
+		help);
+}
+
+/*
+ * In `a %(b)` a plain bracket closes the `%(`, so it is a remainder. Any other `%(` is the
+ * preprocessor's, and its two tokens become one. Open brackets are chained through their numbers.
+ */
+static void settle_remainders(token_list *tokens)
+{
+	struct token *items = tokens->items;
+	int64_t open = -1;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < tokens->count; i++) {
+		int kind = items[i].kind;
+
+		if (kind == '(') {
+			items[i].number = open;
+			open = (int64_t)i;
+		} else if (kind == ')' && open >= 0) {
+			if (open && items[open - 1].kind == T_PP_OPEN)
+				items[open - 1].kind = '%';
+			open = items[open].number;
+		} else if (kind == T_PP_THEN || kind == T_PP_ELSE || kind == T_PP_CLOSE) {
+			open = -1;
+		}
+	}
+	for (size_t i = 0; i < tokens->count; i++) {
+		items[kept] = items[i];
+		if (items[i].kind == T_PP_OPEN)
+			items[kept].span.end = items[++i].span.end;
+		kept++;
+	}
+	tokens->count = kept;
+}
+
+token_list scan_source(struct arena *arena, const struct source *source)
+{
+	struct scan scan = { arena, .token = { .begins_line = true, .span.source = source } };
+	struct token *token = &scan.token;
+	token_list tokens = { 0 };
+	size_t capacity = 0;
+	uint32_t last_end = 0;
+	bool has_percent_bracket = false;
+	void *scanner;
+
+	yylex_init_extra(&scan, &scanner);
+	yy_scan_bytes(source->text, (int)source->length, scanner);
+	do {
+		token->kind = (int16_t)scan_token(scanner);
+		/* At the end, a caret goes after the last token and not on a line of its own. */
+		if (token->kind == YYEOF)
+			token->span.start = token->span.end = last_end;
+		else if (token->begins_line)
+			token->indent = token->span.start - scan.line_start;
+		if (tokens.count == capacity) {
+			capacity = 2 * capacity + source->length / 4 + 1;
+			tokens.items = xrealloc(tokens.items, capacity * sizeof(*token));
+		}
+		tokens.items[tokens.count++] = *token;
+		has_percent_bracket |= token->kind == T_PP_OPEN;
+		last_end = token->span.end;
+		token->follows_space = token->begins_line = false;
+	} while (token->kind != YYEOF);
+	yylex_destroy(scanner);
+	if (has_percent_bracket)
+		settle_remainders(&tokens);
+	return tokens;
 }

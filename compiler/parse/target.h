@@ -1,0 +1,23 @@
+/* What a conditional can ask about the kernel that a script is compiled for. */
+#pragma once
+
+#include "runtime/base/error.h"
+
+/* Nothing is read until it is asked for. */
+struct target {
+	struct arena *arena;
+	const char *kernel; /* what -r was given, or NULL for the running one */
+	const char *release;
+	name_list options; /* NAME=VALUE */
+};
+
+/* These two return NULL if it cannot be known. An option that is not set is "". */
+const char *target_release(struct target *target, struct error *error);
+const char *target_option(struct target *target, const char *name, struct error *error);
+
+/* As the kernel's source tree names it: x86_64, arm64. */
+const char *target_architecture(const struct target *target);
+
+/* Whether what -r was given is a copy of a kernel's BTF, and not a release. */
+bool names_btf_folder(const char *kernel);
+bool names_running_kernel(const char *kernel);
