@@ -19,7 +19,9 @@ dist_tapset_DATA = \
 	tapsets/nvme.ntp \
 	tapsets/nvme_tcp_host.ntp \
 	tapsets/nvme_tcp_target.ntp \
-	tapsets/socket.ntp
+	tapsets/socket.ntp \
+	tapsets/strings.ntp \
+	tapsets/ticks.ntp
 
 scriptdir = $(pkgdatadir)/scripts
 dist_script_DATA = \

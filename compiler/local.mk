@@ -23,6 +23,7 @@ libcompiler_a_SOURCES = \
 	compiler/elaborate/lower.c \
 	compiler/elaborate/names.c \
 	compiler/elaborate/operators.c \
+	compiler/elaborate/pick.c compiler/elaborate/pick.h \
 	compiler/elaborate/pipelines.c \
 	compiler/elaborate/point_kernel.c \
 	compiler/elaborate/point_trigger.c \
@@ -48,8 +49,13 @@ libcompiler_a_SOURCES = \
 	compiler/parse/words.c \
 	compiler/passes.c compiler/passes.h \
 	compiler/quote.c compiler/quote.h \
+	compiler/regex/automaton.c \
+	compiler/regex/parse.c \
+	compiler/regex/regex.h \
+	compiler/regex/tree.h \
 	compiler/source.c compiler/source.h \
 	compiler/translate/bytecode.c \
+	compiler/translate/c_bench.c \
 	compiler/translate/c_builtins.c \
 	compiler/translate/c_calls.c \
 	compiler/translate/c_file.c \
@@ -57,7 +63,9 @@ libcompiler_a_SOURCES = \
 	compiler/translate/c_pipelines.c \
 	compiler/translate/c_print.c \
 	compiler/translate/c_statements.c \
+	compiler/translate/c_strings.h \
 	compiler/translate/c_symbols.c \
+	compiler/translate/c_tables.c \
 	compiler/translate/c_values.c \
 	compiler/translate/c_variables.c \
 	compiler/translate/c_writer.c compiler/translate/c_writer.h \

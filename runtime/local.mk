@@ -56,22 +56,29 @@ libruntime_a_SOURCES = \
 	runtime/vm/natives.c \
 	runtime/vm/output.c runtime/vm/output.h \
 	runtime/vm/stack.c \
+	runtime/vm/string_natives.c runtime/vm/string_natives.h \
 	runtime/vm/symbol_natives.c \
 	runtime/vm/vm.c runtime/vm/vm.h
 
 bpf_headers = \
 	runtime/bpf/abi.h \
 	runtime/bpf/arrays.h \
+	runtime/bpf/bench.h \
 	runtime/bpf/buckets.h \
 	runtime/bpf/events.h \
 	runtime/bpf/family.h \
 	runtime/bpf/flights.h \
 	runtime/bpf/hit.h \
 	runtime/bpf/kernel.h \
+	runtime/bpf/matcher.h \
 	runtime/bpf/profiles.h \
 	runtime/bpf/scratch.h \
+	runtime/bpf/spelling.h \
+	runtime/bpf/sprintf.h \
 	runtime/bpf/stages.h \
 	runtime/bpf/streams.h \
+	runtime/bpf/strings.h \
+	runtime/bpf/tokenize.h \
 	runtime/bpf/values.h
 EXTRA_DIST += $(bpf_headers)
 

@@ -6,6 +6,7 @@ check_PROGRAMS = \
 	testsuite/bin/oven_O0 \
 	testsuite/bin/release_test \
 	testsuite/bin/report_test \
+	testsuite/bin/strings_test \
 	testsuite/bin/user_file_test
 
 LDADD = $(compiler_libs) $(CMOCKA_LIBS)
@@ -24,6 +25,7 @@ testsuite_bin_histogram_test_SOURCES = testsuite/unit/histogram_test.c
 testsuite_bin_release_test_SOURCES = testsuite/unit/release_test.c
 testsuite_bin_report_test_SOURCES = testsuite/unit/report_test.c
 testsuite_bin_user_file_test_SOURCES = testsuite/unit/user_file_test.c
+testsuite_bin_strings_test_SOURCES = testsuite/unit/strings_test.c $(rig_sources)
 
 # Programs to be probed. Their flags are part of what is tested, so the user's CFLAGS stay out.
 testsuite_bin_oven_SOURCES =

@@ -13,6 +13,9 @@ enum builtin_flag {
 	BUILTIN_NEEDS_HIT = 1 << 5, /* it needs the context of a site, which a `done` probe lacks */
 	BUILTIN_TAKES_TOKENS = 1 << 6, /* its string arguments may be such tokens */
 	BUILTIN_HAS_STATE = 1 << 7,    /* a call matters even if its result does not */
+	BUILTIN_UNSIGNED = 1 << 8,
+	BUILTIN_HAS_RANGE = 1 << 9, /* in BPF a negative result means an argument out of range */
+	BUILTIN_TAKES_HIT_NS = 1 << 10, /* in BPF, after its arguments */
 };
 
 /* How a kernel probe gets the result. */
@@ -27,6 +30,11 @@ enum builtin_form {
 	FORM_STREAM_NOTE,
 	FORM_STREAM_ARRIVAL,
 	FORM_SYMBOL,
+	FORM_CALL,	 /* of the inline function `c` */
+	FORM_BENCH,	 /* of the function `c` in `header`, which works on a bench; see bench.h */
+	FORM_READ_BYTES, /* for %m and %M */
+	FORM_PICK,
+	FORM_MATCH,
 };
 
 #define NOT_NATIVE (-1)
@@ -40,10 +48,25 @@ struct builtin {
 	const char *c;
 	unsigned int size; /* in bytes */
 	unsigned int flags;
+	const char *header;
+	const char *instead; /* what to do in the back end that lacks it; may be NULL */
 };
 
 /* Ends with an empty entry. In the VM, one of these is OP_SYMBOL with its `native`. */
 extern const struct builtin symbol_builtins[];
 
+/* Of several with one name, the first. */
 const struct builtin *builtin_find(const char *name);
+
+/* The next with the same name, which takes one more argument; or NULL. */
+const struct builtin *builtin_overload(const struct builtin *builtin);
+
+/* These are reached through formats and @pick, not by name. */
+extern const struct builtin kernel_bytes_builtin, user_bytes_builtin, picked_number_builtin;
+
 void builtin_add_names(struct arena *arena, name_list *names);
+
+struct ir_node;
+
+/* The most that a call of FORM_READ_STRING or FORM_READ_BYTES reads, without a string's NUL. */
+size_t builtin_read_limit(const struct ir_node *call);

@@ -21,6 +21,7 @@ typedef _Bool bool;
 enum {
 	BPF_HASH = 1,
 	BPF_ARRAY = 2,
+	BPF_PERCPU_ARRAY = 6,
 	BPF_LRU_HASH = 9,
 	BPF_RINGBUF = 27,
 	BPF_MAPPABLE = 1 << 10,
@@ -56,8 +57,10 @@ static long (*const bpf_probe_read_user)(void *to, u32 size, long from) = (void 
 static long (*const bpf_probe_read_kernel)(void *to, u32 size, long from) = (void *)113;
 static long (*const bpf_probe_read_user_str)(void *to, u32 size, long from) = (void *)114;
 static long (*const bpf_probe_read_kernel_str)(void *to, u32 size, long from) = (void *)115;
+static u64 (*const bpf_jiffies64)(void) = (void *)118;
 static long (*const bpf_get_ns_current_pid_tgid)(u64 device, u64 inode, void *ids,
 						 u32 size) = (void *)120;
+static u64 (*const bpf_ktime_get_boot_ns)(void) = (void *)125;
 static long (*const bpf_ringbuf_output)(void *ring, void *data, u64 size, u64 flags) = (void *)130;
 static void *(*const bpf_ringbuf_reserve)(void *ring, u64 size, u64 flags) = (void *)131;
 static void (*const bpf_ringbuf_submit)(void *data, u64 flags) = (void *)132;

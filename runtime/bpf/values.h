@@ -7,6 +7,7 @@
 #pragma once
 
 #include "runtime/bpf/hit.h"
+#include "runtime/bpf/spelling.h"
 
 #define NTAP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define NTAP_EACH_WORD(i, words) _Pragma("unroll") for (int i = 0; i < (words); i++)
@@ -96,6 +97,25 @@ NTAP_INLINE long ntap_strlen(u64 *spare, const u64 *string, u32 words)
 	return bpf_probe_read_kernel_str(spare, words * 8, (long)string) - 1;
 }
 
+NTAP_INLINE long ntap_isdigit(const u64 *string)
+{
+	return (u8)(string[0] - '0') < 10;
+}
+
+/* Negative if the limit is out of range. */
+NTAP_INLINE long ntap_randint(u64 limit)
+{
+	return limit > NTAP_MAX_RANDOM ? -1 : (long)(bpf_get_prandom_u32() * limit >> 32);
+}
+
+/* The verifier must see the bound on the very register that is used. */
+#define ntap_at_most(value, most)                                                                  \
+	({                                                                                         \
+		u64 bounded = (value);                                                             \
+		asm volatile("if %0 <= %1 goto +1; %0 = %1" : "+r"(bounded) : "i"(most));          \
+		bounded;                                                                           \
+	})
+
 /* BPF v3 divides only unsigned numbers. Signs are taken off and put back with masks. */
 NTAP_INLINE long ntap_with_sign(u64 magnitude, long sign)
 {
@@ -151,10 +171,23 @@ NTAP_INLINE bool ntap_read_member(long *value, long base, u32 layout, bool is_si
 }
 
 /* `to` is cleared. */
-NTAP_INLINE bool ntap_read_string(u64 *to, u32 bytes, bool is_user, long address)
+NTAP_INLINE bool ntap_read_string(u64 *to, u64 bytes, bool is_user, long address)
 {
 	return (is_user ? bpf_probe_read_user_str(to, bytes, address)
 			: bpf_probe_read_kernel_str(to, bytes, address)) >= 0;
+}
+
+NTAP_INLINE bool ntap_read_bytes(u64 *to, u64 count, bool is_user, long address)
+{
+	return !(is_user ? bpf_probe_read_user(to, count, address)
+			 : bpf_probe_read_kernel(to, count, address));
+}
+
+/* `to` is cleared. The first helper reads one byte too many, which may be on a missing page. */
+NTAP_INLINE bool ntap_read_string_n(u64 *to, u64 length, bool is_user, long address)
+{
+	return ntap_read_string(to, length + 1, is_user, address) ||
+	       ntap_read_bytes(to, length, is_user, address);
 }
 
 /* Sampling on two machines relies on this function: it must never change within a format. */

@@ -1,38 +1,76 @@
 /* The built-in functions, as they behave in begin, end and timer handlers. */
 #include <errno.h>
 #include <sched.h>
+#include <stdlib.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include "runtime/base/clock.h"
 #include "runtime/base/file.h"
-#include "runtime/vm/machine.h"
+#include "runtime/bpf/spelling.h"
+#include "runtime/vm/string_natives.h"
 
-static void substring(struct vm *vm)
+/* The coarse clock moves once a tick. */
+static int64_t ticks_per_second(void)
 {
-	int64_t length = vm_pop_number(vm), start = vm_pop_number(vm);
-	const char *string = vm_pop_string(vm);
+	struct timespec tick;
 
-	if (start < 0 || length < 0 || (size_t)start > strlen(string))
-		vm_push_string(vm, "", 0);
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+	return (1000000000 + tick.tv_nsec / 2) / tick.tv_nsec;
+}
+
+static bool find_number(const char *path, const char *label, int64_t *number)
+{
+	FILE *file = fopen(path, "re");
+	char line[256];
+	bool is_found = false;
+
+	while (file && !is_found && fgets(line, sizeof(line), file))
+		is_found = strncmp(line, label, strlen(label)) == 0;
+	if (is_found)
+		*number = strtoll(line + strlen(label), NULL, 10);
+	if (file)
+		fclose(file);
+	return is_found;
+}
+
+static void push_jiffies(struct vm *vm, int64_t place)
+{
+	int64_t jiffies;
+
+	if (find_number("/proc/schedstat", "timestamp ", &jiffies) ||
+	    find_number("/proc/timer_list", "jiffies: ", &jiffies))
+		vm_push_number(vm, jiffies);
 	else
-		vm_push_string(vm, string + start, length);
+		vm_fail(vm, place,
+			"jiffies() can read neither /proc/schedstat nor /proc/timer_list; use ktime_get_ns()");
 }
 
-static void contains_string(struct vm *vm)
+static struct tm local_time(void)
 {
-	const char *part = vm_pop_string(vm), *whole = vm_pop_string(vm);
+	time_t now = time(NULL);
+	struct tm local = { .tm_zone = "UTC" };
 
-	vm_push_number(vm, strstr(whole, part) != NULL);
+	tzset();
+	localtime_r(&now, &local);
+	return local;
 }
 
-void native_state_free(struct native_state *state)
+static void push_random(struct vm *vm, int64_t place)
 {
-	(void)state;
+	uint64_t limit = vm_pop_number(vm);
+	uint32_t bits;
+
+	if (limit > NTAP_MAX_RANDOM)
+		vm_fail(vm, place, OUT_OF_RANGE);
+	else if (getrandom(&bits, sizeof(bits), 0) != sizeof(bits))
+		vm_fail(vm, place, "the kernel gave no random number");
+	else
+		vm_push_number(vm, (int64_t)(bits * limit >> 32));
 }
 
 void vm_call_native(struct vm *vm, enum native native, int64_t place)
 {
-	(void)place;
 	switch (native) {
 	case NATIVE_EXIT:
 		vm->wants_exit = true;
@@ -60,14 +98,67 @@ void vm_call_native(struct vm *vm, enum native native, int64_t place)
 	case NATIVE_GETTIMEOFDAY_NS:
 		vm_push_number(vm, monotonic_ns() + vm->unix_offset_ns);
 		break;
+	case NATIVE_GID:
+		vm_push_number(vm, getgid());
+		break;
+	case NATIVE_BOOT_NS:
+		vm_push_number(vm, clock_ns(CLOCK_BOOTTIME));
+		break;
+	case NATIVE_JIFFIES:
+		push_jiffies(vm, place);
+		break;
+	case NATIVE_HZ:
+		vm_pop_number(vm);
+		vm_push_number(vm, ticks_per_second());
+		break;
+	case NATIVE_UTC_OFFSET:
+		vm_push_number(vm, local_time().tm_gmtoff);
+		break;
+	case NATIVE_ZONE_NAME:
+		vm_push_string(vm, local_time().tm_zone, 15);
+		break;
+	case NATIVE_RANDINT:
+		push_random(vm, place);
+		break;
 	case NATIVE_STRLEN:
-		vm_push_number(vm, (int64_t)strlen(vm_pop_string(vm)));
+		native_strlen(vm);
 		break;
 	case NATIVE_SUBSTR:
-		substring(vm);
+		native_substr(vm);
+		break;
+	case NATIVE_STRPOS:
+		native_strpos(vm);
 		break;
 	case NATIVE_ISINSTR:
-		contains_string(vm);
+		native_strpos(vm);
+		vm_push_number(vm, vm_pop_number(vm) >= 0);
+		break;
+	case NATIVE_STRINGAT:
+		native_stringat(vm, place);
+		break;
+	case NATIVE_STRTOL:
+		native_strtol(vm);
+		break;
+	case NATIVE_STR_REPLACE:
+		native_str_replace(vm);
+		break;
+	case NATIVE_ISDIGIT:
+		native_isdigit(vm);
+		break;
+	case NATIVE_TOKENIZE:
+		native_tokenize(vm);
+		break;
+	case NATIVE_TEXT_STRN:
+		native_text_strn(vm);
+		break;
+	case NATIVE_MATCHES:
+		native_matches(vm, place);
+		break;
+	case NATIVE_MATCHED:
+		native_matched(vm, place);
+		break;
+	case NATIVE_NGROUPS:
+		native_ngroups(vm, place);
 		break;
 	case NATIVE_FILE_EXISTS:
 		vm_push_number(vm, file_exists(vm_pop_string(vm)));

@@ -3,12 +3,17 @@
 
 #include "runtime/symbols/symbols.h"
 
+enum {
+	MAX_COMMANDS = 256
+};
+
 struct output {
 	FILE *file;
 	const struct manifest *manifest;
 	struct symbols *symbols;
 	struct text line;
-	struct error error; /* the first that the script raised */
+	struct error error;	      /* the first that the script raised */
+	pid_t commands[MAX_COMMANDS]; /* that system() has started; 0 for none */
 };
 
 /* The result of sprintf is left in output->line. */

@@ -1,0 +1,29 @@
+/*
+ * @pick: a row of a constant table. It is a sprintf whose format is the table, which is how the VM
+ * gets it; BPF gets an array. For a table of numbers, a built-in around it reads the row.
+ */
+#pragma once
+
+#include "compiler/elaborate/inference.h"
+
+enum {
+	MAX_PICKED = 1024
+};
+
+/* The `detail` of such a print. */
+struct pick_table {
+	name_list rows;
+	bool has_numbers;
+};
+
+static inline bool is_pick(const struct ir_node *print)
+{
+	return print->detail;
+}
+
+/* Gives names[index], or "" if there is none. The list must last as long as the arena. */
+struct ir_node *lower_pick(struct scope *scope, struct ir_node *index, name_list names,
+			   struct span span);
+
+struct ir_node *lower_pick_call(struct scope *scope, const struct ast_node *call);
+void infer_pick(struct inference *inference, struct ir_node *print);
