@@ -33,7 +33,8 @@ static bool is_binary(const char *bytes, size_t size)
 	size_t controls = 0;
 
 	for (size_t i = 0; i < size; i++)
-		controls += (unsigned char)bytes[i] < ' ' && !strchr("\t\n\v\f\r\033", bytes[i]);
+		if ((unsigned char)bytes[i] < ' ')
+			controls += (bytes[i] < '\t' || bytes[i] > '\r') && bytes[i] != '\033';
 	return memchr(bytes, '\0', size) || (controls > 2 && controls > size / 50);
 }
 
@@ -66,13 +67,12 @@ struct source *source_from_bytes(struct arena *arena, const char *name, const ch
 	struct source *source = NEW(arena, struct source, .name = arena_strdup(arena, name),
 				    .text = text, .length = size);
 
+	for (char *end = text; (end = strchr(end, '\r')); end++)
+		if (end[1] != '\n')
+			*end = '\n';
 	PUSH(arena, source->line_starts, 0);
-	for (size_t i = 0; i < size; i++) {
-		if (text[i] == '\r' && text[i + 1] != '\n')
-			text[i] = '\n';
-		if (text[i] == '\n')
-			PUSH(arena, source->line_starts, i + 1);
-	}
+	for (const char *end = text; (end = strchr(end, '\n')); end++)
+		PUSH(arena, source->line_starts, end + 1 - text);
 	return source;
 }
 

@@ -4,6 +4,7 @@ check_PROGRAMS = \
 	testsuite/bin/histogram_test \
 	testsuite/bin/oven \
 	testsuite/bin/oven_O0 \
+	testsuite/bin/parse_test \
 	testsuite/bin/release_test \
 	testsuite/bin/report_test \
 	testsuite/bin/strings_test \
@@ -26,6 +27,7 @@ testsuite_bin_release_test_SOURCES = testsuite/unit/release_test.c
 testsuite_bin_report_test_SOURCES = testsuite/unit/report_test.c
 testsuite_bin_user_file_test_SOURCES = testsuite/unit/user_file_test.c
 testsuite_bin_strings_test_SOURCES = testsuite/unit/strings_test.c $(rig_sources)
+testsuite_bin_parse_test_SOURCES = testsuite/unit/parse_test.c
 
 # Programs to be probed. Their flags are part of what is tested, so the user's CFLAGS stay out.
 testsuite_bin_oven_SOURCES =

@@ -245,15 +245,15 @@ struct token live_token(struct parser *parser)
 {
 	for (;;) {
 		struct token token = expanded_token(parser);
+		bool is_cut_short =
+			token.kind == YYEOF && parser->conditional && !parser->has_stopped;
 
 		if (token.kind == T_PP_OPEN)
 			begin_conditional(parser, token);
-		else if (token.kind == T_PP_ELSE || token.kind == T_PP_CLOSE)
+		else if (token.kind == T_PP_ELSE || token.kind == T_PP_CLOSE || is_cut_short)
 			end_branch(parser, token, true);
 		else if (token.kind == T_OPERATOR && same(token.text, "@define"))
 			define_macro(parser, token);
-		else if (token.kind == YYEOF && parser->conditional && !parser->has_stopped)
-			end_branch(parser, token, true);
 		else
 			return token;
 	}

@@ -81,7 +81,7 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %token T_ARROW "'->'" T_AND "'&&'" T_OR "'||'" T_EQUAL "'=='" T_UNEQUAL "'!='" T_APPEND "'.='"
 %token T_LESS_OR_EQUAL "'<='" T_GREATER_OR_EQUAL "'>='" T_SHIFT_LEFT "'<<'" T_SHIFT_RIGHT "'>>'"
 %token T_SHIFT_UNSIGNED "'>>>'" T_ACCUMULATE "'<<<'" T_MATCH "'=~'" T_MISMATCH "'!~'"
-%token T_CHOICES "'{' with alternatives"
+%token T_CHOICES /* a '{' within a probe point */
 
 /* No rule takes these. */
 %token T_PP_OPEN T_PP_THEN T_PP_ELSE T_PP_CLOSE T_FLAWED
@@ -95,7 +95,7 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %type <int> direction point_sign
 %type <struct alias_head> alias_head
 %type <bool> alias_sign
-%type <struct ast_name *> name annotated_name any_name
+%type <struct ast_name *> name annotated_name
 %type <ast_name_list> names annotated_names parameters grouping
 %type <struct ast_component *> component
 %type <ast_point_list> points point components choices
@@ -246,7 +246,7 @@ components
 
 choices
 	: component			{ $$ = point_of(parser, $1); }
-	| T_CHOICES points '}'		{ $$ = $2; }
+	| T_CHOICES points '}'		{ $$ = $2; check_choices(parser, @$, $2.count); }
 	;
 
 component
@@ -305,17 +305,13 @@ declaration
 		{ add_item(parser, ITEM_KERNEL_FUNCTION, $2)->declared.members = $3; }
 	| T_TRACE name signature	{ add_item(parser, ITEM_TRACEPOINT, $2)->declared.members = $3; }
 	| T_SYSCALL name signature	{ add_item(parser, ITEM_SYSCALL, $2)->declared.members = $3; }
-	| T_GLOBAL type any_name dimension
+	| T_GLOBAL type name dimension
 		{
 			struct ast_item *global = add_item(parser, ITEM_KERNEL_GLOBAL, $3);
 
 			ADD(global->declared.members, make_member(parser, $3, $2, $4));
 		}
 	;
-
-/* After a type's name, words.c cannot tell a variable from the next declaration. */
-any_name: name | declaring_word { $$ = MAKE(ast_name, @1, .text = span_text(parser->arena, @1)); };
-declaring_word: T_ENUM | T_FUNCTION | T_GLOBAL | T_SYSCALL | T_TRACE;
 
 signature: '(' ')' { EMPTY($$); } | '(' member_list ')' { $$ = $2; };
 
@@ -512,17 +508,19 @@ static int yyreport_syntax_error(const yypcontext_t *context, struct parser *par
 	int count = yypcontext_expected_tokens(context, expected, YYNTOKENS);
 	bool takes_value = is_expected(expected, count, YYSYMBOL_T_CONTEXT);
 	bool takes_operator = is_expected(expected, count, YYSYMBOL_T_ARROW);
+	bool takes_statement = is_expected(expected, count, YYSYMBOL_T_WHILE);
 	name_list wanted = { 0 };
 
 	if (takes_value)
-		ADD(wanted, is_expected(expected, count, YYSYMBOL_T_WHILE) ? "a statement" : "a value");
+		ADD(wanted, takes_statement ? "a statement" : "a value");
 	else if (takes_operator)
 		ADD(wanted, "an operator");
 	for (int i = 0; i < count; i++) {
 		const char *name = yysymbol_name(expected[i]);
-		bool closes = name[0] == '\'' && strchr(",)]}:", name[1]);
+		bool closes = name[0] == '\'' && strchr(takes_statement ? ",)]}:" : ",)]}:;", name[1]);
+		bool is_rare = expected[i] == YYSYMBOL_YYEOF || expected[i] == YYSYMBOL_T_CHOICES || name[1] == ';';
 
-		if (takes_value || takes_operator ? closes : expected[i] != YYSYMBOL_YYEOF && name[1] != ';')
+		if (takes_value || takes_operator ? closes : !is_rare)
 			ADD(wanted, name);
 	}
 	fail_to_parse(parser, wanted);

@@ -66,6 +66,7 @@ struct place {
 	enum word_context context, next_context;
 	int depth, braces; /* open brackets of any kind; those of blocks */
 	bool is_in_point, awaits_limit, awaits_catch;
+	bool will_close;     /* the rest of the file is known to close these braces */
 	struct span suspect; /* a brace whose partner is indented as if it were another's */
 };
 
@@ -85,9 +86,11 @@ struct parser {
 
 	/* The grammar's last token is not yet part of the place, in case it is a mistake. */
 	struct token token, previous;
+	int before_previous; /* its kind */
 	struct place place;
 	struct bracket brackets[MAX_BRACKETS];
 	bool item_has_error, has_just_resumed;
+	name_list unknown_macros; /* each is told once */
 
 	/* The grammar's. */
 	struct ast_item *pipeline;
@@ -158,6 +161,7 @@ struct alias_head {
 
 ast_point_list point_of(struct parser *parser, struct ast_component *component);
 ast_point_list add_points(struct parser *parser, ast_point_list points, ast_point_list more);
+void check_choices(struct parser *parser, struct span span, size_t count);
 ast_point_list join_points(struct parser *parser, struct span span, ast_point_list heads,
 			   ast_point_list tails);
 void qualify_points(struct parser *parser, ast_point_list points, int sign,

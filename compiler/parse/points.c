@@ -63,23 +63,27 @@ static void extend(struct parser *parser, struct span span, struct ast_point *po
 	point->condition = tail->condition;
 }
 
+void check_choices(struct parser *parser, struct span span, size_t count)
+{
+	parser->multiplied_points += count;
+	if (count > MAX_LISTED_POINTS || parser->multiplied_points > MAX_MULTIPLIED_POINTS)
+		parser_stop(parser, span, "use a wildcard", "braces make more than %d probe points",
+			    count > MAX_LISTED_POINTS ? MAX_LISTED_POINTS : MAX_MULTIPLIED_POINTS);
+}
+
 ast_point_list join_points(struct parser *parser, struct span span, ast_point_list heads,
 			   ast_point_list tails)
 {
 	ast_point_list product = { 0 };
-	size_t count = heads.count * tails.count;
 
 	if (tails.count == 1) {
 		EACH (head, heads)
 			extend(parser, span, head, tails.items[0]);
 		return heads;
 	}
-	parser->multiplied_points += count;
-	if (count > MAX_LISTED_POINTS || parser->multiplied_points > MAX_MULTIPLIED_POINTS) {
-		parser_stop(parser, span, "use a wildcard", "braces make more than %d probe points",
-			    count > MAX_LISTED_POINTS ? MAX_LISTED_POINTS : MAX_MULTIPLIED_POINTS);
+	check_choices(parser, span, heads.count * tails.count);
+	if (parser->has_stopped)
 		return heads;
-	}
 	EACH (head, heads)
 		EACH (tail, tails) {
 			struct ast_point *point = arena_alloc(parser->arena, sizeof(*point));

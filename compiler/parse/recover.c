@@ -57,13 +57,14 @@ static int block_depth(const struct parser *parser)
 	return depth;
 }
 
-static bool lacks_closing_brace(const struct parser *parser)
+static bool lacks_closing_brace(struct parser *parser)
 {
-	int open = parser->place.braces;
+	int open = parser->place.will_close ? 0 : parser->place.braces;
 
 	for (const struct frame *frame = parser->frame; frame && open; frame = frame->outer)
 		for (const struct token *token = frame->next; token < frame->end && open; token++)
 			open += (token->kind == '{') - (token->kind == '}');
+	parser->place.will_close = !open;
 	return open > 0;
 }
 
@@ -82,7 +83,16 @@ static bool is_at_item(struct parser *parser)
 		return false;
 	if (place->context == IN_DECLARATIONS && (kind == T_FUNCTION || kind == T_GLOBAL))
 		return false;
-	return kind == T_PROBE || peek_token(parser).kind == T_NAME;
+	return kind == T_PROBE || (token->kind == kind && !place->depth) ||
+	       peek_token(parser).kind == T_NAME;
+}
+
+/* A `global` that only seems to end a block is more likely to have been meant for its inside. */
+static bool is_past_open_block(struct parser *parser)
+{
+	return is_at_item(parser) &&
+	       ((parser->token.begins_line && parser->token.kind != T_GLOBAL) ||
+		lacks_closing_brace(parser));
 }
 
 static void fail_unclosed(struct parser *parser)
@@ -103,6 +113,13 @@ static void fail_unclosed(struct parser *parser)
 
 static void fail_unknown_macro(struct parser *parser, const struct token *use)
 {
+	EACH (told, parser->unknown_macros)
+		if (same(told, use->text)) {
+			parser->item_has_error = true;
+			return;
+		}
+	PUSH(parser->arena, parser->unknown_macros, use->text);
+
 	const char *meant = nearest_macro(parser, use->text + 1);
 
 	parser_fail(parser, use->span,
@@ -150,7 +167,7 @@ void fail_to_parse(struct parser *parser, name_list wanted)
 	else if (may_be_echo(parser))
 		return;
 	else if (parser->place.braces && parser->place.depth == block_depth(parser) &&
-		 (token->kind == YYEOF || (is_at_item(parser) && lacks_closing_brace(parser))))
+		 (token->kind == YYEOF || is_past_open_block(parser)))
 		fail_unclosed(parser);
 	else if (previous->kind == T_OPERATOR && !parser->place.awaits_limit)
 		fail_unknown_macro(parser, previous);
@@ -203,7 +220,7 @@ bool skip_to_phrase(struct parser *parser)
 		next_token(parser);
 	for (; token->kind != YYEOF && place->braces >= braces; next_token(parser)) {
 		if ((token->kind == T_FLAWED && token->flaw->blurs_the_rest) ||
-		    (is_at_item(parser) && (token->begins_line || lacks_closing_brace(parser))))
+		    is_past_open_block(parser))
 			break;
 		if (place->braces > braces)
 			continue;

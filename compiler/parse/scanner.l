@@ -1,5 +1,5 @@
 %option reentrant extra-type="struct scan *"
-%option noyywrap nounput noinput nodefault never-interactive 8bit warn
+%option noyywrap nounput noinput nodefault never-interactive 8bit full ecs warn
 
 %top{
 #include "compiler/parse/grammar.h"

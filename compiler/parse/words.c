@@ -120,6 +120,11 @@ int innermost_bracket(const struct parser *parser)
 	return parser->place.depth ? parser->brackets[parser->place.depth - 1].kind : 0;
 }
 
+static bool is_in_loop_head(const struct parser *parser)
+{
+	return parser->place.depth && parser->brackets[parser->place.depth - 1].before == T_FOREACH;
+}
+
 static bool begins_points(int kind)
 {
 	return kind == T_PROBE || kind == T_START || kind == T_ABORT || kind == T_NOTE ||
@@ -166,6 +171,13 @@ static void read_component(struct parser *parser, struct token *name)
 	name->kind = YYerror;
 }
 
+/* As in the declaration `global int trace`. */
+static bool follows_type(const struct parser *parser)
+{
+	return parser->place.context == IN_DECLARATIONS && parser->previous.kind == T_NAME &&
+	       (parser->before_previous == T_GLOBAL || parser->before_previous == T_STRUCT);
+}
+
 static int kind_of_word(struct parser *parser, const struct token *token)
 {
 	const struct place *place = &parser->place;
@@ -174,7 +186,7 @@ static int kind_of_word(struct parser *parser, const struct token *token)
 
 	if (previous == T_ARROW || previous == T_SYSCALL)
 		return T_NAME;
-	if (place->depth == code_depth && previous == '.')
+	if (place->depth == code_depth && (previous == '.' || follows_type(parser)))
 		return T_NAME;
 	if (place->depth == code_depth && clause_may_begin(previous))
 		return keyword_in(place->context, token);
@@ -182,7 +194,7 @@ static int kind_of_word(struct parser *parser, const struct token *token)
 		return keyword_in(IN_DECLARATIONS, token) == T_STRUCT ? T_STRUCT : T_NAME;
 	if (place->awaits_catch && same(word, "catch"))
 		return T_CATCH;
-	if (place->awaits_limit && previous != T_IN && innermost_bracket(parser) == '(' &&
+	if (place->awaits_limit && previous != T_IN && is_in_loop_head(parser) &&
 	    same(word, "limit"))
 		return T_LIMIT;
 	if (word[0] == 't' && same(word, "try") && ends_phrase(previous) &&
@@ -263,11 +275,13 @@ static void close_brace(struct parser *parser, const struct token *token)
 
 	while (innermost_bracket(parser) == '(' || innermost_bracket(parser) == '[')
 		place->depth--;
-	if (!place->depth || parser->brackets[--place->depth].kind == T_CHOICES)
+	if (!place->depth)
 		return;
 
-	const struct bracket *open = &parser->brackets[place->depth];
+	const struct bracket *open = &parser->brackets[--place->depth];
 
+	if (open->kind == T_CHOICES)
+		return;
 	if (place->depth && !place->suspect.source && token->begins_line && !token->span.trail &&
 	    token->indent < open->indent && token->indent <= open[-1].indent)
 		place->suspect = open->span;
@@ -290,8 +304,8 @@ static void pass_token(struct parser *parser, const struct token *token)
 	else if (kind == ')' || kind == ']')
 		place->depth -=
 			innermost_bracket(parser) == '(' || innermost_bracket(parser) == '[';
-	else if (kind == T_IN && place->depth)
-		place->awaits_limit |= parser->brackets[place->depth - 1].before == T_FOREACH;
+	else if (kind == T_IN)
+		place->awaits_limit |= is_in_loop_head(parser);
 	else if (kind == ';' || (is_keyword(kind) && kind != T_IF))
 		place->is_in_point = begins_points(kind) && (kind != T_PROBE || !place->depth);
 
@@ -301,6 +315,7 @@ static void pass_token(struct parser *parser, const struct token *token)
 		place->next_context = kind == T_PIPELINE ? IN_PIPELINE : IN_DECLARATIONS;
 	if (is_keyword(kind) && !place->depth && begins_item(kind))
 		parser->item_has_error = false;
+	parser->before_previous = parser->previous.kind;
 	parser->previous = *token;
 }
 

@@ -75,6 +75,56 @@ test_limits_of_expansion() {
 	)
 }
 
+test_limits_of_the_preprocessor() {
+	local i
+	is_refused 'expand to more than 250000 tokens' < <(
+		for i in {1..30}; do echo "@define m$i %( @m$((i + 1)) @m$((i + 1)) %)"; done
+		echo '@define m31 %( %) @m1'
+	)
+	is_refused 'nested more than 32 deep' < <(
+		for i in {1..40}; do echo "@define m$i %( @m$((i + 1)) %)"; done
+		echo '@m1'
+	)
+	is_refused 'braces make more than 1024 probe points' <<<"probe a$(repeat 20 '.{b,c}') { }"
+}
+
+test_library_macros() {
+	mkdir first second
+	echo '@define width %( 1 %) @define area %( @width * @height %)' >first/a.ntpm
+	echo '@define width %( 2 %) %( 1 == 1 %? @define height %( 3 %) %)' >second/b.stpm
+	echo 'function twice() { return 2 * @area }' >first/0.ntp
+	run ntap -I first -I second -e '@define width %( 7 %)
+		probe begin { printf("%d %d %d\n", @width, @area, twice()); exit() }'
+	expect_stdout '7 3 6'
+
+	echo 'global g' >>second/b.stpm
+	run ntap -p1 -I second -e 'probe begin { }'
+	expect_status 1
+	expect_stderr_has "b.stpm:2:1: error: expected @define, not 'global'"
+}
+
+test_conditionals_ask_the_target_kernel() {
+	local version='%( kernel_v == "6.1.0" && kernel_vr > "6.1.0-9" %? global a %)'
+	local options='%( CONFIG_HZ > 99 && CONFIG_NFS == "[ym]" && CONFIG_SMP == "" %? global b %)'
+	run ntap -p1 -e "%( kernel_vr == \"$(uname -r)\" %? global running %)"
+	expect_stdout 'global running'
+	run ntap -p1 -r 6.1.0-18-none -e "$version"
+	expect_stdout 'global a'
+
+	mkdir btf
+	run ntap -p1 -r btf -e "$version"
+	expect_status 1
+	expect_stderr_has "'uname -r' prints under that kernel as btf/release"
+	run ntap -p1 -r btf -e "$options"
+	expect_status 1
+	expect_stderr_has "the configuration of the kernel in 'btf' is not known"
+
+	echo 6.1.0-18-amd64 >btf/release
+	printf '%s\n' CONFIG_HZ_1=y CONFIG_HZ=250 CONFIG_NFS=m '# CONFIG_SMP is not set' | gzip >btf/config
+	run ntap -p1 -r btf -e "$version $options"
+	expect_stdout 'global a' 'global b'
+}
+
 test_deepest_script_runs_in_both_back_ends() {
 	needs root uprobes btf
 	local sum
