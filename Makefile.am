@@ -19,6 +19,7 @@ dist_tapset_DATA = \
 	tapsets/nvme.ntp \
 	tapsets/nvme_tcp_host.ntp \
 	tapsets/nvme_tcp_target.ntp \
+	tapsets/process_points.ntp \
 	tapsets/socket.ntp \
 	tapsets/strings.ntp \
 	tapsets/ticks.ntp

@@ -27,7 +27,8 @@ libcompiler_a_SOURCES = \
 	compiler/elaborate/pipelines.c \
 	compiler/elaborate/point_kernel.c \
 	compiler/elaborate/point_trigger.c \
-	compiler/elaborate/point_user.c \
+	compiler/elaborate/point_user.c compiler/elaborate/point_user.h \
+	compiler/elaborate/point_user_sites.c \
 	compiler/elaborate/points.c \
 	compiler/elaborate/print.c \
 	compiler/elaborate/printing.c \
@@ -82,12 +83,26 @@ libcompiler_a_SOURCES = \
 	compiler/types/user_convention.c \
 	compiler/types/user_debug.h \
 	compiler/types/user_die.c \
+	compiler/types/user_expression.c \
 	compiler/types/user_file.c compiler/types/user_file.h \
+	compiler/types/user_global.c \
+	compiler/types/user_hazard.c \
 	compiler/types/user_index.c \
 	compiler/types/user_location.c \
 	compiler/types/user_machine.c \
+	compiler/types/user_mark.c \
+	compiler/types/user_match.c \
+	compiler/types/user_object.c \
+	compiler/types/user_operand.c \
+	compiler/types/user_path.c compiler/types/user_path.h \
+	compiler/types/user_pattern.c compiler/types/user_pattern.h \
 	compiler/types/user_prologue.c \
+	compiler/types/user_rows.c \
+	compiler/types/user_scope.c \
+	compiler/types/user_separate.c \
 	compiler/types/user_site.c \
+	compiler/types/user_statement.c \
+	compiler/types/user_term.c compiler/types/user_term.h \
 	compiler/types/user_type.c \
 	compiler/types/user_variable.c
 

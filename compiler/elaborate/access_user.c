@@ -2,35 +2,102 @@
 #include "compiler/elaborate/access.h"
 #include "compiler/types/registers.h"
 
+static struct ir_node *register_plus(const struct access *access, int word, uint64_t addend)
+{
+	struct ir_node *value = MAKE((IR_ARGUMENT, .number = word));
+
+	return addend ? SUM(value, NUMBER(addend)) : value;
+}
+
+static struct ir_node *lower_term(const struct access *access, const struct user_site *site,
+				  const struct user_term *term)
+{
+	struct ir_node *left = term->left ? lower_term(access, site, term->left) : NULL;
+	uint64_t number = (uint64_t)term->number;
+
+	switch (term->kind) {
+	case TERM_NUMBER:
+		break;
+	case TERM_REGISTER:
+		return register_plus(access, register_word(term->dwarf_register), number);
+	case TERM_ADDRESS:
+		/* The probed instruction was moved as far as the rest of its file. */
+		return register_plus(access, INSTRUCTION_POINTER_WORD, number - site->address);
+	case TERM_READ:
+		return MAKE((IR_READ, .number = term->number, .reads_user = true), left);
+	case TERM_BITS:
+		return MAKE((IR_EXTRACT, .number = term->number, .low_bit = term->low_bit,
+			     .is_signed = term->is_signed),
+			    left);
+	case TERM_ARITHMETIC:
+		return MAKE((IR_ARITHMETIC, .operation = term->operation), left,
+			    lower_term(access, site, term->right));
+	}
+	return NUMBER(number);
+}
+
+static bool become_variable(const struct access *access, const struct ir_site *site,
+			    const struct user_variable *variable)
+{
+	const char *name = access->node->text;
+	struct access of_user = *access;
+	struct ir_node *value = lower_term(access, site->user, variable->term);
+
+	of_user.is_user = true;
+	if (site->place->is_return && term_has(variable->term, TERM_ADDRESS))
+		return refuse(
+			access, "read it inside @entry(), or at a .statement() before the return",
+			"a return probe cannot find '%s', since it runs in the caller and %s may be loaded anywhere",
+			name, site->place->owner);
+	if (variable->is_stored)
+		return become_stored(&of_user, variable->type, value);
+	if (access->node->wants_address)
+		return refuse(access, "", "$%s has no address here: it is not in memory", name);
+	return become_word(&of_user, variable->type, value);
+}
+
+static bool become_text(const struct access *access, const char *text)
+{
+	*access->node = *MAKE((IR_STRING, .text = text));
+	return true;
+}
+
+static const char *nearest_variable(struct arena *arena, const struct user_site *site,
+				    const char *name)
+{
+	name_list names = user_site_parameter_names(site), locals = user_site_local_names(site);
+
+	EACH (local, locals)
+		PUSH(arena, names, local);
+	EACH (known, names)
+		if (same(known, name))
+			return NULL;
+	return site->mark ? NULL : nearest_name(name, names);
+}
+
 bool resolve_user_context(const struct access *access, const struct ir_site *site)
 {
+	const struct user_site *user = site->user;
+	const char *name = access->node->text;
 	struct user_variable variable;
 	struct error error = { 0 };
 
 	if (site->place->is_return)
-		return become_word(access, user_site_return_type(site->user) ?: &long_type,
+		return become_word(access, user_site_return_type(user) ?: &long_type,
 				   MAKE((IR_ARGUMENT, .number = RETURN_VALUE_WORD)));
-	if (!user_site_variable(site->user, access->node->text, &variable, &error)) {
-		const char *nearest =
-			nearest_name(access->node->text, user_site_variable_names(site->user));
+	if (user->mark && same(name, "$name"))
+		return become_text(access, user->name);
+	if (user->mark && same(name, "$provider"))
+		return become_text(access, user->mark->provider);
+	if (user_site_variable(user, name, &variable, &error))
+		return become_variable(access, site, &variable);
 
-		if (nearest)
-			with_help(&error, "did you mean '$%s'?", nearest);
-		return refuse(access, error.help, "%s", error.cause);
-	}
-	if (variable.place == PLACE_CONSTANT)
-		return become_word(access, variable.type, NUMBER(variable.offset));
-	if (register_word(variable.dwarf_register) < 0)
-		return refuse(access, "", "$%s is in a register that BPF cannot read",
-			      access->node->text);
+	const char *nearest =
+		access->reports ? nearest_variable(access->elaborator->arena, user, name) : NULL;
 
-	struct ir_node *value =
-		MAKE((IR_ARGUMENT, .number = register_word(variable.dwarf_register)));
-
-	if (variable.offset)
-		value = SUM(value, NUMBER(variable.offset));
-	return variable.place == PLACE_MEMORY ? become_stored(access, variable.type, value)
-					      : become_word(access, variable.type, value);
+	if (nearest)
+		with_help(&error, "did you mean '$%s'?", nearest);
+	return refuse(access, error.help, "%s", error.cause);
 }
 
 bool resolve_user_member(const struct access *access, const struct user_member *member)
@@ -50,18 +117,22 @@ bool resolve_user_member(const struct access *access, const struct user_member *
 
 bool resolve_user_global(const struct access *access, const struct ir_site *site)
 {
-	return refuse(access, "", "%s has no such global", site->place->owner);
+	struct user_variable variable;
+	struct error error = { 0 };
+
+	if (user_site_global(site->user, access->node->text, &variable, &error))
+		return become_variable(access, site, &variable);
+	return refuse(access, error.help, "%s", error.cause);
 }
 
 name_list user_parameter_names(const struct ir_site *site)
 {
-	return user_site_variable_names(site->user);
+	return user_site_parameter_names(site->user);
 }
 
 name_list user_local_names(const struct ir_site *site)
 {
-	(void)site;
-	return (name_list){ 0 };
+	return user_site_local_names(site->user);
 }
 
 struct ir_node *user_frame_address(struct elaborator *elaborator, const struct ir_site *site,
@@ -69,12 +140,9 @@ struct ir_node *user_frame_address(struct elaborator *elaborator, const struct i
 {
 	const struct access *access =
 		&(struct access){ elaborator, .node = &(struct ir_node){ .span = span } };
-	struct user_variable frame;
+	const struct user_term *frame = user_site_frame(site->user);
 
 	if (site->place->is_return)
-		return MAKE((IR_ARGUMENT, .number = STACK_POINTER_WORD));
-	if (!user_site_frame(site->user, &frame))
-		return NULL;
-	return SUM(MAKE((IR_ARGUMENT, .number = register_word(frame.dwarf_register))),
-		   NUMBER(frame.offset));
+		return register_plus(access, STACK_POINTER_WORD, 0);
+	return frame ? lower_term(access, site->user, frame) : NULL;
 }

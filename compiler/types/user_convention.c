@@ -91,8 +91,7 @@ static bool may_be_replaced(const struct user_scope *scope, Dwarf_Die *declared)
 		return false;
 	if (!die_parameter(&function, die_name(declared) ?: "", &parameter))
 		return true;
-	return !die_has_single_location(&parameter) &&
-	       !user_locate(scope, &parameter, type, &location);
+	return !die_has_single_location(&parameter) && !user_locate(scope, &parameter, &location);
 }
 
 /* Returns false if it is unclear whether the result takes a register for its address. */
@@ -107,19 +106,19 @@ static bool take_result(struct user_debug *debug, Dwarf_Die *function, struct ta
 	return type->kind == CTYPE_STRUCT && type->size > LARGEST_RESULT_IN_REGISTERS;
 }
 
-static void take_integer(const struct user_machine *machine, struct taken *taken,
+static void take_integer(struct user_debug *debug, struct taken *taken,
 			 struct user_variable *variable)
 {
-	if (taken->integers < machine->argument_count) {
-		variable->place = PLACE_REGISTER;
-		variable->dwarf_register = machine->arguments[taken->integers++];
-		variable->offset = 0;
-	} else {
-		variable->place = PLACE_MEMORY;
-		variable->dwarf_register = machine->stack_pointer;
-		variable->offset =
-			machine->return_address_size + (int64_t)taken->slots++ * SLOT_BYTES;
-	}
+	const struct user_machine *machine = debug->machine;
+	struct arena *arena = debug->arena;
+
+	variable->is_stored = taken->integers >= machine->argument_count;
+	if (variable->is_stored)
+		variable->term = term_plus(arena, term_register(arena, machine->stack_pointer),
+					   (uint64_t)machine->return_address_size +
+						   (uint64_t)taken->slots++ * SLOT_BYTES);
+	else
+		variable->term = term_register(arena, machine->arguments[taken->integers++]);
 }
 
 bool user_conventional_place(const struct user_scope *scope, const char *name,
@@ -137,7 +136,7 @@ bool user_conventional_place(const struct user_scope *scope, const char *name,
 			return false;
 		switch (passing_of(debug, &parameter)) {
 		case PASS_INTEGER:
-			take_integer(debug->machine, &taken, variable);
+			take_integer(debug, &taken, variable);
 			if (same(die_name(&parameter) ?: "", name))
 				return true;
 			break;

@@ -1,6 +1,7 @@
 /* Small questions about a DWARF entry. */
 #include "compiler/types/user_debug.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "runtime/base/text.h"
@@ -91,4 +92,38 @@ struct user_producer die_producer(Dwarf_Die *die)
 		.is_gcc = strncmp(text, "GNU ", 4) == 0,
 		.clang_version = clang ? (int)strtol(clang + strlen(clang_prefix), NULL, 10) : 0,
 	};
+}
+
+int die_line(Dwarf_Die *die)
+{
+	return (int)(die_number(die, DW_AT_decl_line, 0) & INT_MAX);
+}
+
+const char *die_full_path(struct arena *arena, Dwarf_Die *unit, const char *path)
+{
+	Dwarf_Attribute attribute;
+	const char *folder =
+		dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
+
+	if (!path)
+		return NULL;
+	if (path[0] == '/' || !folder || folder[0] != '/')
+		return arena_strdup(arena, path);
+	return arena_printf(arena, "%s/%s", folder, strncmp(path, "./", 2) == 0 ? path + 2 : path);
+}
+
+/* dwarf_decl_file() takes file 0 for none, though in DWARF 5 it is the unit's own. */
+const char *die_source(struct arena *arena, Dwarf_Die *die)
+{
+	Dwarf_Attribute file;
+	Dwarf_Files *files;
+	Dwarf_Half version;
+	Dwarf_Word index;
+	Dwarf_Die unit;
+
+	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &file), &index) != 0 ||
+	    !dwarf_cu_die(file.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+	    (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+		return NULL;
+	return die_full_path(arena, &unit, dwarf_filesrc(files, index, NULL, NULL));
 }

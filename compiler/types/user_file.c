@@ -1,4 +1,4 @@
-/* Opens a user program, checks that it can be traced, and finds its debug information. */
+/* Opens a user program, and checks that it can be traced. */
 #include "compiler/types/user_debug.h"
 
 #include <elfutils/libdwelf.h>
@@ -9,8 +9,6 @@
 #include <unistd.h>
 
 #include "runtime/base/text.h"
-
-static const char BUILD_ID_FOLDER[] = "/usr/lib/debug/.build-id";
 
 static bool check_regular(int fd, const char *path, struct error *error)
 {
@@ -52,7 +50,7 @@ static Elf *map_elf(int fd, const char *path, struct error *error)
 }
 
 /* libdw finds split DWARF from the path of the descriptor, so that has to stay open. */
-static bool open_elf(const char *path, struct user_elf *opened, struct error *error)
+bool user_open_elf(const char *path, struct user_elf *opened, struct error *error)
 {
 	/* Opening a named pipe would otherwise wait for a writer. */
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -70,7 +68,7 @@ static bool open_elf(const char *path, struct user_elf *opened, struct error *er
 	return true;
 }
 
-static void close_elf(struct user_elf *opened)
+void user_close_elf(struct user_elf *opened)
 {
 	if (!opened->elf)
 		return;
@@ -156,10 +154,54 @@ static bool is_library(Elf *elf, const GElf_Ehdr *header)
 	return header->e_type == ET_DYN;
 }
 
-static const char *read_build_id(struct arena *arena, Elf *elf)
+bool user_is_traceable(const char *path)
 {
-	const void *bytes;
-	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+	struct user_elf opened;
+	struct error ignored;
+	GElf_Ehdr header;
+
+	elf_version(EV_CURRENT);
+	if (!user_open_elf(path, &opened, &ignored))
+		return false;
+
+	bool ok = gelf_getehdr(opened.elf, &header) &&
+		  check_kind(user_machine_ours(), &header, path, &ignored);
+
+	user_close_elf(&opened);
+	return ok;
+}
+
+struct user_needs user_read_needs(struct arena *arena, const char *path)
+{
+	struct user_needs needs = { 0 };
+	struct user_elf opened;
+	struct error ignored;
+	GElf_Shdr header;
+	GElf_Dyn entry;
+
+	elf_version(EV_CURRENT);
+	if (!user_open_elf(path, &opened, &ignored))
+		return needs;
+
+	Elf_Scn *section = user_find_section(opened.elf, ".dynamic");
+	Elf_Data *entries = gelf_getshdr(section, &header) ? elf_getdata(section, NULL) : NULL;
+
+	for (int i = 0; entries && gelf_getdyn(entries, i, &entry); i++) {
+		const char *text = elf_strptr(opened.elf, header.sh_link, entry.d_un.d_val) ?: "";
+
+		if (entry.d_tag == DT_NEEDED)
+			PUSH(arena, needs.libraries, arena_strdup(arena, text));
+		else if (entry.d_tag == DT_RPATH)
+			needs.rpath = arena_strdup(arena, text);
+		else if (entry.d_tag == DT_RUNPATH)
+			needs.runpath = arena_strdup(arena, text);
+	}
+	user_close_elf(&opened);
+	return needs;
+}
+
+const char *user_hex(struct arena *arena, const void *bytes, ssize_t size)
+{
 	struct text hex = { 0 };
 
 	for (ssize_t i = 0; i < size; i++)
@@ -167,25 +209,26 @@ static const char *read_build_id(struct arena *arena, Elf *elf)
 	return text_finish(&hex, arena);
 }
 
-static void open_dwarf(struct user_debug *debug, const char *build_id)
+const char *user_build_id(struct arena *arena, Elf *elf)
 {
-	struct error ignored;
+	const void *bytes = NULL;
+	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
 
-	debug->dwarf = dwarf_begin_elf(debug->program.elf, DWARF_C_READ, NULL);
-	if (user_has_dwarf(debug) || !build_id[0])
-		return;
+	return user_hex(arena, bytes, size);
+}
 
-	const char *path = arena_printf(debug->arena, "%s/%.2s/%s.debug", BUILD_ID_FOLDER, build_id,
-					build_id + 2);
+Elf_Scn *user_find_section(Elf *elf, const char *name)
+{
+	GElf_Shdr header;
+	size_t names;
 
-	if (!open_elf(path, &debug->separate, &ignored))
-		return;
-	if (!same(read_build_id(debug->arena, debug->separate.elf), build_id)) {
-		close_elf(&debug->separate);
-		return;
-	}
-	dwarf_end(debug->dwarf);
-	debug->dwarf = dwarf_begin_elf(debug->separate.elf, DWARF_C_READ, NULL);
+	if (elf_getshdrstrndx(elf, &names) != 0)
+		return NULL;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (gelf_getshdr(section, &header) &&
+		    same(elf_strptr(elf, names, header.sh_name) ?: "", name))
+			return section;
+	return NULL;
 }
 
 static bool read_file(struct user_file *file, const char *path, struct error *error)
@@ -201,11 +244,13 @@ static bool read_file(struct user_file *file, const char *path, struct error *er
 	if (!read_segments(debug, &header))
 		return fail_damaged(path, error);
 
-	file->build_id = read_build_id(debug->arena, elf);
+	file->build_id = user_build_id(debug->arena, elf);
 	file->is_library = is_library(elf, &header);
 	debug->is_relocated = header.e_type == ET_DYN;
 	debug->eh_frame = dwarf_getcfi_elf(elf);
-	open_dwarf(debug, file->build_id);
+	debug->entry_point = header.e_entry;
+	user_read_slots(debug);
+	user_open_dwarf(file);
 	return true;
 }
 
@@ -222,7 +267,7 @@ struct user_file *user_file_open(struct arena *arena, const char *path, struct e
 	file->debug = NEW(arena, struct user_debug, .arena = arena, .machine = user_machine_ours());
 
 	elf_version(EV_CURRENT);
-	if (open_elf(path, &file->debug->program, error) && read_file(file, path, error))
+	if (user_open_elf(path, &file->debug->program, error) && read_file(file, path, error))
 		return file;
 	user_file_close(file);
 	return NULL;
@@ -235,8 +280,10 @@ void user_file_close(struct user_file *file)
 	if (file->debug->eh_frame)
 		dwarf_cfi_end(file->debug->eh_frame);
 	dwarf_end(file->debug->dwarf);
-	close_elf(&file->debug->separate);
-	close_elf(&file->debug->program);
+	dwarf_end(file->debug->shared_dwarf);
+	user_close_elf(&file->debug->shared);
+	user_close_elf(&file->debug->separate);
+	user_close_elf(&file->debug->program);
 	file->debug = NULL;
 }
 
@@ -246,6 +293,11 @@ bool user_has_dwarf(struct user_debug *debug)
 	Dwarf_CU *unit;
 
 	return dwarf_get_units(debug->dwarf, NULL, &unit, NULL, NULL, NULL, NULL) == 0;
+}
+
+bool user_file_has_dwarf(const struct user_file *file)
+{
+	return user_has_dwarf(file->debug);
 }
 
 bool user_find_code(struct user_debug *debug, uint64_t address, struct user_code *code)

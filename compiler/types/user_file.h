@@ -1,8 +1,9 @@
-/* A user program or shared library: its functions, variables and types, from symbols and DWARF. */
+/* A user program or shared library: its functions, lines, marks, variables and types. */
 #pragma once
 
 #include "compiler/types/ctype.h"
-#include "runtime/base/error.h"
+#include "compiler/types/user_pattern.h"
+#include "compiler/types/user_term.h"
 
 struct user_file {
 	const char *path;     /* absolute, with links resolved */
@@ -11,28 +12,42 @@ struct user_file {
 	struct user_debug *debug; /* private */
 };
 
-/* One copy of a function: the function itself, a clone or an inlined instance. */
+/* A USDT probe, as sys/sdt.h leaves it in the file. */
+struct user_mark {
+	const char *provider;
+	name_list arguments;	   /* each is SIZE@OPERAND, in the assembler's syntax */
+	uint64_t semaphore_offset; /* in the file; or 0 */
+};
+
+/* Why a probe may not be hit once for each time that its source runs. */
+enum user_doubt {
+	DOUBT_NONE,
+	DOUBT_LOOP_HEAD, /* the function jumps back to its first instruction */
+	DOUBT_SCATTERED, /* the line's code is in pieces, which may be copies of each other */
+};
+
+/* A mark, a statement, or one copy of a function: itself, a clone or an inlined instance. */
 struct user_site {
 	struct user_file *file;
-	bool is_inlined;
-	uint64_t entry_offset;	  /* in the file; where a return probe goes, unless inlined */
-	uint64_t probe_offset;	  /* in the file; the first place where the arguments can be read */
-	struct user_scope *scope; /* private; NULL without DWARF */
+	const char *name;   /* of the function or the mark */
+	const char *source; /* NULL without DWARF */
+	int line;	    /* of the statement, or of the function's name */
+	bool is_inlined, is_exported;
+	bool is_at_entry; /* of a function that was called, so its frame is yet to be made */
+	enum user_doubt doubt;
+	uint64_t entry_offset; /* in the file; where a return probe goes, unless inlined */
+	uint64_t probe_offset; /* in the file; the first place where the variables can be read */
+	uint64_t address;      /* of that place, as linked */
+	const struct user_mark *mark;
+	struct user_scope *scope; /* private; NULL without DWARF, and for a mark */
 };
 
 typedef LIST(struct user_site *) user_site_list;
 
-enum user_place {
-	PLACE_CONSTANT, /* offset */
-	PLACE_REGISTER, /* the register's value plus offset */
-	PLACE_MEMORY,	/* stored at the register's value plus offset */
-};
-
 struct user_variable {
 	const struct ctype *type;
-	enum user_place place;
-	unsigned int dwarf_register;
-	int64_t offset;
+	const struct user_term *term;
+	bool is_stored; /* the term gives its address, rather than a word that holds it */
 };
 
 struct user_member {
@@ -44,21 +59,46 @@ struct user_member {
 /* Everything returned lives in the arena, and types must not be used after the file is closed. */
 struct user_file *user_file_open(struct arena *arena, const char *path, struct error *error);
 void user_file_close(struct user_file *file);
+bool user_file_has_dwarf(const struct user_file *file);
 
 /* Finds every copy, such that one call hits exactly one. The list is empty if there is none. */
 user_site_list user_file_sites(struct user_file *file, const char *function);
+
+/* Likewise for all that match, in order of name. Code with several names is listed once. */
+user_site_list user_file_functions(struct user_file *file, const struct user_pattern *pattern);
+user_site_list user_file_statements(struct user_file *file, const struct user_pattern *pattern);
+user_site_list user_file_marks(struct user_file *file);
 name_list user_file_function_names(struct user_file *file);
+
+/* Two reasons why a function may have no site. */
+bool user_function_is_indirect(struct user_file *file, const char *function);
+bool user_function_was_inlined(struct user_file *file, const char *function);
+
+/* What comes of replacing a function's return address, which is how a return is probed. */
+enum return_hazard {
+	HAZARD_NONE,
+	HAZARD_MISLEADS, /* the function asks who called it */
+	HAZARD_CRASHES,
+};
+
+enum return_hazard user_return_hazard(const struct user_site *site);
 
 /* Returns NULL if there is no struct, union or typedef of that name. */
 const struct ctype *user_file_type(struct user_file *file, const char *name);
 
-/* Locates a parameter at probe_offset, or says why not: no DWARF, no such name, optimised out. */
+/* These locate a variable at probe_offset, or say why not: no DWARF, no such name, optimised out.
+ */
 bool user_site_variable(const struct user_site *site, const char *name,
 			struct user_variable *variable, struct error *error);
-name_list user_site_variable_names(const struct user_site *site);
 
-/* The caller's stack pointer, as seen at probe_offset. */
-bool user_site_frame(const struct user_site *site, struct user_variable *frame);
+/* The name may be followed by @SOURCE_FILE. */
+bool user_site_global(const struct user_site *site, const char *name,
+		      struct user_variable *variable, struct error *error);
+name_list user_site_parameter_names(const struct user_site *site);
+name_list user_site_local_names(const struct user_site *site);
+
+/* The caller's stack pointer, as seen at probe_offset; NULL if unknown. */
+const struct user_term *user_site_frame(const struct user_site *site);
 
 /* Returns NULL without DWARF. */
 const struct ctype *user_site_return_type(const struct user_site *site);

@@ -88,14 +88,12 @@ static void add_symbol(struct user_debug *debug, const GElf_Sym *entry, char *na
 	enum symbol_kind kind = strip_suffixes(name);
 	struct user_name *named = intern(debug, name);
 	struct user_symbol *symbol =
-		NEW(debug->arena, struct user_symbol, .address = entry->st_value, .kind = kind,
-		    .is_global = GELF_ST_BIND(entry->st_info) != STB_LOCAL);
+		NEW(debug->arena, struct user_symbol, named->text, entry->st_value, entry->st_size,
+		    .kind = kind, .is_global = GELF_ST_BIND(entry->st_info) != STB_LOCAL);
 
 	if (GELF_ST_TYPE(entry->st_info) == STT_GNU_IFUNC)
 		symbol->kind = SYMBOL_RESOLVER;
-	else
-		PUSH(debug->arena, debug->index->symbols,
-		     ((struct placed){ symbol->address, symbol }));
+	PUSH(debug->arena, debug->index->symbols, ((struct placed){ symbol->address, symbol }));
 	PUSH(debug->arena, named->symbols, symbol);
 }
 
@@ -166,7 +164,9 @@ static struct user_instance *add_instance(struct user_debug *debug, Dwarf_Die *d
 	struct user_instance *instance = NEW(debug->arena, struct user_instance, .die = *die,
 					     .entry = entry, .caller = caller);
 
-	if (!caller)
+	if (caller)
+		PUSH(debug->arena, caller->inlined, instance);
+	else
 		PUSH(debug->arena, debug->index->functions, ((struct placed){ entry, instance }));
 	if (name) {
 		struct user_name *named = intern(debug, name);
@@ -195,6 +195,16 @@ static void add_type(struct user_debug *debug, Dwarf_Die *die)
 	}
 }
 
+static void add_global(struct user_debug *debug, Dwarf_Die *die)
+{
+	if (!die_name(die) || dwarf_hasattr(die, DW_AT_declaration))
+		return;
+
+	struct user_name *named = intern(debug, die_name(die));
+
+	PUSH(debug->arena, named->globals, arena_copy(debug->arena, die, sizeof(*die)));
+}
+
 static void add_children(struct user_debug *debug, Dwarf_Die *parent, struct user_instance *within,
 			 int depth)
 {
@@ -209,6 +219,12 @@ static void add_children(struct user_debug *debug, Dwarf_Die *parent, struct use
 			instance = add_instance(debug, &die, NULL);
 			if (instance)
 				add_children(debug, &die, instance, depth + 1);
+			else if (dwarf_hasattr(&die, DW_AT_inline) && die_name(&die))
+				intern(debug, die_name(&die))->was_inlined = true;
+			break;
+		case DW_TAG_variable:
+			if (!within)
+				add_global(debug, &die);
 			break;
 		case DW_TAG_inlined_subroutine:
 			instance = within ? add_instance(debug, &die, within) : NULL;
@@ -259,13 +275,22 @@ static void sort_by_address(placed_list list)
 		qsort(list.items, list.count, sizeof(*list.items), compare_addresses);
 }
 
-static void *find_by_address(placed_list list, uint64_t address)
+static placed_list find_by_address(placed_list list, uint64_t address)
 {
-	struct placed key = { .address = address }, *found = NULL;
+	struct placed key = { .address = address }, *first = NULL;
 
 	if (list.count)
-		found = bsearch(&key, list.items, list.count, sizeof(key), compare_addresses);
-	return found ? found->item : NULL;
+		first = bsearch(&key, list.items, list.count, sizeof(key), compare_addresses);
+	if (!first)
+		return (placed_list){ 0 };
+
+	struct placed *end = first;
+
+	while (first > list.items && first[-1].address == address)
+		first--;
+	while (end < list.items + list.count && end->address == address)
+		end++;
+	return (placed_list){ first, (size_t)(end - first) };
 }
 
 static struct user_index *index_of(struct user_debug *debug)
@@ -280,7 +305,7 @@ static struct user_index *index_of(struct user_debug *debug)
 	if (debug->dwarf) {
 		add_units(debug, debug->dwarf);
 		/* Distributions move the types that several programs share to a further file. */
-		add_units(debug, dwarf_getalt(debug->dwarf));
+		add_units(debug, debug->shared_dwarf);
 	}
 	sort_by_address(debug->index->symbols);
 	sort_by_address(debug->index->functions);
@@ -292,14 +317,36 @@ const struct user_name *user_index_find(struct user_debug *debug, const char *na
 	return *slot_of(index_of(debug), name);
 }
 
+user_symbol_list user_symbols_at(struct user_debug *debug, uint64_t address)
+{
+	placed_list found = find_by_address(index_of(debug)->symbols, address);
+	user_symbol_list symbols = { 0 };
+
+	EACH (placed, found)
+		PUSH(debug->arena, symbols, placed.item);
+	return symbols;
+}
+
+/* Of several, a global one. */
 const struct user_symbol *user_symbol_at(struct user_debug *debug, uint64_t address)
 {
-	return find_by_address(index_of(debug)->symbols, address);
+	placed_list found = find_by_address(index_of(debug)->symbols, address);
+	const struct user_symbol *best = NULL;
+
+	EACH (placed, found) {
+		const struct user_symbol *symbol = placed.item;
+
+		if (symbol->kind != SYMBOL_RESOLVER && (!best || symbol->is_global))
+			best = symbol;
+	}
+	return best;
 }
 
 struct user_instance *user_function_at(struct user_debug *debug, uint64_t address)
 {
-	return find_by_address(index_of(debug)->functions, address);
+	placed_list found = find_by_address(index_of(debug)->functions, address);
+
+	return found.count ? found.items[0].item : NULL;
 }
 
 name_list user_index_names(struct user_debug *debug)

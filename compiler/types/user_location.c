@@ -1,15 +1,9 @@
-/* Reduces a DWARF location to a constant, a register or an offset from one, where it can be. */
+/* Finds what DWARF says of a variable's place at a probe. */
 #include "compiler/types/user_debug.h"
 
 #include <stdlib.h>
 
 #include "runtime/base/text.h"
-
-struct expression {
-	Dwarf_Attribute attribute;
-	Dwarf_Op *ops;
-	size_t count;
-};
 
 /* Choosing from a location list */
 
@@ -43,27 +37,13 @@ static uint64_t next_view(struct views *views)
 	return view;
 }
 
-static Elf_Data *find_section(Elf *elf, const char *wanted)
+static struct views find_views(Dwarf_Die *variable)
 {
-	GElf_Shdr header;
-	size_t names;
-
-	if (elf_getshdrstrndx(elf, &names) != 0)
-		return NULL;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-		if (gelf_getshdr(section, &header) &&
-		    same(elf_strptr(elf, names, header.sh_name) ?: "", wanted))
-			return elf_getdata(section, NULL);
-	return NULL;
-}
-
-static struct views find_views(Dwarf_Die *parameter)
-{
-	uint64_t offset = die_number(parameter, DW_AT_GNU_locviews, UINT64_MAX);
+	uint64_t offset = die_number(variable, DW_AT_GNU_locviews, UINT64_MAX);
 	uint8_t unit_type, offset_size;
 	Dwarf_Half version;
 
-	if (offset == UINT64_MAX || dwarf_cu_info(parameter->cu, &version, &unit_type, NULL, NULL,
+	if (offset == UINT64_MAX || dwarf_cu_info(variable->cu, &version, &unit_type, NULL, NULL,
 						  NULL, NULL, &offset_size) != 0)
 		return (struct views){ 0 };
 
@@ -76,7 +56,8 @@ static struct views find_views(Dwarf_Die *parameter)
 			offset += offset_size == 4 ? 12 : 20;
 	}
 
-	Elf_Data *data = find_section(dwarf_getelf(dwarf_cu_getdwarf(parameter->cu)), section);
+	Elf *elf = dwarf_getelf(dwarf_cu_getdwarf(variable->cu));
+	Elf_Data *data = elf_getdata(user_find_section(elf, section), NULL);
 
 	if (!data || !data->d_buf || offset >= data->d_size)
 		return (struct views){ 0 };
@@ -84,23 +65,23 @@ static struct views find_views(Dwarf_Die *parameter)
 			       (uint8_t *)data->d_buf + data->d_size };
 }
 
-static bool choose_expression(const struct user_scope *scope, Dwarf_Die *parameter,
-			      struct expression *expression, struct user_location *location)
+static bool choose_expression(const struct user_scope *scope, Dwarf_Die *variable,
+			      struct user_expression *expression, struct user_location *location)
 {
-	Dwarf_Die die = scope->die;
-	struct views views = find_views(parameter);
+	struct views views = find_views(variable);
 	struct moment now = { .address = scope->probe }, start, end;
 	Dwarf_Addr base;
 
-	if (!dwarf_attr(parameter, DW_AT_location, &expression->attribute))
+	if (!dwarf_attr_integrate(variable, DW_AT_location, expression->attribute))
 		return false;
-	location->is_listed = !die_has_single_location(parameter);
+	location->is_listed =
+		dwarf_hasattr(variable, DW_AT_location) && !die_has_single_location(variable);
 	location->is_viewed = views.next != NULL;
 	if (location->is_viewed)
-		now.view = die_number(&die, DW_AT_GNU_entry_view, 0);
+		now.view = scope->view;
 
 	for (ptrdiff_t at = 0;
-	     (at = dwarf_getlocations(&expression->attribute, at, &base, &start.address,
+	     (at = dwarf_getlocations(expression->attribute, at, &base, &start.address,
 				      &end.address, &expression->ops, &expression->count)) > 0;) {
 		start.view = next_view(&views);
 		end.view = next_view(&views);
@@ -110,251 +91,131 @@ static bool choose_expression(const struct user_scope *scope, Dwarf_Die *paramet
 	return false;
 }
 
-/* Evaluating an expression */
+/* The frame */
 
-static bool names_register(const Dwarf_Op *op, struct user_variable *value)
+static const struct user_term *read_cfa(struct user_debug *debug, Dwarf_CFI *table,
+					uint64_t address, uint64_t *until)
 {
-	if (op->atom >= DW_OP_reg0 && op->atom <= DW_OP_reg31)
-		value->dwarf_register = op->atom - DW_OP_reg0;
-	else if (op->atom == DW_OP_regx)
-		value->dwarf_register = (unsigned int)op->number;
-	else
-		return false;
-	value->place = PLACE_REGISTER;
-	value->offset = 0;
-	return true;
+	struct user_expression rule = { .debug = debug };
+	const struct user_term *cfa = NULL;
+	Dwarf_Frame *frame;
+
+	if (!table || dwarf_cfi_addrframe(table, address, &frame) != 0)
+		return NULL;
+	if (dwarf_frame_info(frame, NULL, until, NULL) >= 0 &&
+	    dwarf_frame_cfa(frame, &rule.ops, &rule.count) == 0)
+		cfa = user_evaluate(&rule);
+	free(frame);
+	return cfa;
 }
 
-static bool adds_to_register(const Dwarf_Op *op, struct user_variable *value)
+const struct user_term *user_cfa(struct user_debug *debug, uint64_t address, uint64_t *until)
 {
-	if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31) {
-		value->dwarf_register = op->atom - DW_OP_breg0;
-		value->offset = (int64_t)op->number;
-	} else if (op->atom == DW_OP_bregx) {
-		value->dwarf_register = (unsigned int)op->number;
-		value->offset = (int64_t)op->number2;
-	} else {
-		return false;
-	}
-	value->place = PLACE_REGISTER;
-	return true;
+	return read_cfa(debug, debug->eh_frame, address, until)
+		       ?: read_cfa(debug, dwarf_getcfi(debug->dwarf), address, until);
 }
 
-static bool is_constant(const Dwarf_Op *op, uint64_t *number)
+static void find_frame(const struct user_scope *scope, struct user_expression *expression)
 {
-	if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31)
-		*number = op->atom - DW_OP_lit0;
-	else if (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts)
-		*number = op->number;
-	else
-		return false;
-	return true;
+	Dwarf_Die function = scope->function;
+	Dwarf_Attribute attribute;
+	struct user_expression base = { scope->debug, &attribute,
+					.cfa = user_cfa(scope->debug, scope->probe, NULL) };
+
+	expression->cfa = base.cfa;
+	expression->is_at_entry = scope->probe == scope->function_entry;
+	if (dwarf_attr(&function, DW_AT_frame_base, &attribute) &&
+	    dwarf_getlocation_addr(&attribute, scope->probe, &base.ops, &base.count, 1) == 1 &&
+	    base.count)
+		expression->frame_base =
+			user_named_register(scope->debug, base.ops) ?: user_evaluate(&base);
 }
 
-static void add(struct user_variable *value, uint64_t number)
-{
-	value->offset = (int64_t)((uint64_t)value->offset + number);
-}
+/* Kinds of location */
 
-static bool set_constant(struct user_variable *value, uint64_t number)
-{
-	value->place = PLACE_CONSTANT;
-	value->offset = (int64_t)number;
-	return true;
-}
-
-static bool set_bytes(struct user_variable *value, const Dwarf_Block *block)
+static const struct user_term *read_block(struct arena *arena, const Dwarf_Block *block)
 {
 	uint64_t number = 0;
 
 	if (block->length > sizeof(number))
-		return false;
+		return NULL;
 	memcpy(&number, block->data, block->length);
-	return set_constant(value, number);
+	return term_number(arena, number);
 }
 
-static bool read_cfa(Dwarf_CFI *table, uint64_t address, struct user_variable *cfa, uint64_t *until)
-{
-	Dwarf_Frame *frame;
-	Dwarf_Op *ops;
-	size_t count;
-
-	if (!table || dwarf_cfi_addrframe(table, address, &frame) != 0)
-		return false;
-
-	bool ok = dwarf_frame_info(frame, NULL, until, NULL) >= 0 &&
-		  dwarf_frame_cfa(frame, &ops, &count) == 0 && count == 1 &&
-		  adds_to_register(ops, cfa);
-
-	free(frame);
-	return ok;
-}
-
-bool user_cfa(struct user_debug *debug, uint64_t address, struct user_variable *cfa,
-	      uint64_t *until)
-{
-	return read_cfa(debug->eh_frame, address, cfa, until) ||
-	       read_cfa(dwarf_getcfi(debug->dwarf), address, cfa, until);
-}
-
-static bool read_frame_base(const struct user_scope *scope, struct user_location *location)
-{
-	struct user_variable *value = &location->variable;
-	Dwarf_Die function = scope->function;
-	Dwarf_Attribute base;
-	Dwarf_Op *op;
-	uint64_t until;
-	size_t count;
-
-	if (!dwarf_attr(&function, DW_AT_frame_base, &base) ||
-	    dwarf_getlocation_addr(&base, scope->probe, &op, &count, 1) != 1 || count != 1)
-		return false;
-	if (op->atom != DW_OP_call_frame_cfa)
-		return names_register(op, value) || adds_to_register(op, value);
-	location->is_from_cfa = true;
-	return user_cfa(scope->debug, scope->probe, value, &until);
-}
-
-/* What a register held at the function's entry is known only there. */
-static bool read_entry_value(const struct user_scope *scope, struct expression *expression,
-			     struct user_variable *value)
-{
-	Dwarf_Attribute inner;
-	Dwarf_Op *op;
-	size_t count;
-
-	return scope->probe == scope->function_entry &&
-	       dwarf_getlocation_attr(&expression->attribute, expression->ops, &inner) == 0 &&
-	       dwarf_getlocation(&inner, &op, &count) == 0 && count == 1 &&
-	       names_register(op, value);
-}
-
-static bool read_first_operand(const struct user_scope *scope, struct expression *expression,
-			       struct user_location *location)
-{
-	struct user_variable *value = &location->variable;
-	const Dwarf_Op *op = expression->ops;
-	uint64_t number;
-
-	switch (op->atom) {
-	case DW_OP_fbreg:
-		if (!read_frame_base(scope, location))
-			return false;
-		add(value, op->number);
-		return true;
-	case DW_OP_entry_value:
-	case DW_OP_GNU_entry_value:
-		return read_entry_value(scope, expression, value);
-	case DW_OP_addr:
-		return !scope->debug->is_relocated && set_constant(value, op->number);
-	default:
-		return is_constant(op, &number) ? set_constant(value, number)
-						: adds_to_register(op, value);
-	}
-}
-
-static uint64_t mask_of(const struct ctype *type)
-{
-	return type->size >= 8 ? UINT64_MAX : (UINT64_C(1) << 8 * type->size) - 1;
-}
-
-/* Applies the operation at `op`, and returns how many ops that took: 0 if it is beyond us. */
-static size_t apply(const Dwarf_Op *op, size_t count, bool is_value, struct user_variable *value)
-{
-	uint64_t number;
-
-	if (value->place == PLACE_MEMORY)
-		return 0;
-	if (op->atom == DW_OP_plus_uconst) {
-		add(value, op->number);
-		return 1;
-	}
-	if (op->atom == DW_OP_deref ||
-	    (op->atom == DW_OP_deref_size && op->number >= value->type->size)) {
-		if (value->place != PLACE_REGISTER)
-			return 0;
-		value->place = PLACE_MEMORY;
-		return 1;
-	}
-	if (count < 2 || !is_constant(op, &number))
-		return 0;
-	if (op[1].atom == DW_OP_plus || op[1].atom == DW_OP_minus) {
-		add(value, op[1].atom == DW_OP_plus ? number : -number);
-		return 2;
-	}
-
-	/* The reader cuts a value to its type in any case. */
-	return is_value && op[1].atom == DW_OP_and && !(~number & mask_of(value->type)) ? 2 : 0;
-}
-
-static bool evaluate(const struct user_scope *scope, struct expression *expression,
-		     struct user_location *location)
-{
-	struct user_variable *value = &location->variable;
-	const Dwarf_Op *ops = expression->ops;
-	size_t count = expression->count;
-	Dwarf_Block bytes;
-
-	if (count && ops[count - 1].atom == DW_OP_piece &&
-	    ops[count - 1].number >= value->type->size)
-		count--;
-	if (count == 0)
-		return false;
-	if (count == 1 && names_register(ops, value))
-		return true;
-	if (count == 1 && ops->atom == DW_OP_implicit_value)
-		return dwarf_getlocation_implicit_value(&expression->attribute, ops, &bytes) == 0 &&
-		       set_bytes(value, &bytes);
-
-	/* Otherwise it computes the value if it says so, and else the value's address. */
-	bool is_value = ops[count - 1].atom == DW_OP_stack_value;
-
-	if (is_value)
-		count--;
-	if (!read_first_operand(scope, expression, location))
-		return false;
-	for (size_t i = 1, taken; i < count; i += taken) {
-		taken = apply(ops + i, count - i, is_value, value);
-		if (!taken)
-			return false;
-	}
-	return is_value || apply(&(Dwarf_Op){ .atom = DW_OP_deref }, 1, false, value);
-}
-
-static bool read_constant(Dwarf_Attribute *constant, struct user_variable *value)
+static const struct user_term *read_constant(struct arena *arena, Dwarf_Attribute *constant)
 {
 	Dwarf_Block bytes;
 	Dwarf_Word number;
 
 	if (dwarf_formblock(constant, &bytes) == 0)
-		return set_bytes(value, &bytes);
+		return read_block(arena, &bytes);
 
 	/* Compilers give a negative number in a signed form, which this reads rightly too. */
-	return dwarf_formudata(constant, &number) == 0 && set_constant(value, number);
+	return dwarf_formudata(constant, &number) == 0 ? term_number(arena, number) : NULL;
 }
 
-static int64_t cut_to_type(int64_t number, const struct ctype *type)
+/* The reader cuts a value to its type in any case. */
+static bool is_needless_mask(const struct user_term *term, const struct ctype *type)
 {
-	uint64_t mask = mask_of(type), bits = (uint64_t)number & mask;
+	uint64_t mask = type->size >= 8 ? UINT64_MAX : (UINT64_C(1) << 8 * type->size) - 1;
 
-	return (int64_t)(type->is_signed && bits > mask / 2 ? bits | ~mask : bits);
+	return term->kind == TERM_ARITHMETIC && term->operation == ARITHMETIC_AND &&
+	       term->right->kind == TERM_NUMBER && !(~(uint64_t)term->right->number & mask);
 }
 
-bool user_locate(const struct user_scope *scope, Dwarf_Die *parameter, const struct ctype *type,
-		 struct user_location *location)
+static void set_computed(struct user_variable *variable, const struct user_term *value)
 {
-	struct user_variable *value = &location->variable;
-	struct expression expression;
-	Dwarf_Attribute constant;
-	bool found;
+	if (value && is_needless_mask(value, variable->type))
+		value = value->left;
+	variable->is_stored =
+		value && value->kind == TERM_READ && value->number >= variable->type->size;
+	variable->term = variable->is_stored ? value->left : value;
+}
 
-	*location = (struct user_location){ .variable.type = type };
-	if (dwarf_attr(parameter, DW_AT_const_value, &constant))
-		found = read_constant(&constant, value);
-	else
-		found = choose_expression(scope, parameter, &expression, location) &&
-			evaluate(scope, &expression, location);
-	if (found && value->place == PLACE_CONSTANT)
-		value->offset = cut_to_type(value->offset, type);
-	return found && value->dwarf_register < scope->debug->machine->general_registers;
+static void interpret(struct user_expression expression, struct user_location *location)
+{
+	struct user_variable *variable = &location->variable;
+	const Dwarf_Op *last = expression.ops + expression.count - 1;
+	Dwarf_Block bytes;
+
+	if (last->atom == DW_OP_piece && last->number >= variable->type->size &&
+	    expression.count > 1) {
+		expression.count--;
+		last--;
+	}
+	location->is_from_cfa =
+		expression.ops->atom == DW_OP_fbreg && expression.frame_base == expression.cfa;
+	location->is_thread_local =
+		last->atom == DW_OP_form_tls_address || last->atom == DW_OP_GNU_push_tls_address;
+	if (expression.count == 1 && last->atom == DW_OP_implicit_value) {
+		if (dwarf_getlocation_implicit_value(expression.attribute, last, &bytes) == 0)
+			variable->term = read_block(expression.debug->arena, &bytes);
+	} else if (last->atom == DW_OP_stack_value) {
+		expression.count--;
+		set_computed(variable, user_evaluate(&expression));
+	} else {
+		const struct user_term *held =
+			expression.count == 1 ? user_named_register(expression.debug, last) : NULL;
+
+		variable->is_stored = !held;
+		variable->term = held ?: user_evaluate(&expression);
+	}
+}
+
+bool user_locate(const struct user_scope *scope, Dwarf_Die *die, struct user_location *location)
+{
+	Dwarf_Attribute attribute;
+	struct user_expression expression = { scope->debug, .attribute = &attribute };
+
+	*location = (struct user_location){ .variable.type = user_type_of(scope->debug, die) };
+	if (!dwarf_hasattr(die, DW_AT_location) &&
+	    dwarf_attr_integrate(die, DW_AT_const_value, &attribute)) {
+		location->variable.term = read_constant(scope->debug->arena, &attribute);
+	} else if (choose_expression(scope, die, &expression, location) && expression.count) {
+		if (scope->instance)
+			find_frame(scope, &expression);
+		interpret(expression, location);
+	}
+	return location->variable.term != NULL;
 }

@@ -12,9 +12,9 @@ static int32_t read_32(const uint8_t *bytes)
 }
 
 /* Tries every byte as an opcode, which needs no disassembler and errs on the safe side. */
-static bool x86_may_jump_to_start(const uint8_t *code, size_t size)
+static bool x86_find_jump_to_start(const uint8_t *code, size_t size, size_t *found)
 {
-	for (size_t at = 0; at + 2 <= size; at++) {
+	for (size_t at = *found; at + 2 <= size; *found = ++at) {
 		bool is_short = code[at] == 0xeb || (code[at] & 0xf0) == 0x70;
 		bool is_near = code[at] == 0xe9 ||
 			       (at > 0 && code[at - 1] == 0x0f && (code[at] & 0xf0) == 0x80);
@@ -27,7 +27,7 @@ static bool x86_may_jump_to_start(const uint8_t *code, size_t size)
 	return false;
 }
 
-static bool arm64_may_jump_to_start(const uint8_t *code, size_t size)
+static bool arm64_find_jump_to_start(const uint8_t *code, size_t size, size_t *found)
 {
 	static const struct {
 		uint32_t mask, opcode;
@@ -39,9 +39,10 @@ static bool arm64_may_jump_to_start(const uint8_t *code, size_t size)
 		{ 0x7e000000, 0x36000000, 5, 14 }, /* tbz, tbnz */
 	};
 
-	for (size_t index = 0; index < size / 4; index++) {
+	for (size_t index = (*found + 3) / 4; index < size / 4; index++) {
 		uint32_t word = (uint32_t)read_32(code + 4 * index);
 
+		*found = 4 * index;
 		for (size_t i = 0; i < ARRAY_SIZE(jumps); i++) {
 			size_t target = index + (word >> jumps[i].distance_shift);
 
@@ -56,7 +57,9 @@ static bool arm64_may_jump_to_start(const uint8_t *code, size_t size)
 static const struct user_machine machines[] = {
 	{
 		.name = "x86-64",
+		.multiarch = "x86_64-linux-gnu",
 		.elf_machine = EM_X86_64,
+		.slot_relocation = R_X86_64_GLOB_DAT,
 		.general_registers = 16,
 		.stack_pointer = 7,
 		.arguments = { 5, 4, 1, 2, 8, 9 }, /* rdi, rsi, rdx, rcx, r8, r9 */
@@ -64,17 +67,21 @@ static const struct user_machine machines[] = {
 		.float_argument_count = 8,
 		.return_address_size = 8,
 		.result_takes_argument = true,
-		.may_jump_to_start = x86_may_jump_to_start,
+		.find_jump_to_start = x86_find_jump_to_start,
+		.read_operand = user_read_x86_operand,
 	},
 	{
 		.name = "arm64",
+		.multiarch = "aarch64-linux-gnu",
 		.elf_machine = EM_AARCH64,
+		.slot_relocation = R_AARCH64_GLOB_DAT,
 		.general_registers = 32,
 		.stack_pointer = 31,
 		.arguments = { 0, 1, 2, 3, 4, 5, 6, 7 },
 		.argument_count = 8,
 		.float_argument_count = 8,
-		.may_jump_to_start = arm64_may_jump_to_start,
+		.find_jump_to_start = arm64_find_jump_to_start,
+		.read_operand = user_read_arm64_operand,
 	},
 };
 
@@ -86,10 +93,15 @@ static const struct user_machine machines[] = {
 #define OUR_MACHINE EM_NONE
 #endif
 
-const struct user_machine *user_machine_ours(void)
+const struct user_machine *user_machine_for(unsigned int elf_machine)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
-		if (machines[i].elf_machine == OUR_MACHINE)
+		if (machines[i].elf_machine == elf_machine)
 			return &machines[i];
 	return NULL;
+}
+
+const struct user_machine *user_machine_ours(void)
+{
+	return user_machine_for(OUR_MACHINE);
 }

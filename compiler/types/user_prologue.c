@@ -38,46 +38,21 @@ bool user_is_optimised(Dwarf_Die *function)
 	return producer.clang_version < 11 || clang_is_optimising(function);
 }
 
-static uint64_t row_address(Dwarf_Lines *rows, size_t index)
-{
-	Dwarf_Addr address = 0;
-
-	dwarf_lineaddr(dwarf_onesrcline(rows, index), &address);
-	return address;
-}
-
-static size_t first_row_from(Dwarf_Lines *rows, size_t count, uint64_t address)
-{
-	size_t low = 0, high = count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (row_address(rows, middle) < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 /* clang marks the place in the line table. gcc starts the function's second row there. */
 static bool find_body(Dwarf_Die *function, uint64_t entry, uint64_t end, uint64_t *body)
 {
 	bool is_gcc = die_producer(function).is_gcc;
-	Dwarf_Lines *rows;
-	Dwarf_Die unit;
-	size_t count;
+	struct user_table table;
 
-	if (!dwarf_diecu(function, &unit, NULL, NULL) || dwarf_getsrclines(&unit, &rows, &count))
+	if (!user_open_table(function, &table))
 		return false;
-	for (size_t i = first_row_from(rows, count, entry + 1); i < count; i++) {
+	for (size_t i = user_first_row_from(table, entry + 1); i < table.count; i++) {
 		bool is_marked = false;
 
-		*body = row_address(rows, i);
+		*body = user_row_address(table, i);
 		if (*body >= end)
 			break;
-		dwarf_lineprologueend(dwarf_onesrcline(rows, i), &is_marked);
+		dwarf_lineprologueend(dwarf_onesrcline(table.lines, i), &is_marked);
 		if (is_gcc || is_marked)
 			return true;
 	}
@@ -98,7 +73,7 @@ static bool may_be_loop_head(struct user_scope *scope, uint64_t end)
 			return true;
 	if (!user_find_code(debug, scope->probe, &code) || code.size < end - scope->probe)
 		return true;
-	return debug->machine->may_jump_to_start(code.bytes, end - scope->probe);
+	return debug->machine->find_jump_to_start(code.bytes, end - scope->probe, &(size_t){ 0 });
 }
 
 static bool has_parameters_in_frame(struct user_scope *scope)
@@ -112,8 +87,8 @@ static bool has_parameters_in_frame(struct user_scope *scope)
 
 		if (type->kind != CTYPE_INTEGER && type->kind != CTYPE_POINTER)
 			continue;
-		if (!user_locate(scope, &parameter, type, &location) || location.is_listed ||
-		    location.variable.place != PLACE_MEMORY)
+		if (!user_locate(scope, &parameter, &location) || location.is_listed ||
+		    !location.variable.is_stored)
 			return false;
 	}
 	return parameters.count > 0;

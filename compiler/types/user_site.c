@@ -31,7 +31,7 @@ static bool is_inlined_part(struct user_instance *instance)
 	return column && is_declared_at(die, line, column) && !is_declared_at(caller, line, column);
 }
 
-static struct user_instance *outermost(struct user_instance *instance)
+struct user_instance *user_outermost(struct user_instance *instance)
 {
 	while (instance->caller)
 		instance = instance->caller;
@@ -46,13 +46,18 @@ static bool is_resolver(const struct user_name *name, uint64_t address)
 	return false;
 }
 
+static bool is_indirect(const struct user_name *name)
+{
+	EACH (symbol, name->symbols)
+		if (symbol->kind == SYMBOL_RESOLVER)
+			return true;
+	return false;
+}
+
 /* A plain symbol beside an indirect one is an old version, which no new program calls. */
 static bool symbol_begins_call(const struct user_name *name, const struct user_symbol *symbol)
 {
-	EACH (other, name->symbols)
-		if (other->kind == SYMBOL_RESOLVER)
-			return false;
-	return symbol->kind != SYMBOL_FRAGMENT;
+	return !is_indirect(name) && symbol->kind != SYMBOL_FRAGMENT;
 }
 
 static bool instance_begins_call(struct user_debug *debug, const struct user_name *name,
@@ -61,20 +66,21 @@ static bool instance_begins_call(struct user_debug *debug, const struct user_nam
 	/* An instance with no instructions can be placed just past the end of its function. */
 	if (instance->caller)
 		return !is_inlined_part(instance) &&
-		       dwarf_haspc(&outermost(instance)->die, instance->entry) == 1;
+		       dwarf_haspc(&user_outermost(instance)->die, instance->entry) == 1;
 
 	const struct user_symbol *symbol = user_symbol_at(debug, instance->entry);
 
 	return !(symbol && symbol->kind == SYMBOL_FRAGMENT) && !is_resolver(name, instance->entry);
 }
 
-static struct user_scope *new_scope(struct user_debug *debug, struct user_instance *instance)
+struct user_scope *user_new_scope(struct user_debug *debug, struct user_instance *instance)
 {
-	struct user_instance *function = outermost(instance);
+	struct user_instance *function = user_outermost(instance);
 	struct user_scope *scope =
-		NEW(debug->arena, struct user_scope, .debug = debug, .die = instance->die,
+		NEW(debug->arena, struct user_scope, debug, instance, instance->die,
 		    .function = function->die, .symbol = user_symbol_at(debug, function->entry),
 		    .function_entry = function->entry, .probe = instance->entry,
+		    .view = die_number(&instance->die, DW_AT_GNU_entry_view, 0),
 		    .is_inlined = instance != function,
 		    .is_optimised = user_is_optimised(&function->die));
 
@@ -83,26 +89,50 @@ static struct user_scope *new_scope(struct user_debug *debug, struct user_instan
 	return scope;
 }
 
-/* Without DWARF there is no instance. */
-static void add_site(struct user_file *file, user_site_list *sites, uint64_t address,
-		     struct user_instance *instance)
+struct user_site *user_new_site(struct user_file *file, const char *name, uint64_t address,
+				struct user_scope *scope)
 {
 	struct user_debug *debug = file->debug;
-	struct user_code entry;
+	struct user_code code;
 
-	if (!user_find_code(debug, address, &entry))
-		return;
+	if (!user_find_code(debug, address, &code))
+		return NULL;
+
+	struct user_site *site =
+		NEW(debug->arena, struct user_site, file, name, .entry_offset = code.offset,
+		    .probe_offset = code.offset, .address = address, .scope = scope);
+
+	if (scope) {
+		site->source = die_source(debug->arena, &scope->die);
+		site->line = die_line(&scope->die);
+		site->is_inlined = scope->is_inlined;
+		site->entry_offset -= address - scope->instance->entry;
+	}
+	return site;
+}
+
+/* Without DWARF there is no instance. */
+static void add_site(struct user_file *file, const struct user_name *name, user_site_list *sites,
+		     uint64_t entry, struct user_instance *instance)
+{
+	struct user_debug *debug = file->debug;
+
 	EACH (site, *sites)
-		if (site->entry_offset == entry.offset)
+		if ((site->scope ? site->scope->instance->entry : site->address) == entry)
 			return;
 
-	struct user_site *site = NEW(debug->arena, struct user_site, .file = file,
-				     .entry_offset = entry.offset, .probe_offset = entry.offset);
+	struct user_scope *scope = instance ? user_new_scope(debug, instance) : NULL;
+	struct user_site *site =
+		user_new_site(file, name->text, scope ? scope->probe : entry, scope);
 
-	if (instance) {
-		site->scope = new_scope(debug, instance);
-		site->is_inlined = site->scope->is_inlined;
-		site->probe_offset += site->scope->probe - address;
+	if (!site)
+		return;
+	if (!site->is_inlined) {
+		const struct user_symbol *symbol = user_symbol_at(debug, entry);
+
+		site->is_exported = symbol && symbol->is_global;
+		site->is_at_entry = site->address == entry;
+		site->doubt = user_loops_to_entry(debug, entry) ? DOUBT_LOOP_HEAD : DOUBT_NONE;
 	}
 	PUSH(debug->arena, *sites, site);
 }
@@ -117,12 +147,12 @@ user_site_list user_file_sites(struct user_file *file, const char *function)
 		return sites;
 	EACH (instance, name->instances)
 		if (instance_begins_call(debug, name, instance))
-			add_site(file, &sites, instance->entry, instance);
+			add_site(file, name, &sites, instance->entry, instance);
 
 	/* This adds code that has no DWARF, or has it under another name, as an alias does. */
 	EACH (symbol, name->symbols)
 		if (symbol_begins_call(name, symbol))
-			add_site(file, &sites, symbol->address,
+			add_site(file, name, &sites, symbol->address,
 				 user_function_at(debug, symbol->address));
 	return sites;
 }
@@ -154,4 +184,18 @@ name_list user_file_function_names(struct user_file *file)
 	if (functions.count)
 		qsort(functions.items, functions.count, sizeof(*functions.items), compare_names);
 	return functions;
+}
+
+bool user_function_is_indirect(struct user_file *file, const char *function)
+{
+	const struct user_name *name = user_index_find(file->debug, function);
+
+	return name && is_indirect(name);
+}
+
+bool user_function_was_inlined(struct user_file *file, const char *function)
+{
+	const struct user_name *name = user_index_find(file->debug, function);
+
+	return name && name->was_inlined;
 }

@@ -230,14 +230,47 @@ static int64_t take_bits(uint64_t word, uint64_t first, uint32_t count, bool is_
 	return is_signed ? (int64_t)word >> (64 - count) : (int64_t)(word >> (64 - count));
 }
 
+static uint64_t calculate(enum arithmetic operation, uint64_t left, uint64_t right)
+{
+	switch (operation) {
+	case ARITHMETIC_SUBTRACT:
+		return left - right;
+	case ARITHMETIC_AND:
+		return left & right;
+	default:
+		assert_int_equal(operation, ARITHMETIC_ADD);
+		return left + right;
+	}
+}
+
+static uint64_t evaluate(const struct trace *trace, const struct user_term *term)
+{
+	uint64_t number = (uint64_t)term->number,
+		 left = term->left ? evaluate(trace, term->left) : 0, word = 0;
+
+	switch (term->kind) {
+	case TERM_NUMBER:
+		break;
+	case TERM_REGISTER:
+		return number + read_register(&trace->registers, term->dwarf_register);
+	case TERM_ADDRESS:
+		return number + trace->hit->address - trace->hit->site->address;
+	case TERM_READ:
+		peek(trace, left, &word, number);
+		return word;
+	case TERM_BITS:
+		return (uint64_t)take_bits(left, term->low_bit, (uint32_t)number, term->is_signed);
+	case TERM_ARITHMETIC:
+		return calculate(term->operation, left, evaluate(trace, term->right));
+	}
+	return number;
+}
+
 static int64_t read_variable(const struct trace *trace, const struct user_variable *variable)
 {
-	uint64_t word = (uint64_t)variable->offset;
+	uint64_t word = evaluate(trace, variable->term);
 
-	if (variable->place == PLACE_CONSTANT)
-		return variable->offset;
-	word += read_register(&trace->registers, variable->dwarf_register);
-	if (variable->place == PLACE_MEMORY)
+	if (variable->is_stored)
 		peek(trace, word, &word, variable->type->size);
 	return take_bits(word, 0, 8 * variable->type->size, variable->type->is_signed);
 }
@@ -389,7 +422,7 @@ static void types_are_described(void **state)
 	assert_string_equal(user_file_type(file, "receipt")->name, "receipt");
 	assert_null(user_file_type(file, "widths"));
 	assert_string_equal(user_site_return_type(site)->target->name, "order");
-	assert_string_equal(joined(user_site_variable_names(site)), "order ");
+	assert_string_equal(joined(user_site_parameter_names(site)), "order ");
 	user_file_close(file);
 }
 

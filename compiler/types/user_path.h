@@ -1,0 +1,11 @@
+/* Finds the files that a probe point names. No program is run for that, not even ldd. */
+#pragma once
+
+#include "runtime/base/arena.h"
+
+/*
+ * Both give each real file once. A plain name that is not found comes back as it is, so that
+ * opening it tells what is wrong. `program` is the one whose libraries are meant, or NULL.
+ */
+name_list user_find_programs(struct arena *arena, const char *pattern, const char *program);
+name_list user_find_libraries(struct arena *arena, const char *pattern, const char *program);

@@ -1,0 +1,133 @@
+/* Finds the file that a program's debug information was moved to. */
+#include "compiler/types/user_debug.h"
+
+#include <elfutils/libdwelf.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <zlib.h>
+
+#include "runtime/base/text.h"
+
+static name_list debug_folders(struct arena *arena)
+{
+	char *list = arena_printf(arena, "%s:/usr/lib/debug", getenv("NTAP_DEBUG_PATH") ?: "");
+	name_list folders = { 0 };
+
+	for (const char *folder; (folder = strsep(&list, ":"));)
+		if (folder[0])
+			PUSH(arena, folders, folder);
+	return folders;
+}
+
+static name_list paths_by_build_id(struct arena *arena, const char *build_id)
+{
+	name_list folders = debug_folders(arena), paths = { 0 };
+
+	EACH (folder, folders)
+		if (build_id[0])
+			PUSH(arena, paths,
+			     arena_printf(arena, "%s/.build-id/%.2s/%s.debug", folder, build_id,
+					  build_id + 2));
+	return paths;
+}
+
+/* A name that is relative to the folder of the file at `from`. */
+static const char *beside(struct arena *arena, const char *from, const char *name)
+{
+	return name[0] == '/'
+		       ? name
+		       : arena_printf(arena, "%.*s%s", (int)(basename(from) - from), from, name);
+}
+
+static void add_linked_paths(struct arena *arena, const char *program, const char *link,
+			     name_list *paths)
+{
+	name_list folders = debug_folders(arena);
+
+	PUSH(arena, *paths, beside(arena, program, link));
+	PUSH(arena, *paths, beside(arena, program, arena_printf(arena, ".debug/%s", link)));
+	EACH (folder, folders)
+		PUSH(arena, *paths,
+		     arena_printf(arena, "%s%s", folder, beside(arena, program, link)));
+}
+
+static bool has_checksum(Elf *elf, GElf_Word checksum)
+{
+	size_t size = 0;
+	const char *bytes = elf_rawfile(elf, &size);
+
+	return bytes && crc32_z(0, (const Bytef *)bytes, size) == checksum;
+}
+
+/* A file from another build would give wrong places. Without a build-id, a checksum tells. */
+static const char *open_first(struct arena *arena, name_list paths, const char *build_id,
+			      GElf_Word checksum, struct user_elf *opened)
+{
+	struct error ignored;
+
+	EACH (path, paths) {
+		if (!user_open_elf(path, opened, &ignored))
+			continue;
+		if (build_id[0] ? same(user_build_id(arena, opened->elf), build_id)
+				: has_checksum(opened->elf, checksum))
+			return path;
+		user_close_elf(opened);
+	}
+	return NULL;
+}
+
+/* dwz moves what several files share to yet another. */
+static void open_shared(struct user_debug *debug, const char *from)
+{
+	const char *link;
+	const void *id;
+	ssize_t size = debug->dwarf ? dwelf_dwarf_gnu_debugaltlink(debug->dwarf, &link, &id) : 0;
+	char real_path[PATH_MAX];
+
+	if (size <= 0 || !realpath(from, real_path))
+		return;
+
+	const char *build_id = user_hex(debug->arena, id, size);
+	name_list paths = paths_by_build_id(debug->arena, build_id);
+
+	PUSH(debug->arena, paths, beside(debug->arena, real_path, link));
+	if (open_first(debug->arena, paths, build_id, 0, &debug->shared))
+		debug->shared_dwarf = dwarf_begin_elf(debug->shared.elf, DWARF_C_READ, NULL);
+	if (debug->shared_dwarf) {
+		dwarf_setalt(debug->dwarf, debug->shared_dwarf);
+		return;
+	}
+	/* The rest refers to it for its names and types. */
+	dwarf_end(debug->dwarf);
+	debug->dwarf = NULL;
+}
+
+static const char *open_separate(struct user_file *file)
+{
+	struct user_debug *debug = file->debug;
+	name_list paths = paths_by_build_id(debug->arena, file->build_id), others = { 0 };
+	GElf_Word checksum = 0;
+	const char *link = dwelf_elf_gnu_debuglink(debug->program.elf, &checksum);
+
+	if (link)
+		add_linked_paths(debug->arena, file->path, link, &paths);
+	EACH (path, paths)
+		if (!same(path, file->path))
+			PUSH(debug->arena, others, path);
+	return open_first(debug->arena, others, file->build_id, checksum, &debug->separate);
+}
+
+void user_open_dwarf(struct user_file *file)
+{
+	struct user_debug *debug = file->debug;
+
+	debug->dwarf = dwarf_begin_elf(debug->program.elf, DWARF_C_READ, NULL);
+
+	const char *separate = user_has_dwarf(debug) ? NULL : open_separate(file);
+
+	if (separate) {
+		dwarf_end(debug->dwarf);
+		debug->dwarf = dwarf_begin_elf(debug->separate.elf, DWARF_C_READ, NULL);
+	}
+	open_shared(debug, separate ?: file->path);
+}

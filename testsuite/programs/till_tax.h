@@ -1,0 +1,5 @@
+#pragma once
+
+extern int tax_rate;
+
+long tax(long amount);
