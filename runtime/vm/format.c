@@ -198,11 +198,11 @@ static void add_string(struct text *out, const struct conversion *conversion, st
 	char string[NTAP_STRING_BYTES + 1] = { 0 };
 	struct text expanded = { 0 };
 	const char *shown = memcpy(string, value.bytes, value.room);
+	bool must_expand = !keeps_tokens || conversion->precision != ABSENT;
 
-	if (symbols) {
+	if (symbols && (must_expand || conversion->width > 0)) {
 		symbols_expand(symbols, string, &expanded);
-		if (!keeps_tokens || conversion->precision != ABSENT ||
-		    shortfall(conversion->width, expanded.length))
+		if (must_expand || expanded.length < NTAP_STRING_BYTES)
 			shown = text_string(&expanded);
 	}
 	add_padded(out, conversion, shown, within_precision(conversion, strlen(shown)));
