@@ -16,12 +16,17 @@ libruntime_a_SOURCES = \
 	runtime/kernel/kallsyms.c runtime/kernel/kallsyms.h \
 	runtime/kernel/running.c runtime/kernel/running.h \
 	runtime/kernel/types.c runtime/kernel/types.h \
+	runtime/load/attach.c runtime/load/attach.h \
 	runtime/load/build_id.c runtime/load/build_id.h \
+	runtime/load/fentry.c runtime/load/fentry.h \
 	runtime/load/layout.c runtime/load/layout.h \
 	runtime/load/object.c runtime/load/object.h \
+	runtime/load/omissions.c runtime/load/omissions.h \
 	runtime/load/plan.c runtime/load/plan.h \
 	runtime/load/probes.c runtime/load/probes.h \
 	runtime/load/refusal.c runtime/load/refusal.h \
+	runtime/load/release.c runtime/load/release.h \
+	runtime/load/targets.c runtime/load/targets.h \
 	runtime/options.c runtime/options.h \
 	runtime/profile/collector.c runtime/profile/collector.h \
 	runtime/profile/flights.c runtime/profile/flights.h \

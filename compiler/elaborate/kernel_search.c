@@ -143,6 +143,25 @@ static bool is_in_system(const struct kernel_request *request, const char *name)
 	return is_there;
 }
 
+/* Each tracepoint brings some of these. They can be half of a module, and do none of its work. */
+static bool is_tracing_plumbing(const char *function)
+{
+	static const char *const prefixes[] = {
+		"__bpf_trace_",
+		"__probestub_",
+		"__traceiter_",
+		"perf_trace_",
+		"trace_event_get_offsets_",
+		"trace_event_raw_event_",
+		"trace_raw_output_",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (strncmp(function, prefixes[i], strlen(prefixes[i])) == 0)
+			return true;
+	return false;
+}
+
 static void match_in(const struct kernel_request *request, const char *module,
 		     kernel_hook_list *hooks)
 {
@@ -151,7 +170,7 @@ static void match_in(const struct kernel_request *request, const char *module,
 						request->is_tracepoint);
 
 	EACH (name, names)
-		if (!request->system || is_in_system(request, name))
+		if (request->system ? is_in_system(request, name) : !is_tracing_plumbing(name))
 			PUSH(elaborator->arena, *hooks, ((struct kernel_hook){ module, name }));
 }
 

@@ -53,14 +53,23 @@ static bool resolve_member(struct kernel_type parent, const struct manifest_layo
 	return true;
 }
 
-/* A small struct passed by value takes two registers. */
+/*
+ * A small struct passed by value takes two registers. A large one goes on the stack on x86, and by
+ * reference on arm64; x86 also passes first where to put a large result.
+ */
 static int64_t words_before(const struct kernel_signature *signature, uint32_t parameter,
 			    bool is_tracepoint)
 {
-	int64_t words = parameter;
+	bool is_x86 = same(NATIVE_ARCH, "x86_64");
+	int64_t words = is_x86 && btf__resolve_size(signature->btf, signature->return_type) > 16;
 
-	for (uint32_t i = 0; i < parameter && !is_tracepoint; i++)
-		words += btf__resolve_size(signature->btf, signature->parameters[i].type) > 8;
+	if (is_tracepoint)
+		return parameter;
+	for (uint32_t i = 0; i < parameter; i++) {
+		int64_t bytes = btf__resolve_size(signature->btf, signature->parameters[i].type);
+
+		words += bytes > 16 ? !is_x86 : 1 + (bytes > 8);
+	}
 	return words;
 }
 
@@ -77,10 +86,8 @@ static bool resolve_parameter(struct kernel_types *types, const struct manifest_
 		return fail(error, "this kernel has no %s", site->name);
 	if (question->kind == LAYOUT_RETURN) {
 		answer->value = words_before(&signature, signature.count, false);
-		return (answer->value < MAX_LISTED_ARGUMENTS &&
-			has_expected_type(
-				question,
-				(struct kernel_type){ signature.btf, signature.return_type })) ||
+		return has_expected_type(question, (struct kernel_type){ signature.btf,
+									 signature.return_type }) ||
 		       fail(error, "what %s returns cannot be read in this kernel", site->name);
 	}
 	for (uint32_t i = 0; i < signature.count; i++)
@@ -93,11 +100,9 @@ static bool resolve_parameter(struct kernel_types *types, const struct manifest_
 		return fail(error, "this kernel's %s has no parameter '%s' of the expected type",
 			    site->name, question->name);
 	answer->value = words_before(&signature, index, is_tracepoint);
-	if (answer->value >= (is_tracepoint ? MAX_LISTED_ARGUMENTS : MAX_REGISTER_ARGUMENTS))
-		return fail(error,
-			    "parameter '%s' of %s is not passed in one of the first %d registers",
-			    question->name, site->name, MAX_REGISTER_ARGUMENTS);
-	return true;
+	return answer->value < MAX_LISTED_ARGUMENTS ||
+	       fail(error, "parameter '%s' of %s is not among the first %d", question->name,
+		    site->name, MAX_LISTED_ARGUMENTS);
 }
 
 /* A module that is not there must not be answered for by a namesake in the kernel. */

@@ -7,7 +7,7 @@
 
 enum {
 	MAX_REGISTER_ARGUMENTS = 6, /* that a kprobe reads */
-	MAX_LISTED_ARGUMENTS = 12,  /* of a tracepoint */
+	MAX_LISTED_ARGUMENTS = 12,  /* of a tracepoint, or for fentry */
 };
 
 /* Fails if the kernel lacks the thing, or has it with another type than the script expects. */

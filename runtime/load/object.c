@@ -27,14 +27,21 @@ struct bpf_map *object_map(const struct object *object, const char *name, size_t
 	return bpf_object__find_map_by_name(object->bpf, number == NO_NUMBER ? name : numbered);
 }
 
-struct bpf_program *object_site_program(const struct object *object,
-					const struct manifest_site *site, size_t index)
+static struct bpf_program *find_program(const struct bpf_object *bpf, size_t site, bool is_kprobe)
 {
-	bool is_kprobe = site->kind == SITE_KERNEL_FUNCTION && object->uses_kprobes;
 	char name[64];
 
-	snprintf(name, sizeof(name), "site_%zu%s", index, is_kprobe ? "_kprobe" : "");
-	return bpf_object__find_program_by_name(object->bpf, name);
+	snprintf(name, sizeof(name), "site_%zu%s", site, is_kprobe ? "_kprobe" : "");
+	return bpf_object__find_program_by_name(bpf, name);
+}
+
+struct bpf_program *object_site_program(const struct object *object, size_t site, bool is_kprobe)
+{
+	struct bpf_program *program = find_program(object->bpf, site, is_kprobe);
+
+	return object->more && !bpf_program__autoload(program)
+		       ? find_program(object->more, site, is_kprobe)
+		       : program;
 }
 
 static size_t mapped_bytes(const struct table *table)
@@ -163,23 +170,58 @@ static bool write_config(struct object *object, const struct manifest *manifest,
 	return bpf_map__set_initial_value(map, bytes, size) == 0;
 }
 
-static bool configure(struct object *object, const struct manifest *manifest,
-		      const struct plan *plan, struct error *error)
+static bool select_programs(struct bpf_object *bpf, target_list targets, struct error *error)
 {
+	EACH (target, targets) {
+		EACH (site, target->sites) {
+			struct bpf_program *program = find_program(bpf, site, target->uses_kprobe);
+
+			if (!program)
+				return fail(error,
+					    "the bundle is corrupt: it has no program for %s",
+					    target->first->name);
+			bpf_program__set_autoload(program, !target->lack);
+		}
+	}
+	return true;
+}
+
+/* With none of its programs selected. */
+static struct bpf_object *open_bundle(const struct bundle *bundle, char *log, struct error *error)
+{
+	LIBBPF_OPTS(bpf_object_open_opts, how, .object_name = "ntap", .kernel_log_buf = log,
+		    .kernel_log_size = VERIFIER_LOG_BYTES);
+	struct bpf_object *bpf = bpf_object__open_mem(bundle->bytes, bundle->size, &how);
 	struct bpf_program *program;
 
-	bpf_object__for_each_program(program, object->bpf)
-		bpf_program__set_autoload(program, program == identify_program(object));
-	EACH (site, manifest->sites) {
-		program = object_site_program(object, site, site_index);
-		if (!program)
-			return fail(error, "the bundle is corrupt: it has no program for %s",
-				    site->name);
-		bpf_program__set_autoload(program, plan->site_is_used[site_index]);
+	if (!bpf) {
+		fail(error, "the bundle is corrupt: its BPF object cannot be opened");
+		return NULL;
 	}
+	bpf_object__for_each_program(program, bpf) bpf_program__set_autoload(program, false);
+	return bpf;
+}
+
+static bool load_selected(struct bpf_object *bpf, const struct manifest *manifest, const char *log,
+			  struct error *error)
+{
+	if (bpf_object__load(bpf) == 0)
+		return true;
+	refusal_explain(manifest, errno, log, error);
+	return false;
+}
+
+static bool configure(struct object *object, const struct manifest *manifest,
+		      const struct plan *plan, const struct run_options *options,
+		      struct error *error)
+{
+	describe_machine(&object->config, options);
+	size_maps(object, manifest, plan, options);
+	if (identify_program(object))
+		bpf_program__set_autoload(identify_program(object), true);
 	if (!write_config(object, manifest, plan))
 		return fail(error, "the bundle is corrupt: it has no room for its settings");
-	return true;
+	return select_programs(object->bpf, plan->targets, error);
 }
 
 static bool map_state(struct object *object, struct error *error)
@@ -201,40 +243,54 @@ static bool map_state(struct object *object, struct error *error)
 }
 
 struct object *object_load(const struct bundle *bundle, const struct plan *plan,
-			   const struct run_options *options, bool uses_kprobes,
-			   struct error *error)
+			   const struct run_options *options, struct error *error)
 {
 	struct arena *arena = arena_new();
-	struct object *object =
-		NEW(arena, struct object, .config = plan->config, .arena = arena,
-		    .uses_kprobes = uses_kprobes, .barrier_map = -1, .barrier_value = -1);
-	char *log =
-		xcalloc(1, VERIFIER_LOG_BYTES); /* no page of it is touched unless a load fails */
-	LIBBPF_OPTS(bpf_object_open_opts, how, .object_name = "ntap", .kernel_log_buf = log,
-		    .kernel_log_size = VERIFIER_LOG_BYTES);
-	bool ok = false;
+	struct object *object = NEW(arena, struct object, .config = plan->config, .arena = arena,
+				    .barrier_map = -1, .barrier_value = -1);
+	char *log = xcalloc(1, VERIFIER_LOG_BYTES); /* untouched unless a load fails */
 
 	refusal_listen(options->verbosity > 1);
-	object->bpf = bpf_object__open_mem(bundle->bytes, bundle->size, &how);
-	if (!object->bpf) {
-		fail(error, "the bundle is corrupt: its BPF object cannot be opened");
-		goto out;
-	}
-	describe_machine(&object->config, options);
-	size_maps(object, bundle->manifest, plan, options);
-	if (!configure(object, bundle->manifest, plan, error))
-		goto out;
-	if (bpf_object__load(object->bpf)) {
-		refusal_explain(bundle->manifest, errno, log, error);
-		goto out;
-	}
-	ok = map_state(object, error);
-out:
+	object->bpf = open_bundle(bundle, log, error);
+
+	bool ok = object->bpf && configure(object, bundle->manifest, plan, options, error) &&
+		  load_selected(object->bpf, bundle->manifest, log, error) &&
+		  map_state(object, error);
+
 	free(log);
 	if (ok)
 		return object;
 	object_free(object);
 	return NULL;
+}
+
+static bool share_maps(struct object *object, struct error *error)
+{
+	struct bpf_map *map, *original = NULL;
+
+	bpf_object__for_each_map(map, object->more)
+	{
+		original = bpf_object__next_map(object->bpf, original);
+		if (bpf_map__fd(original) >= 0 && bpf_map__reuse_fd(map, bpf_map__fd(original)))
+			return fail(error, "cannot share the script's tables: %s", strerror(errno));
+	}
+	return true;
+}
+
+/* An object loads only once, so the bundle is opened anew. */
+bool object_load_more(struct object *object, const struct bundle *bundle, target_list targets,
+		      struct error *error)
+{
+	char *log = xcalloc(1, VERIFIER_LOG_BYTES);
+
+	object->more = open_bundle(bundle, log, error);
+
+	bool ok = object->more && share_maps(object, error) &&
+		  select_programs(object->more, targets, error) &&
+		  load_selected(object->more, bundle->manifest, log, error);
+
+	free(log);
+	return ok;
 }
 
 /* The kernel ends an update of a map of maps only after a grace period for BPF programs. */
@@ -265,6 +321,7 @@ void object_free(struct object *object)
 		close(object->barrier_map);
 	if (object->barrier_value >= 0)
 		close(object->barrier_value);
+	bpf_object__close(object->more);
 	bpf_object__close(object->bpf);
 	arena_free(object->arena);
 }

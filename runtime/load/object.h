@@ -23,21 +23,23 @@ struct object {
 	struct ntap_config config;
 	struct ntap_state *state;
 	size_t global_words;
-	bool uses_kprobes; /* for kernel functions, in place of fentry */
 
 	struct arena *arena;
+	struct bpf_object *more; /* a second copy, for programs that were loaded later */
 	LIST(struct table *) tables;
 	int barrier_map, barrier_value;
 };
 
 /* The object starts disarmed. */
 struct object *object_load(const struct bundle *bundle, const struct plan *plan,
-			   const struct run_options *options, bool uses_kprobes,
-			   struct error *error);
+			   const struct run_options *options, struct error *error);
 void object_free(struct object *object);
 
-struct bpf_program *object_site_program(const struct object *object,
-					const struct manifest_site *site, size_t index);
+/* Once more, the programs of targets that have turned to kprobes. They share the same maps. */
+bool object_load_more(struct object *object, const struct bundle *bundle, target_list targets,
+		      struct error *error);
+
+struct bpf_program *object_site_program(const struct object *object, size_t site, bool is_kprobe);
 
 /* These take a map's name and its number, or NO_NUMBER, and return NULL if it is not there. */
 #define NO_NUMBER SIZE_MAX

@@ -10,11 +10,18 @@ struct obstacle {
 	name_list unloaded;
 };
 
+/* A match of a wildcard that does not fit this kernel. */
+struct misfit {
+	const struct manifest_choice *match;
+	const struct error *cause;
+};
+
 struct planner {
 	struct arena *arena;
 	const struct manifest *manifest;
 	struct running_kernel kernel;
 	struct plan *plan;
+	LIST(struct misfit) misfits;
 };
 
 #define OTHER_KERNEL_HELP                                                                          \
@@ -100,6 +107,37 @@ static bool handler_fits(struct planner *planner, const struct manifest_handler 
 	return fits;
 }
 
+bool is_match_of(const struct manifest *manifest, const struct manifest_choice *point,
+		 const struct manifest_choice *list)
+{
+	if (!same(point->text, list->text))
+		return false;
+	if (point->handler >= 0)
+		return manifest->sites.items[manifest->handlers.items[point->handler]->site]
+			->is_matched;
+	return point->points.count && is_match_of(manifest, point->points.items[0], point);
+}
+
+static bool choose(struct planner *planner, const struct manifest_choice *choice,
+		   number_list *chosen, struct obstacle *obstacle);
+
+/* A wildcard does with as many of its matches as fit. */
+static void choose_match(struct planner *planner, const struct manifest_choice *match,
+			 number_list *chosen, struct obstacle *obstacle)
+{
+	struct obstacle own = { .unloaded = obstacle->unloaded };
+
+	if (choose(planner, match, chosen, &own))
+		return;
+	obstacle->unloaded = own.unloaded;
+	if (!obstacle->error.cause[0])
+		obstacle->error = own.error;
+	if (!own.error.cause[0])
+		fail(&own.error, "its module is not loaded");
+	PUSH(planner->arena, planner->misfits,
+	     ((struct misfit){ match, arena_copy(planner->arena, &own.error, sizeof(own.error)) }));
+}
+
 /* Adds the handlers that the choice comes to here, and returns whether there are any. */
 static bool choose(struct planner *planner, const struct manifest_choice *choice,
 		   number_list *chosen, struct obstacle *obstacle)
@@ -113,21 +151,25 @@ static bool choose(struct planner *planner, const struct manifest_choice *choice
 	}
 
 	struct obstacle passed_over = { 0 };
-	size_t before = chosen->count;
+	size_t before = chosen->count, misfits_before = planner->misfits.count;
 
 	EACH (point, choice->points) {
 		bool is_needed = !point->is_optional && !point->is_sufficient;
 
-		if (choose(planner, point, chosen, is_needed ? obstacle : &passed_over)) {
+		if (is_match_of(planner->manifest, point, choice)) {
+			choose_match(planner, point, chosen, &passed_over);
+		} else if (choose(planner, point, chosen, is_needed ? obstacle : &passed_over)) {
 			if (point->is_sufficient)
 				break;
 		} else if (is_needed) {
 			chosen->count = before;
+			planner->misfits.count = misfits_before;
 			return false;
 		}
 	}
 	if (chosen->count > before)
 		return true;
+	planner->misfits.count = misfits_before;
 	EACH (module, passed_over.unloaded)
 		blame(planner, module, &passed_over.error, obstacle);
 	if (choice->absence[0])
@@ -179,20 +221,20 @@ static bool plan_unit(struct planner *planner, size_t index, struct error *error
 	struct obstacle obstacle = { 0 };
 	number_list chosen = { 0 };
 	name_list losses = { 0 };
+	size_t misfits_before = planner->misfits.count;
 	bool fits = choose_unit(planner, unit, &chosen, &losses, &obstacle);
 
 	EACH (helper, unit->helpers)
 		fits &= choose_unit(planner, manifest->units.items[helper], &chosen, &losses,
 				    &obstacle);
 	if (!fits) {
+		planner->misfits.count = misfits_before;
 		explain(planner, &obstacle, error);
 		return false;
 	}
 	plan->unit_runs[index] = true;
-	EACH (handler, chosen) {
+	EACH (handler, chosen)
 		plan->handler_is_enabled[handler] = true;
-		plan->site_is_used[manifest->handlers.items[handler]->site] = true;
-	}
 	EACH (loss, losses)
 		PUSH(planner->arena, plan->missing_hooks, loss);
 	return true;
@@ -238,6 +280,50 @@ static bool plan_units(struct planner *planner, struct error *error)
 	return ok;
 }
 
+static struct probe_target *target_for(struct planner *planner, int64_t handler)
+{
+	int64_t site = planner->manifest->handlers.items[handler]->site;
+	struct plan *plan = planner->plan;
+
+	if (!plan->target_of_site[site])
+		plan->target_of_site[site] =
+			targets_add(planner->arena, &plan->targets, planner->manifest, site);
+	return plan->target_of_site[site];
+}
+
+/* One that another probe names stays, and only the wildcard's handler is lost. */
+static void leave_out(struct planner *planner, struct misfit misfit)
+{
+	const struct manifest_choice *leaf = misfit.match;
+
+	while (leaf->handler < 0)
+		leaf = leaf->points.items[0];
+
+	struct probe_target *target = target_for(planner, leaf->handler);
+
+	if (target->is_matched)
+		target->lack = misfit.cause;
+	else
+		PUSH(planner->arena, planner->plan->notices,
+		     arena_printf(planner->arena, "warning: %s leaves out %s: %s", leaf->text,
+				  target->first->name, misfit.cause->cause));
+}
+
+static void plan_targets(struct planner *planner)
+{
+	struct plan *plan = planner->plan;
+
+	for (size_t i = 0; i < planner->manifest->handlers.count; i++)
+		if (plan->handler_is_enabled[i])
+			target_for(planner, (int64_t)i);
+	EACH (misfit, planner->misfits)
+		leave_out(planner, misfit);
+	EACH (target, plan->targets)
+		if (target->first->kind == SITE_KERNEL_FUNCTION && !target->lack)
+			target_survey(target, planner->arena, &planner->kernel, planner->manifest,
+				      plan->layouts);
+}
+
 static void plan_family(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
@@ -245,9 +331,8 @@ static void plan_family(struct planner *planner)
 	struct kernel_type task;
 	bool probes_program = false;
 
-	EACH (site, planner->manifest->sites)
-		probes_program |=
-			site->kind == SITE_USER_FUNCTION && plan->site_is_used[site_index];
+	EACH (target, plan->targets)
+		probes_program |= target->first->kind == SITE_USER_FUNCTION;
 	if (!probes_program)
 		return;
 	if (!kernel_find_struct(planner->kernel.types, KERNEL_PROPER, "task_struct", &task) ||
@@ -268,19 +353,23 @@ struct plan *plan_make(struct arena *arena, const struct manifest *manifest, boo
 	struct planner planner = {
 		.arena = arena,
 		.manifest = manifest,
-		.kernel = { arena, .types = kernel_types_new(btf_open_in_directory,
-							     RUNNING_BTF_DIRECTORY) },
-		.plan = NEW(arena, struct plan,
+		.kernel = { arena_new(), .types = kernel_types_new(btf_open_in_directory,
+								   RUNNING_BTF_DIRECTORY) },
+		.plan = NEW(arena, struct plan, arena,
 			    .layouts = arena_alloc(arena, manifest->layouts.count *
 								  sizeof(struct ntap_layout)),
 			    .handler_is_enabled = arena_alloc(arena, manifest->handlers.count),
-			    .site_is_used = arena_alloc(arena, manifest->sites.count),
+			    .target_of_site = arena_alloc(
+				    arena, manifest->sites.count * sizeof(struct probe_target *)),
 			    .unit_runs = arena_alloc(arena, manifest->units.count)),
 	};
 	bool ok = plan_units(&planner, error);
 
+	if (ok)
+		plan_targets(&planner);
 	if (ok && follows_family)
 		plan_family(&planner);
 	kernel_types_free(planner.kernel.types);
+	arena_free(planner.kernel.arena);
 	return ok ? planner.plan : NULL;
 }

@@ -1,160 +1,213 @@
 #include "runtime/load/probes.h"
 
-#include <bpf/bpf.h>
 #include <errno.h>
-#include <linux/perf_event.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/base/file.h"
+#include "runtime/base/clock.h"
 #include "runtime/kernel/access.h"
+#include "runtime/load/fentry.h"
+#include "runtime/load/omissions.h"
+#include "runtime/load/release.h"
 
-/*
- * -c follows the command's children, so its breakpoints go into every process that runs the file,
- * and BPF ignores strangers. That would be too dear for a library that the whole machine uses.
- */
-static pid_t breakpoint_pid(const struct manifest_site *site, const struct ntap_config *config)
+enum {
+	MAX_AWAITED_PROBES = 48, /* at about a tenth of a second each */
+	KERNEL_ENOTSUPP = 524,	 /* not meant to reach programs, so libc has no words for it */
+};
+
+struct job {
+	struct arena *arena;
+	const struct bundle *bundle;
+	const struct plan *plan;
+	const struct run_options *options;
+	struct probes *probes;
+	struct error *error;
+};
+
+/* After job->error has been set. Returns whether the run can do without the target. */
+static bool give_up(struct job *job, struct probe_target *target)
 {
-	if (!config->target_pid || (config->follows_family && !site->is_library))
-		return -1;
-	return (pid_t)config->target_pid;
+	if (target->is_matched)
+		target->lack = arena_copy(job->arena, job->error, sizeof(*job->error));
+	return target->is_matched;
 }
 
-static bool keep(struct probe *probe, const struct object *object, struct bpf_link *link)
+static bool give_up_function(struct job *job, struct probe_target *target)
 {
-	if (link)
-		PUSH(object->arena, probe->links, link);
-	return link != NULL;
+	enum attach_mode mode = job->options->attach;
+	const char *causes = mode == ATTACH_KPROBE ? target->no_kprobe : target->no_fentry;
+
+	if (mode == ATTACH_AUTO && !same(target->no_fentry, target->no_kprobe))
+		causes = arena_printf(job->arena, "not by fentry (%s), nor by a kprobe (%s)",
+				      target->no_fentry, target->no_kprobe);
+	fail(job->error, "cannot probe %s in %s: %s", target->first->name, target->module, causes);
+	if (mode != ATTACH_AUTO && !(target->no_fentry && target->no_kprobe))
+		with_help(job->error, "try it without --attach");
+	else
+		with_help(job->error, "the kernel does not let every function be probed; try its "
+				      "caller, or a tracepoint");
+	return give_up(job, target);
 }
 
-static bool attach_uprobe(struct probe *probe, const struct object *object)
+static bool is_function(const struct probe_target *target)
 {
-	const struct manifest_site *site = probe->site;
-	LIBBPF_OPTS(bpf_uprobe_opts, how, .retprobe = site->is_return,
-		    .ref_ctr_offset = site->semaphore);
-
-	return keep(probe, object,
-		    bpf_program__attach_uprobe_opts(probe->program,
-						    breakpoint_pid(site, &object->config),
-						    site->owner, site->offset, &how));
+	return target->first->kind == SITE_KERNEL_FUNCTION && !target->lack;
 }
 
-/* Asked for as a frequency, a rate that the kernel would throttle is refused. */
-static bool attach_profile(struct probe *probe, const struct object *object)
+static bool may_use_kprobe(const struct job *job, struct probe_target *target)
 {
-	struct perf_event_attr clock = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = sizeof(clock),
-		.config = PERF_COUNT_SW_CPU_CLOCK,
-		.sample_freq = probe->site->hz,
-		.freq = true,
-		.disabled = true,
-	};
+	if (!target->no_kprobe && !kernel_has_kprobes())
+		target->no_kprobe = "this kernel lacks CONFIG_KPROBE_EVENTS";
+	return job->options->attach != ATTACH_FENTRY && !target->no_kprobe;
+}
 
-	for (uint32_t cpu = 0; cpu < object->config.cpus; cpu++) {
-		int event = (int)syscall(SYS_perf_event_open, &clock, -1, cpu, -1,
-					 PERF_FLAG_FD_CLOEXEC);
-
-		if (event < 0 && errno == ENODEV) /* it is offline */
-			continue;
-		if (event < 0)
-			return false;
-		if (!keep(probe, object, bpf_program__attach_perf_event(probe->program, event))) {
-			close(event);
-			return false;
-		}
-	}
+static bool turn_to_kprobe(struct job *job, struct probe_target *target)
+{
+	if (!may_use_kprobe(job, target))
+		return give_up_function(job, target);
+	if (job->options->verbosity && job->options->attach == ATTACH_AUTO)
+		notice("trying a kprobe on %s, as fentry will not do: %s", target->first->name,
+		       target->no_fentry);
+	target->uses_kprobe = true;
 	return true;
 }
 
-static bool attach(struct probe *probe, const struct object *object)
+static bool choose_mechanism(struct job *job, struct probe_target *target)
 {
-	const struct manifest_site *site = probe->site;
-
-	switch (site->kind) {
-	case SITE_TRACEPOINT:
-		return keep(probe, object,
-			    bpf_program__attach_raw_tracepoint(probe->program, site->name));
-	case SITE_KERNEL_FUNCTION:
-		return keep(probe, object,
-			    object->uses_kprobes
-				    ? bpf_program__attach_kprobe(probe->program, site->is_return,
-								 site->name)
-				    : bpf_program__attach_trace(probe->program));
-	case SITE_USER_FUNCTION:
-		return attach_uprobe(probe, object);
-	case SITE_PROFILE:
-		return attach_profile(probe, object);
-	}
-	return false;
+	if (job->options->attach == ATTACH_KPROBE)
+		return turn_to_kprobe(job, target);
+	target->no_fentry = target->no_fentry ?: fentry_objection(job->arena, target);
+	return !target->no_fentry || turn_to_kprobe(job, target);
 }
 
-static void explain(const struct manifest_site *site, bool uses_kprobes, int error_number,
-		    struct error *error)
+/* The verifier may allow a handler in one kind of program and not in the other. */
+static bool load(struct job *job)
 {
-	bool is_user = site->kind == SITE_USER_FUNCTION;
-	bool is_kprobe = site->kind == SITE_KERNEL_FUNCTION && uses_kprobes;
+	bool may_retry = false;
+	struct error again;
 
-	if (site->kind == SITE_PROFILE)
-		fail(error, "cannot sample the CPUs %lld times a second: %s", (long long)site->hz,
-		     strerror(error_number));
-	else
-		fail(error, "cannot attach to %s in %s: %s", site->name, site->owner,
-		     strerror(error_number));
-	if (site->kind == SITE_PROFILE && error_number == EINVAL)
-		with_help(error,
-			  "ask for fewer, or raise the sysctl kernel.perf_event_max_sample_rate");
-	else if (is_user && !file_exists("/sys/bus/event_source/devices/uprobe"))
-		with_help(error, "this kernel lacks uprobes (CONFIG_UPROBE_EVENTS)");
-	else if (is_kprobe && !file_exists("/sys/bus/event_source/devices/kprobe"))
-		with_help(error,
-			  "this kernel lacks kprobes (CONFIG_KPROBE_EVENTS); try a tracepoint");
-	else if (!check_lockdown(error))
-		return;
-	else if (error_number == EPERM || error_number == EACCES)
-		with_help(error, "run it as root");
-	else if (site->kind == SITE_KERNEL_FUNCTION)
-		with_help(error,
-			  "the kernel does not let every function be probed; try its caller");
-}
-
-static struct probes *try_attach(const struct bundle *bundle, const struct plan *plan,
-				 const struct run_options *options, bool uses_kprobes,
-				 struct error *error)
-{
-	struct probes *probes = xcalloc(1, sizeof(*probes));
-
-	probes->each = xcalloc(bundle->manifest->sites.count, sizeof(*probes->each));
-	probes->object = object_load(bundle, plan, options, uses_kprobes, error);
-	if (!probes->object)
-		goto failed;
-	EACH (site, bundle->manifest->sites) {
-		if (!plan->site_is_used[site_index])
-			continue;
-
-		struct probe *probe = &probes->each[probes->count++];
-
-		probe->site = site;
-		probe->program = object_site_program(probes->object, site, site_index);
-		if (!attach(probe, probes->object)) {
-			explain(site, uses_kprobes, errno, error);
-			goto failed;
+	job->probes->object = object_load(job->bundle, job->plan, job->options, job->error);
+	if (job->probes->object)
+		return true;
+	EACH (target, job->plan->targets) {
+		if (is_function(target) && !target->uses_kprobe && may_use_kprobe(job, target)) {
+			target->no_fentry = "the verifier refused it";
+			target->uses_kprobe = may_retry = true;
 		}
 	}
-	return probes;
-failed:
-	probes_free(probes);
-	return NULL;
+	if (may_retry && job->options->verbosity)
+		notice("trying kprobes, as fentry failed: %s", job->error->cause);
+	if (may_retry)
+		job->probes->object = object_load(job->bundle, job->plan, job->options, &again);
+	return job->probes->object != NULL;
 }
 
-static bool probes_kernel_functions(const struct manifest *manifest, const struct plan *plan)
+/* All of its sites, or none. Returns 0 or an errno. */
+static int attach_sites(struct job *job, const struct probe_target *target)
 {
-	EACH (site, manifest->sites)
-		if (site->kind == SITE_KERNEL_FUNCTION && plan->site_is_used[site_index])
-			return true;
-	return false;
+	struct probes *probes = job->probes;
+	size_t before = probes->count;
+
+	EACH (index, target->sites) {
+		struct probe *probe = &probes->each[probes->count];
+
+		*probe = (struct probe){
+			job->bundle->manifest->sites.items[index],
+			object_site_program(probes->object, index, target->uses_kprobe),
+			.is_kprobe = target->uses_kprobe,
+		};
+		if (!probe_attach(probe, target, probes->object)) {
+			int error_number = errno;
+
+			while (probes->count > before)
+				probe_detach(&probes->each[--probes->count]);
+			return error_number;
+		}
+		probes->count++;
+	}
+	return 0;
+}
+
+static const char *function_refusal(struct arena *arena, int error_number)
+{
+	if (error_number == EINVAL || error_number == EBUSY)
+		return "the kernel keeps tracers out of it";
+	if (error_number == KERNEL_ENOTSUPP)
+		return "this kernel's fentry cannot pass its parameters";
+	return arena_strdup(arena, strerror(error_number));
+}
+
+/* A function that fentry refuses is added to `retries`. */
+static bool attach_target(struct job *job, struct probe_target *target, target_list *retries)
+{
+	int error_number = attach_sites(job, target);
+
+	if (!error_number)
+		return true;
+	if (!is_function(target)) {
+		probe_explain(target->first, error_number, job->error);
+		return give_up(job, target);
+	}
+	if (target->uses_kprobe) {
+		target->no_kprobe = function_refusal(job->arena, error_number);
+		return give_up_function(job, target);
+	}
+	target->no_fentry = function_refusal(job->arena, error_number);
+	PUSH(job->arena, *retries, target);
+	return turn_to_kprobe(job, target);
+}
+
+/* Signals are held for the session, but hundreds of probes take too long to be deaf to them. */
+static bool check_not_stopped(struct error *error)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	return (!sigismember(&pending, SIGINT) && !sigismember(&pending, SIGTERM)) ||
+	       fail(error, "stopped while attaching the probes");
+}
+
+static bool attach_targets(struct job *job, target_list targets, target_list *retries)
+{
+	EACH (target, targets)
+		if (!target->lack && ((target->is_matched && !check_not_stopped(job->error)) ||
+				      !attach_target(job, target, retries)))
+			return false;
+	return true;
+}
+
+static bool attach_all(struct job *job)
+{
+	target_list retries = { 0 }, none = { 0 };
+
+	EACH (target, job->plan->targets)
+		if (is_function(target) && !choose_mechanism(job, target))
+			return false;
+	if (!omissions_check(job->bundle->manifest, job->plan, job->error) || !load(job) ||
+	    !attach_targets(job, job->plan->targets, &retries))
+		return false;
+	if (retries.count &&
+	    (!object_load_more(job->probes->object, job->bundle, retries, job->error) ||
+	     !attach_targets(job, retries, &none)))
+		return false;
+	return omissions_check(job->bundle->manifest, job->plan, job->error);
+}
+
+static void warn_of_unseen_misses(const struct job *job)
+{
+	name_list names = { 0 };
+
+	for (size_t i = 0; i < job->probes->count; i++)
+		if (probe_misses_unseen(&job->probes->each[i]))
+			PUSH(job->arena, names, job->probes->each[i].site->name);
+	if (names.count)
+		notice("warning: returns from %s may be lost uncounted, when more than %u calls of one "
+		       "are under way (a kretprobe's limit)",
+		       some_names(job->arena, names),
+		       job->probes->object->config.cpus > 5 ? 2 * job->probes->object->config.cpus
+							    : 10);
 }
 
 /* A probe takes up to three. */
@@ -169,39 +222,43 @@ static void allow_many_descriptors(void)
 struct probes *probes_attach(const struct bundle *bundle, const struct plan *plan,
 			     const struct run_options *options, struct error *error)
 {
+	struct error cause = { 0 }; /* what is merely left out must not reach the caller */
+	struct probes *probes = xcalloc(1, sizeof(*probes));
+	struct job job = { plan->arena, bundle, plan, options, probes, &cause };
+	int64_t start_ns = monotonic_ns();
+
+	probes->each = xcalloc(bundle->manifest->sites.count, sizeof(*probes->each));
 	allow_many_descriptors();
+	fentry_begin(bundle->manifest, plan);
 
-	struct probes *probes =
-		try_attach(bundle, plan, options, options->attach == ATTACH_KPROBE, error);
+	bool ok = attach_all(&job);
 
-	if (probes || options->attach != ATTACH_AUTO ||
-	    !probes_kernel_functions(bundle->manifest, plan))
-		return probes;
-
-	/* An object loads only once, so the bundle is opened anew. */
+	fentry_end();
+	if (!ok) {
+		*error = cause;
+		check_lockdown(error);
+		probes_free(probes);
+		return NULL;
+	}
+	omissions_tell(plan, options->verbosity);
+	warn_of_unseen_misses(&job);
 	if (options->verbosity)
-		notice("trying kprobes, as fentry failed: %s", error->cause);
-	return try_attach(bundle, plan, options, true, error);
-}
-
-uint64_t probe_take_misses(struct probe *probe)
-{
-	struct bpf_prog_info info = { 0 };
-	uint32_t size = sizeof(info);
-	uint64_t before = probe->misses_seen;
-
-	if (bpf_obj_get_info_by_fd(bpf_program__fd(probe->program), &info, &size) == 0)
-		probe->misses_seen = info.recursion_misses;
-	return probe->misses_seen - before;
+		notice("attaching %zu probes took %lld ms", probes->count,
+		       (monotonic_ns() - start_ns) / NS_PER_MS);
+	return probes;
 }
 
 void probes_free(struct probes *probes)
 {
 	if (!probes)
 		return;
+
+	int holder = probes->count > MAX_AWAITED_PROBES ? release_in_background() : -1;
+
 	for (size_t i = 0; i < probes->count; i++)
-		EACH (link, probes->each[i].links)
-			bpf_link__destroy(link);
+		probe_detach(&probes->each[i]);
+	if (holder >= 0)
+		close(holder);
 	object_free(probes->object);
 	free(probes->each);
 	free(probes);

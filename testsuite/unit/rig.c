@@ -54,9 +54,11 @@ static struct plan *plan_everything(struct arena *arena, const struct manifest *
 		arena, struct plan,
 		.layouts = arena_alloc(arena, manifest->layouts.count * sizeof(struct ntap_layout)),
 		.handler_is_enabled = all_true(arena, manifest->handlers.count),
-		.site_is_used = all_true(arena, manifest->sites.count),
+
 		.unit_runs = all_true(arena, manifest->units.count));
 
+	for (size_t i = 0; i < manifest->sites.count; i++)
+		targets_add(arena, &plan->targets, manifest, (int64_t)i);
 	EACH (layout, manifest->layouts) {
 		assert_int_equal(layout->kind, LAYOUT_PARAMETER);
 		plan->layouts[layout_index].value = layout->position;
@@ -70,7 +72,7 @@ static void load(struct rig *rig)
 	const struct plan *plan = plan_everything(rig->arena, manifest);
 	struct error error = { 0 };
 
-	rig->object = object_load(rig->bundle, plan, &rig->options, false, &error);
+	rig->object = object_load(rig->bundle, plan, &rig->options, &error);
 	require(rig->object, &error);
 	rig->collector = collector_new(rig->object, manifest, plan, &rig->options, &error);
 	require(rig->collector && globals_share(rig->globals, rig->object, &error) &&
@@ -127,7 +129,7 @@ int rig_site(const struct rig *rig, const char *tracepoint)
 {
 	EACH (site, rig->bundle->manifest->sites)
 		if (same(site->name, tracepoint))
-			return bpf_program__fd(object_site_program(rig->object, site, site_index));
+			return bpf_program__fd(object_site_program(rig->object, site_index, false));
 	return -1;
 }
 

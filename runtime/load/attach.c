@@ -1,0 +1,216 @@
+#include "runtime/load/attach.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "runtime/base/file.h"
+#include "runtime/kernel/access.h"
+
+#define EVENT_SOURCES "/sys/bus/event_source/devices/"
+
+/*
+ * -c follows the command's children, so its breakpoints go into every process that runs the file,
+ * and BPF ignores strangers. That would be too dear for a library that the whole machine uses.
+ */
+static pid_t breakpoint_pid(const struct manifest_site *site, const struct ntap_config *config)
+{
+	if (!config->target_pid || (config->follows_family && !site->is_library))
+		return -1;
+	return (pid_t)config->target_pid;
+}
+
+static bool keep(struct probe *probe, const struct object *object, struct bpf_link *link)
+{
+	if (link)
+		PUSH(object->arena, probe->links, link);
+	return link != NULL;
+}
+
+static bool attach_uprobe(struct probe *probe, const struct object *object)
+{
+	const struct manifest_site *site = probe->site;
+	LIBBPF_OPTS(bpf_uprobe_opts, how, .retprobe = site->is_return,
+		    .ref_ctr_offset = site->semaphore);
+
+	return keep(probe, object,
+		    bpf_program__attach_uprobe_opts(probe->program,
+						    breakpoint_pid(site, &object->config),
+						    site->owner, site->offset, &how));
+}
+
+static bool attach_event(struct probe *probe, const struct object *object,
+			 struct perf_event_attr *kind, int cpu)
+{
+	int event = (int)syscall(SYS_perf_event_open, kind, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+	if (event < 0)
+		return false;
+	if (keep(probe, object, bpf_program__attach_perf_event(probe->program, event)))
+		return true;
+	close(event);
+	return false;
+}
+
+/* Asked for as a frequency, a rate that the kernel would throttle is refused. */
+static bool attach_profile(struct probe *probe, const struct object *object)
+{
+	struct perf_event_attr clock = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(clock),
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_freq = probe->site->hz,
+		.freq = true,
+		.disabled = true,
+	};
+
+	for (int cpu = 0; cpu < (int)object->config.cpus; cpu++)
+		if (!attach_event(probe, object, &clock, cpu) && errno != ENODEV /* offline */)
+			return false;
+	return probe->links.count > 0;
+}
+
+/* The number by which perf_event_open() knows kprobes, or 0. */
+static uint32_t kprobe_type(void)
+{
+	struct text number = { 0 };
+	struct error ignored;
+
+	file_read(EVENT_SOURCES "kprobe/type", 32, &number, &ignored);
+
+	uint32_t type = strtoul(text_string(&number), NULL, 10);
+
+	text_free(&number);
+	return type;
+}
+
+bool kernel_has_kprobes(void)
+{
+	return kprobe_type() != 0;
+}
+
+/* By address, which tells namesakes apart and spares the kernel a search of all its symbols. */
+static bool attach_kprobes(struct probe *probe, const struct probe_target *target,
+			   const struct object *object)
+{
+	const char *name =
+		same(target->module, KERNEL_PROPER)
+			? target->symbol
+			: arena_printf(object->arena, "%s:%s", target->module, target->symbol);
+
+	EACH (address, target->addresses) {
+		struct perf_event_attr kprobe = {
+			.type = kprobe_type(),
+			.size = sizeof(kprobe),
+			.config = probe->site->is_return,
+			.kprobe_func = address ? 0 : (uintptr_t)name,
+			.kprobe_addr = address,
+		};
+
+		if (!attach_event(probe, object, &kprobe, 0))
+			return false;
+	}
+	return true;
+}
+
+static bool attach(struct probe *probe, const struct probe_target *target,
+		   const struct object *object)
+{
+	switch (probe->site->kind) {
+	case SITE_TRACEPOINT:
+		return keep(probe, object,
+			    bpf_program__attach_raw_tracepoint(probe->program, probe->site->name));
+	case SITE_KERNEL_FUNCTION:
+		return probe->is_kprobe
+			       ? attach_kprobes(probe, target, object)
+			       : keep(probe, object, bpf_program__attach_trace(probe->program));
+	case SITE_USER_FUNCTION:
+		return attach_uprobe(probe, object);
+	case SITE_PROFILE:
+		return attach_profile(probe, object);
+	}
+	return false;
+}
+
+bool probe_attach(struct probe *probe, const struct probe_target *target,
+		  const struct object *object)
+{
+	if (attach(probe, target, object))
+		return true;
+
+	int error_number = errno;
+
+	probe_detach(probe);
+	errno = error_number;
+	return false;
+}
+
+void probe_detach(struct probe *probe)
+{
+	EACH (link, probe->links)
+		bpf_link__destroy(link);
+	probe->links.count = 0;
+}
+
+void probe_explain(const struct manifest_site *site, int error_number, struct error *error)
+{
+	if (site->kind == SITE_PROFILE)
+		fail(error, "cannot sample the CPUs %lld times a second: %s", (long long)site->hz,
+		     strerror(error_number));
+	else
+		fail(error, "cannot attach to %s in %s: %s", site->name, site->owner,
+		     strerror(error_number));
+	if (site->kind == SITE_PROFILE && error_number == EINVAL)
+		with_help(error,
+			  "ask for fewer, or raise the sysctl kernel.perf_event_max_sample_rate");
+	else if (site->kind == SITE_USER_FUNCTION && !file_exists(EVENT_SOURCES "uprobe"))
+		with_help(error, "this kernel lacks uprobes (CONFIG_UPROBE_EVENTS)");
+	else if (check_lockdown(error) && (error_number == EPERM || error_number == EACCES))
+		with_help(error, "run it as root");
+}
+
+/* The start of struct bpf_link_info, as Linux 6.7 has it for a kprobe. */
+struct kprobe_link_info {
+	uint32_t link[6];
+	uint64_t name;
+	uint32_t name_length, offset;
+	uint64_t address, missed;
+};
+
+/* An older kernel refuses the question, or leaves the answer as it was. */
+static bool add_kprobe_misses(const struct bpf_link *link, uint64_t *misses)
+{
+	struct kprobe_link_info info = { .missed = UINT64_MAX };
+	uint32_t size = sizeof(info);
+
+	if (bpf_obj_get_info_by_fd(bpf_link__fd(link), &info, &size) != 0 ||
+	    info.missed == UINT64_MAX)
+		return false;
+	*misses += info.missed;
+	return true;
+}
+
+uint64_t probe_take_misses(struct probe *probe)
+{
+	struct bpf_prog_info info = { 0 };
+	uint32_t size = sizeof(info);
+	uint64_t before = probe->misses_seen;
+
+	if (bpf_obj_get_info_by_fd(bpf_program__fd(probe->program), &info, &size) != 0)
+		return 0;
+	probe->misses_seen = info.recursion_misses;
+	for (size_t i = 0; probe->is_kprobe && i < probe->links.count; i++)
+		add_kprobe_misses(probe->links.items[i], &probe->misses_seen);
+	return probe->misses_seen - before;
+}
+
+bool probe_misses_unseen(const struct probe *probe)
+{
+	uint64_t misses = 0;
+
+	return probe->is_kprobe && probe->site->is_return &&
+	       !add_kprobe_misses(probe->links.items[0], &misses);
+}
