@@ -4,6 +4,7 @@ libcompiler_a_SOURCES = \
 	compiler/compile/clang.c compiler/compile/clang.h \
 	compiler/compile/compile.c compiler/compile/compile.h \
 	compiler/compile/headers.c compiler/compile/headers.h \
+	compiler/compile/places.c compiler/compile/places.h \
 	compiler/diagnostics.c compiler/diagnostics.h \
 	compiler/elaborate/access.c compiler/elaborate/access.h \
 	compiler/elaborate/access_user.c \

@@ -27,6 +27,7 @@ libruntime_a_SOURCES = \
 	runtime/load/refusal.c runtime/load/refusal.h \
 	runtime/load/release.c runtime/load/release.h \
 	runtime/load/targets.c runtime/load/targets.h \
+	runtime/load/verifier_log.c runtime/load/verifier_log.h \
 	runtime/options.c runtime/options.h \
 	runtime/profile/collector.c runtime/profile/collector.h \
 	runtime/profile/flights.c runtime/profile/flights.h \

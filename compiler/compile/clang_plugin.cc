@@ -55,6 +55,9 @@ static const char *const options[] = {
 /* Generated expressions are bracketed in full. */
 static const unsigned int BRACKET_DEPTH = 4096;
 
+/* Fewer are unlikely to meet a limit of the back end. */
+static const size_t LONG_FUNCTION_INSTRUCTIONS = 64;
+
 /* Past 128 stores the back end would call memcpy or memset, and BPF has neither. */
 static void force_inline(MemIntrinsic *call)
 {
@@ -81,6 +84,46 @@ static void inline_memory_calls(Function &function)
 
 		if (call && !call->isVolatile() && isa<ConstantInt>(call->getLength()))
 			force_inline(call);
+	}
+}
+
+static bool is_in_script(const DILocation *place)
+{
+	return place->getLine() && !place->getFilename().contains("runtime/bpf/") &&
+	       place->getFilename() != "script.c";
+}
+
+/* What was inlined from ntap's own headers is put down to the script's line that called it. */
+static void blame_script(Function &function)
+{
+	for (Instruction &instruction : instructions(function)) {
+		DILocation *place = instruction.getDebugLoc();
+
+		while (place && !is_in_script(place))
+			place = place->getInlinedAt();
+		if (place && !isa<DbgInfoIntrinsic>(instruction))
+			instruction.setDebugLoc(place);
+	}
+}
+
+static void note_longest_function(Module &module)
+{
+	std::vector<DILocation *> longest;
+
+	for (Function &function : module) {
+		std::vector<DILocation *> places;
+
+		for (Instruction &instruction : instructions(function))
+			if (instruction.getDebugLoc() && is_in_script(instruction.getDebugLoc()))
+				places.push_back(instruction.getDebugLoc());
+		if (places.size() > longest.size())
+			longest = std::move(places);
+	}
+	if (longest.size() >= LONG_FUNCTION_INSTRUCTIONS) {
+		const DILocation *middle = longest[longest.size() / 2];
+
+		errs() << LONGEST_FUNCTION_NOTE << middle->getFilename() << ':' << middle->getLine()
+		       << '\n';
 	}
 }
 
@@ -138,8 +181,11 @@ namespace
 struct FinishModule : PassInfoMixin<FinishModule> {
 	PreservedAnalyses run(Module &module, ModuleAnalysisManager &)
 	{
-		for (Function &function : module)
+		for (Function &function : module) {
 			inline_memory_calls(function);
+			blame_script(function);
+		}
+		note_longest_function(module);
 		quote_places(module);
 
 		/*

@@ -12,6 +12,9 @@ struct clang_file;
 
 #define CLANG_PLUGIN_ENTRY "ntap_clang_compile"
 
+/* Some errors of the back end have no place, so one follows these words among the diagnostics. */
+#define LONGEST_FUNCTION_NOTE "note: the middle of the longest function is at "
+
 /*
  * Writes the object to a descriptor and diagnostics to standard error. It frees nothing, and may
  * abort.

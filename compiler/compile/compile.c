@@ -4,6 +4,7 @@
 
 #include "compiler/compile/cache.h"
 #include "compiler/compile/headers.h"
+#include "compiler/compile/places.h"
 #include "compiler/quote.h"
 
 /* The manifest goes in as assembly, which keeps it out of the object's BTF and its maps. */
@@ -33,26 +34,6 @@ static void describe_inputs(const struct clang_file *files, size_t count, const 
 		text_add(inputs, files[i].text, strlen(files[i].text) + 1);
 }
 
-static void explain(const struct text *log, bool is_verbose, struct error *error)
-{
-	const char *complaint = strstr(text_string(log), "error: ");
-
-	if (is_verbose)
-		fputs(text_string(log), stderr);
-	if (!complaint)
-		return;
-	if (strstr(log->bytes, "stack limit")) {
-		fail(error,
-		     "a kernel probe holds more values at once than BPF's 512-byte stack has room for");
-		with_help(error, "use fewer variables, or split the handler into several probes");
-		return;
-	}
-	complaint += strlen("error: ");
-	fail(error, "the generated C did not compile: %.*s", (int)strcspn(complaint, "\n"),
-	     complaint);
-	with_help(error, "this is a fault in ntap; -p3 shows the C, and -vv all that clang said");
-}
-
 bool compile(struct arena *arena, const struct translation *translation,
 	     const struct compile_options *options, struct compiled *compiled, struct error *error)
 {
@@ -60,7 +41,7 @@ bool compile(struct arena *arena, const struct translation *translation,
 	struct clang_file *files = arena_alloc(arena, count * sizeof(*files));
 	struct text inputs = { 0 }, log = { 0 };
 
-	files[0] = (struct clang_file){ "script.c", translation->c };
+	files[0] = (struct clang_file){ GENERATED_FILE, pin_lines(arena, translation->c) };
 	files[1] =
 		(struct clang_file){ "manifest.h", manifest_header(arena, translation->manifest) };
 	memcpy(&files[2], bpf_headers, bpf_header_count * sizeof(*files));
@@ -71,8 +52,10 @@ bool compile(struct arena *arena, const struct translation *translation,
 
 	ok = ok ||
 	     clang_compile(options->plugin_path, files, count, &compiled->bundle, &log, error);
+	if (!ok && options->is_verbose)
+		fputs(text_string(&log), stderr);
 	if (!ok)
-		explain(&log, options->is_verbose, error);
+		explain_clang_log(text_string(&log), error);
 	else if (path && (compiled->was_cached || cache_store(path, &inputs, &compiled->bundle)))
 		compiled->cache_path = path;
 	text_free(&inputs);

@@ -14,7 +14,8 @@
 
 enum {
 	MAX_AWAITED_PROBES = 48, /* at about a tenth of a second each */
-	KERNEL_ENOTSUPP = 524,	 /* not meant to reach programs, so libc has no words for it */
+	MAX_SILENT_TARGETS = 200,
+	KERNEL_ENOTSUPP = 524, /* not meant to reach programs, so libc has no words for it */
 };
 
 struct job {
@@ -228,6 +229,8 @@ struct probes *probes_attach(const struct bundle *bundle, const struct plan *pla
 	int64_t start_ns = monotonic_ns();
 
 	probes->each = xcalloc(bundle->manifest->sites.count, sizeof(*probes->each));
+	if (plan->targets.count > MAX_SILENT_TARGETS)
+		notice("attaching to %zu places, which takes a while", plan->targets.count);
 	allow_many_descriptors();
 	fentry_begin(bundle->manifest, plan);
 
@@ -243,7 +246,7 @@ struct probes *probes_attach(const struct bundle *bundle, const struct plan *pla
 	omissions_tell(plan, options->verbosity);
 	warn_of_unseen_misses(&job);
 	if (options->verbosity)
-		notice("attaching %zu probes took %lld ms", probes->count,
+		notice("loading and attaching took %lld ms",
 		       (monotonic_ns() - start_ns) / NS_PER_MS);
 	return probes;
 }
