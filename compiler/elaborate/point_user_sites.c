@@ -225,50 +225,46 @@ user_site_list find_user_sites(const struct user_request *request, struct user_f
 	return sites;
 }
 
-/* One warning serves for all the sites with the same doubt. */
-static const char *list_doubtful(struct arena *arena, user_site_list sites, enum user_doubt doubt)
+static bool any_is_optimised(user_site_list sites)
+{
+	EACH (site, sites)
+		if (site->doubt == DOUBT_OPTIMISED)
+			return true;
+	return false;
+}
+
+static name_list looping_functions(struct arena *arena, user_site_list sites)
 {
 	enum {
 		SHOWN = 4
 	};
 	name_list names = { 0 };
-	size_t others = 0;
 
-	EACH (site, sites) {
-		if (site->doubt != doubt)
-			continue;
-		if (names.count == SHOWN)
-			others++;
-		else
-			PUSH(arena, names,
-			     doubt == DOUBT_SCATTERED
-				     ? arena_printf(arena, "%s:%d", site->name, site->line)
-				     : site->name);
+	EACH (site, sites)
+		if (site->doubt == DOUBT_LOOP_HEAD)
+			PUSH(arena, names, site->name);
+	if (names.count > SHOWN + 1) {
+		names.items[SHOWN] = arena_printf(arena, "%zu more", names.count - SHOWN);
+		names.count = SHOWN + 1;
 	}
-	if (others)
-		PUSH(arena, names, arena_printf(arena, "%zu more", others));
-	return names.count ? join_names(arena, names, ", ", " and ") : NULL;
+	return names;
 }
 
 void warn_of_doubts(const struct user_request *request, user_site_list sites)
 {
 	struct diagnostics *diagnostics = request->elaborator->diagnostics;
-	const char *looping = list_doubtful(diagnostics->arena, sites, DOUBT_LOOP_HEAD);
-	const char *scattered = list_doubtful(diagnostics->arena, sites, DOUBT_SCATTERED);
+	name_list looping = looping_functions(diagnostics->arena, sites);
 
-	if (looping) {
+	if (looping.count) {
 		report_warning(
 			diagnostics, request->point->span,
 			"this may fire on every turn of a loop that begins at the first instruction of %s",
-			looping);
-		add_help(
-			diagnostics,
-			"to count calls, probe the caller, or rebuild with -O0 or -fcf-protection");
-	} else if (scattered) {
+			join_names(diagnostics->arena, looping, ", ", " and "));
+		add_help(diagnostics, "to count calls, probe the caller, or rebuild with -O0");
+	} else if (any_is_optimised(sites)) {
 		report_warning(
 			diagnostics, request->point->span,
-			"this may miss some runs of %s: the optimiser has left the line's code in pieces, and only the first is probed",
-			scattered);
+			"this is optimised code, so it may fire more or less often than the source line runs");
 		add_help(diagnostics, "for exact counts, use a mark, or rebuild with -O0");
 	}
 }

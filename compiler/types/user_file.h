@@ -23,7 +23,7 @@ struct user_mark {
 enum user_doubt {
 	DOUBT_NONE,
 	DOUBT_LOOP_HEAD, /* the function jumps back to its first instruction */
-	DOUBT_SCATTERED, /* the line's code is in pieces, which may be copies of each other */
+	DOUBT_OPTIMISED, /* a statement's code may have been copied, merged or moved into a loop */
 };
 
 /* A mark, a statement, or one copy of a function: itself, a clone or an inlined instance. */

@@ -1,6 +1,6 @@
 /*
  * Chooses where a line of the source is probed: at the start of its first statement. When gcc
- * optimises, it marks the start of every copy that it makes of a statement, so all are probed.
+ * optimises, it marks the start of the copies that it makes of a statement, so all are probed.
  * Other line tables cannot tell a copy from a later piece of the same line.
  */
 #include "compiler/types/user_debug.h"
@@ -49,8 +49,7 @@ struct function {
 	user_site_list *sites;
 };
 
-static void add_statement(const struct function *function, struct user_row row,
-			  enum user_doubt doubt)
+static void add_statement(const struct function *function, struct user_row row)
 {
 	struct user_debug *debug = function->file->debug;
 	struct user_scope *scope = user_new_scope(debug, function->instance);
@@ -67,7 +66,7 @@ static void add_statement(const struct function *function, struct user_row row,
 	if (!site)
 		return;
 	site->line = row.line;
-	site->doubt = doubt;
+	site->doubt = scope->is_optimised ? DOUBT_OPTIMISED : DOUBT_NONE;
 	PUSH(debug->arena, *function->sites, site);
 }
 
@@ -75,11 +74,9 @@ static void add_line(const struct function *function, start_list line)
 {
 	Dwarf_Die *die = &user_outermost(function->instance)->die;
 	struct user_row first = line.items[0].row;
-	bool is_optimised = user_is_optimised(die);
 
-	if (!is_optimised || !die_producer(die).is_gcc) {
-		add_statement(function, first,
-			      is_optimised && line.count > 1 ? DOUBT_SCATTERED : DOUBT_NONE);
+	if (!user_is_optimised(die) || !die_producer(die).is_gcc) {
+		add_statement(function, first);
 		return;
 	}
 	EACH (start, line)
@@ -87,7 +84,7 @@ static void add_line(const struct function *function, start_list line)
 			first = start.row;
 	EACH (start, line)
 		if (start.row.column == first.column)
-			add_statement(function, start.row, DOUBT_NONE);
+			add_statement(function, start.row);
 }
 
 void user_add_statements(struct user_file *file, struct user_instance *instance, const char *name,

@@ -80,6 +80,11 @@ read_locals() {
 		printf(\"%d %d %d %s\n\", \$due, \$drawer, \$tax_rate, user_string(\$stock[2]->name))
 	}"
 	expect_stdout 'inner 0 5' 'inner 1 -7' 'inner 2 9' 'outer 7 101' '-8 -12' 70 71 '100 42 20 cake'
+	if [[ $2 == -O0 ]]; then
+		expect_stderr_lacks warning
+	else
+		expect_stderr_has 'warning: this is optimised code, so it may fire more or less often'
+	fi
 }
 
 test_statements_read_the_variables_in_scope() {
@@ -89,7 +94,8 @@ test_statements_read_the_variables_in_scope() {
 
 test_debug_file_is_found_by_build_id_or_by_link() {
 	needs root uprobes
-	local id script="probe process.statement(\"ring_up@till.c:$(line outer)\") { println(\$total) }"
+	local id script
+	script="probe process.statement(\"ring_up@till.c:$(line outer)\") { println(\$total) }"
 	build cc -g -O2 -Wl,--build-id
 	id=$(readelf -n till | sed -n 's/.*Build ID: //p')
 	mkdir -p "debug/.build-id/${id:0:2}" .debug
@@ -199,6 +205,13 @@ test_script_stands_for_its_interpreter() {
 	build cc -O2
 	printf '#!/usr/bin/env till\n' >wrapper
 	PATH=$PWD:$PATH expect_points 'process("./wrapper").function("nest")' "process(\"$PWD/till\").function(\"nest\")"
+}
+
+test_function_that_is_sometimes_inlined_is_flagged_at_its_return() {
+	printf '%s\n' 'volatile int n; void tick(void) { n++; }' 'int main(void) { tick(); }' >tick.c
+	cc -g -O2 -o tick tick.c
+	resolve 'process("./tick").function("tick").return'
+	expect_stderr_has 'tick is also inlined in 1 place, where its return cannot be probed'
 }
 
 test_return_value_needs_no_debug_information() {

@@ -468,6 +468,46 @@ static void unoptimised_probe_follows_prologue(void **state)
 	user_file_close(file);
 }
 
+/* Its second call has the frame that its first one noted in a global. */
+static void frame_is_the_callers_stack(void **state)
+{
+	struct user_file *file = open_path(build(*state));
+	struct trace trace = start_trace(file, "notes_frame");
+	struct user_variable noted;
+	struct error error;
+
+	assert_true(next_hit(&trace));
+	assert_true(next_hit(&trace));
+	assert_true(user_site_global(trace.hit->site, "last_frame@user_sample.c", &noted, &error));
+	assert_int_equal(evaluate(&trace, user_site_frame(trace.hit->site)),
+			 read_variable(&trace, &noted));
+	assert_false(next_hit(&trace));
+	user_file_close(file);
+}
+
+static void rival_globals_are_told_apart_by_file(void **state)
+{
+	struct user_variable first, second;
+	struct error error;
+
+	(void)state;
+	shell("cd %s && echo 'static volatile char twin; int f(void) { return twin; }' >a.c && "
+	      "echo 'static volatile long twin; int g(void) { return twin; }' >b.c && "
+	      "echo 'int main(void) { return 0; }' >c.c && cc -g -o twins a.c b.c c.c",
+	      folder);
+
+	struct user_file *file = open_path(in_folder("twins"));
+	const struct user_site *site = user_file_sites(file, "main").items[0];
+
+	assert_false(user_site_global(site, "twin", &first, &error));
+	assert_contains(error.help, "@var(\"twin@");
+	assert_true(user_site_global(site, "twin@a.c", &first, &error));
+	assert_true(user_site_global(user_file_sites(file, "g").items[0], "twin", &second, &error));
+	assert_int_equal(first.type->size, 1);
+	assert_int_equal(second.type->size, 8);
+	user_file_close(file);
+}
+
 static void symbols_serve_without_dwarf(void **state)
 {
 	struct user_file *file = open_path(build(*state));
@@ -570,6 +610,12 @@ int main(void)
 		BUILT_WITH(types_are_described, "-O2 -g"),
 		cmocka_unit_test(declared_struct_is_completed),
 		BUILT_WITH(unoptimised_probe_follows_prologue, "-O0 -g"),
+		BUILT_WITH(frame_is_the_callers_stack, "-O0 -g"),
+		BUILT_WITH(frame_is_the_callers_stack,
+			   "-O0 -g -fomit-frame-pointer -fno-asynchronous-unwind-tables"),
+		BUILT_WITH(frame_is_the_callers_stack,
+			   "-O2 -g -fno-omit-frame-pointer -shared -fPIC"),
+		cmocka_unit_test(rival_globals_are_told_apart_by_file),
 		BUILT_WITH(symbols_serve_without_dwarf, "-O2"),
 		BUILT_WITH(symbols_serve_without_dwarf, "-O2 -s -shared -fPIC"),
 		BUILT_WITH(unusable_files_are_refused, "-O0 -g"),

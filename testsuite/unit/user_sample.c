@@ -99,6 +99,17 @@ NOINLINE void over_aligned(long value)
 	sink = value;
 }
 
+void *volatile last_frame;
+
+NOINLINE void notes_frame(long value)
+{
+	char buffer[100];
+
+	escape(buffer);
+	last_frame = __builtin_dwarf_cfa();
+	sink = value;
+}
+
 NOINLINE static void cloned(long fixed, long unused, long varying)
 {
 	(void)unused;
@@ -176,6 +187,8 @@ int main(void)
 	changed_at_once(16 * one);
 	opens_with_loop(3 * one);
 	over_aligned(17 * one);
+	notes_frame(one);
+	notes_frame(one);
 	cloned(200, 18 * one, 19 * one);
 	cloned(200, 18 * one, 20 * one);
 	inlines_twice(21 * one);
