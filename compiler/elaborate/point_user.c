@@ -139,7 +139,7 @@ static const char *point_text(const struct user_request *request, const struct u
 		add_component(&text, "process", program->path);
 	if (request->library)
 		add_component(&text, "library", site->file->path);
-	if (request->provider)
+	if (site->mark && request->provider)
 		add_component(&text, "provider", site->mark->provider);
 	add_component(
 		&text,
@@ -280,7 +280,8 @@ static bool resolve(struct elaborator *elaborator, const struct ast_point *point
 		return findings.files > 1 &&
 		       fail(absence, "none of the %zu files that match has this; for one, %s",
 			    findings.files, absence->cause);
-	if (!elaborator->input->lists_points && elaborator->handlers.count + findings.sites.count > NTAP_MAX_HANDLERS) {
+	if (!elaborator->input->lists_points &&
+	    elaborator->handlers.count + findings.sites.count > NTAP_MAX_HANDLERS) {
 		report_error(
 			elaborator->diagnostics, point->span,
 			"this matches %zu places, and a script may have at most %d probe points",

@@ -156,7 +156,7 @@ static bool is_library(Elf *elf, const GElf_Ehdr *header)
 
 bool user_is_traceable(const char *path)
 {
-	struct user_elf opened;
+	struct user_elf opened = { 0 };
 	struct error ignored;
 	GElf_Ehdr header;
 
@@ -174,7 +174,7 @@ bool user_is_traceable(const char *path)
 struct user_needs user_read_needs(struct arena *arena, const char *path)
 {
 	struct user_needs needs = { 0 };
-	struct user_elf opened;
+	struct user_elf opened = { 0 };
 	struct error ignored;
 	GElf_Shdr header;
 	GElf_Dyn entry;

@@ -37,7 +37,7 @@ int main(void)
 	sizes((signed char)-one, (unsigned char)-one, (short)-one, (unsigned short)-one, (int)-one,
 	      (unsigned int)-one);
 	hidden -= one;
-	sink = label[one]; /* a probe cannot read a page that nothing has touched */
+	sink = label[one] == 0; /* a probe cannot read a page that nothing has touched */
 	places(shelf + one - 1, 3 * one);
 	if (shop_door__open_semaphore)
 		STAP_PROBE1(shop, door__open, one);
