@@ -2,6 +2,7 @@ check_PROGRAMS = \
 	testsuite/bin/back_ends_test \
 	testsuite/bin/flights_test \
 	testsuite/bin/histogram_test \
+	testsuite/bin/kernel_test \
 	testsuite/bin/oven \
 	testsuite/bin/oven_O0 \
 	testsuite/bin/parse_test \
@@ -30,6 +31,7 @@ testsuite_bin_user_file_test_SOURCES = testsuite/unit/user_file_test.c
 testsuite_bin_strings_test_SOURCES = testsuite/unit/strings_test.c $(rig_sources)
 testsuite_bin_parse_test_SOURCES = testsuite/unit/parse_test.c
 testsuite_bin_user_operand_test_SOURCES = testsuite/unit/user_operand_test.c
+testsuite_bin_kernel_test_SOURCES = testsuite/unit/kernel_test.c
 
 # Programs to be probed. Their flags are part of what is tested, so the user's CFLAGS stay out.
 testsuite_bin_oven_SOURCES =

@@ -4,8 +4,6 @@
 #include <glob.h>
 #include <unistd.h>
 
-#include "runtime/kernel/kallsyms.h"
-
 static const char *noun(const struct kernel_request *request)
 {
 	return request->is_tracepoint ? "tracepoint" : "function";
@@ -19,11 +17,7 @@ static bool searches_all_modules(const struct kernel_request *request)
 /* A symbol that BTF lacks shows what became of a function. It is slow to look. */
 static const struct kallsym *find_symbol(const struct kernel_request *request)
 {
-	struct error ignored;
-	const struct kallsyms *symbols =
-		kernel_is_running(&request->elaborator->kernel)
-			? kallsyms_read(request->elaborator->arena, RUNNING_KALLSYMS, &ignored)
-			: NULL;
+	const struct kallsyms *symbols = kernel_symbols(&request->elaborator->kernel);
 	const struct kallsym *symbol = symbols ? kallsyms_named(symbols, request->name) : NULL;
 
 	while (symbol && (!symbol->is_code || strstr(symbol->name, ".cold")))

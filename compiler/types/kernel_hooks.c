@@ -5,6 +5,8 @@
 
 #include "compiler/types/kernel_ctype.h"
 
+#define SYMBOLS_FILE "kallsyms"
+
 static int compare_names(const void *a, const void *b)
 {
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -28,6 +30,28 @@ bool kernel_is_running(const struct kernel_view *view)
 	return view->btf_directory && same(view->btf_directory, RUNNING_BTF_DIRECTORY);
 }
 
+const struct kallsyms *kernel_symbols(struct kernel_view *view)
+{
+	struct error ignored;
+
+	if (view->symbols || !view->btf_directory)
+		return view->symbols;
+	view->symbols = kallsyms_read(
+		view->arena,
+		kernel_is_running(view)
+			? RUNNING_KALLSYMS
+			: arena_printf(view->arena, "%s/" SYMBOLS_FILE, view->btf_directory),
+		&ignored);
+	return view->symbols;
+}
+
+/* A module's function that its BTF leaves to a twin in the kernel proper. */
+static bool has_twin(struct kernel_view *view, const char *module, const char *name)
+{
+	return !same(module, KERNEL_PROPER) &&
+	       kallsyms_has_function(kernel_symbols(view), module, name);
+}
+
 name_list kernel_modules(struct kernel_view *view)
 {
 	DIR *folder = view->btf_directory ? opendir(view->btf_directory) : NULL;
@@ -36,7 +60,8 @@ name_list kernel_modules(struct kernel_view *view)
 	if (!folder)
 		return modules;
 	for (const struct dirent *entry; (entry = readdir(folder));)
-		if (entry->d_name[0] != '.' && !same(entry->d_name, KERNEL_PROPER))
+		if (entry->d_name[0] != '.' && !same(entry->d_name, KERNEL_PROPER) &&
+		    !same(entry->d_name, SYMBOLS_FILE))
 			PUSH(view->arena, modules, arena_strdup(view->arena, entry->d_name));
 	closedir(folder);
 	return sorted_set(modules);
@@ -58,7 +83,7 @@ const char *kernel_hook_owner(struct kernel_view *view, const char *first, const
 	if (declared)
 		return declared->declared.module;
 	if (kernel_find_signature(view->btf, KERNEL_PROPER, name, is_tracepoint, &signature))
-		return KERNEL_PROPER;
+		return !is_tracepoint && has_twin(view, first, name) ? first : KERNEL_PROPER;
 
 	name_list modules = kernel_modules(view);
 
@@ -89,10 +114,15 @@ static void add_hooks(struct kernel_view *view, const char *module, bool is_trac
 name_list kernel_hooks_matching(struct kernel_view *view, const char *module, const char *pattern,
 				bool is_tracepoint)
 {
-	name_list all = { 0 }, matches = { 0 };
+	name_list own = { 0 }, twins = { 0 }, matches = { 0 };
 
-	add_hooks(view, module, is_tracepoint, &all);
-	EACH (name, all)
+	add_hooks(view, module, is_tracepoint, &own);
+	if (!is_tracepoint && !same(module, KERNEL_PROPER))
+		add_hooks(view, KERNEL_PROPER, false, &twins);
+	EACH (name, twins)
+		if (fnmatch(pattern, name, 0) == 0 && has_twin(view, module, name))
+			PUSH(view->arena, own, name);
+	EACH (name, own)
 		if (fnmatch(pattern, name, 0) == 0)
 			PUSH(view->arena, matches, arena_strdup(view->arena, name));
 	return sorted_set(matches);

@@ -183,8 +183,8 @@ static ast_member_list declared_parameters(struct kernel_view *view,
 static bool find_signature(struct kernel_view *view, const struct manifest_site *site,
 			   struct kernel_signature *signature)
 {
-	return kernel_find_signature(view->btf, site->owner, site->name,
-				     site->kind == SITE_TRACEPOINT, signature);
+	return kernel_borrow_signature(view->btf, site->owner, site->name,
+				       site->kind == SITE_TRACEPOINT, signature);
 }
 
 /* Where BTF has no names they are arg1, arg2 and so on. */

@@ -8,6 +8,7 @@
 #include "compiler/parse/ast.h"
 #include "compiler/types/ctype.h"
 #include "runtime/bundle/manifest.h"
+#include "runtime/kernel/kallsyms.h"
 #include "runtime/kernel/types.h"
 
 struct kernel_view {
@@ -15,6 +16,7 @@ struct kernel_view {
 	struct kernel_types *btf;
 	const char *btf_directory; /* NULL if its modules cannot be listed */
 	ast_item_list declarations;
+	const struct kallsyms *symbols; /* once they have been read */
 };
 
 struct kernel_value {
@@ -49,7 +51,7 @@ name_list kernel_member_names(struct kernel_view *view, const struct ctype *pare
 const char *kernel_hook_owner(struct kernel_view *view, const char *first, const char *name,
 			      bool is_tracepoint);
 
-/* Those that the BTF of this very module describes and that match a pattern, in order. */
+/* Those of this very module that BTF describes and that match a pattern, in order. */
 name_list kernel_hooks_matching(struct kernel_view *view, const char *module, const char *pattern,
 				bool is_tracepoint);
 
@@ -59,6 +61,9 @@ name_list kernel_hook_names(struct kernel_view *view, const char *module, bool i
 /* Those that have BTF, in order, without the kernel proper. */
 name_list kernel_modules(struct kernel_view *view);
 bool kernel_is_running(const struct kernel_view *view);
+
+/* The running kernel's, or those in a file `kallsyms` beside a copy of its BTF; or NULL. */
+const struct kallsyms *kernel_symbols(struct kernel_view *view);
 
 /* The name "return" gives the result. */
 bool kernel_parameter(struct kernel_view *view, const struct manifest_site *site, const char *name,

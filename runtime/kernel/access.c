@@ -38,7 +38,9 @@ bool check_lockdown(struct error *error)
 {
 	static const struct bpf_insn read_nothing[] = {
 		{ BPF_ALU64 | BPF_MOV | BPF_X, .dst_reg = BPF_REG_1, .src_reg = BPF_REG_10 },
-		{ BPF_ALU64 | BPF_SUB | BPF_K, .dst_reg = BPF_REG_1, .imm = 8 },
+		{ .code = BPF_ALU64 | BPF_ADD,
+		  .dst_reg = BPF_REG_1,
+		  .imm = -8 }, /* SUB is refused */
 		{ BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_2, .imm = 8 },
 		{ BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_3 },
 		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel },

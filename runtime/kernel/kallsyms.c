@@ -112,6 +112,13 @@ static size_t count_in(const struct kallsyms *symbols, const char *module, const
 	return count;
 }
 
+bool kallsyms_has_function(const struct kallsyms *symbols, const char *module, const char *name)
+{
+	const struct kallsym *found;
+
+	return symbols && count_in(symbols, module, name, &found) && found->is_code;
+}
+
 bool kallsyms_address(const struct kallsyms *symbols, const char *module, const char *name,
 		      uint64_t *address, struct error *error)
 {

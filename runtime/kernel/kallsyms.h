@@ -23,6 +23,9 @@ struct kallsyms *kallsyms_read(struct arena *arena, const char *path, struct err
 /* The list of all that are called `name`, or `name` and a compiler's suffix such as ".isra.0". */
 const struct kallsym *kallsyms_named(const struct kallsyms *symbols, const char *name);
 
+/* `symbols` may be NULL. */
+bool kallsyms_has_function(const struct kallsyms *symbols, const char *module, const char *name);
+
 /* Looks in the module and then in the kernel proper; from there, in every module. */
 bool kallsyms_address(const struct kallsyms *symbols, const char *module, const char *name,
 		      uint64_t *address, struct error *error);

@@ -279,6 +279,14 @@ bool kernel_find_signature(struct kernel_types *types, const char *module_name, 
 	return true;
 }
 
+bool kernel_borrow_signature(struct kernel_types *types, const char *module, const char *name,
+			     bool is_tracepoint, struct kernel_signature *signature)
+{
+	return kernel_find_signature(types, module, name, is_tracepoint, signature) ||
+	       (!is_tracepoint &&
+		kernel_find_signature(types, KERNEL_PROPER, name, false, signature));
+}
+
 static bool find_child(struct kernel_type parent, const char *name, size_t length, int depth,
 		       struct kernel_member *found)
 {

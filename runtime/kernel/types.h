@@ -57,6 +57,13 @@ bool kernel_find_enumerator(struct kernel_types *types, const char *module, cons
 bool kernel_find_signature(struct kernel_types *types, const char *module, const char *name,
 			   bool is_tracepoint, struct kernel_signature *signature);
 
+/*
+ * For a hook that is known to be there. A module's BTF omits a function that has the name and the
+ * type of one in the kernel proper, so only kallsyms shows that the module has its own.
+ */
+bool kernel_borrow_signature(struct kernel_types *types, const char *module, const char *name,
+			     bool is_tracepoint, struct kernel_signature *signature);
+
 /* Follows a path such as "arg.data" through embedded structs, and inside those with no name. */
 bool kernel_find_member(struct kernel_type parent, const char *path, struct kernel_member *member);
 

@@ -82,7 +82,7 @@ static bool resolve_parameter(struct kernel_types *types, const struct manifest_
 	int64_t index = question->position;
 
 	answer->value = -1; /* the site loads nothing for a parameter that is not there */
-	if (!kernel_find_signature(types, site->owner, site->name, is_tracepoint, &signature))
+	if (!kernel_borrow_signature(types, site->owner, site->name, is_tracepoint, &signature))
 		return fail(error, "this kernel has no %s", site->name);
 	if (question->kind == LAYOUT_RETURN) {
 		answer->value = words_before(&signature, signature.count, false);

@@ -78,6 +78,11 @@ static bool site_exists(struct planner *planner, const struct manifest_site *sit
 	if (kernel_find_signature(planner->kernel.types, site->owner, site->name, is_tracepoint,
 				  &signature))
 		return true;
+	if (kernel_borrow_signature(planner->kernel.types, site->owner, site->name, is_tracepoint,
+				    &signature) &&
+	    kallsyms_has_function(running_symbols(&planner->kernel, &error), site->owner,
+				  site->name))
+		return true;
 	if (is_tracepoint)
 		fail(&error, "the hook is missing: %s has no tracepoint %s", site->owner,
 		     site->name);

@@ -154,7 +154,7 @@ void target_survey(struct probe_target *target, struct arena *arena, struct runn
 	const struct kallsyms *symbols = running_symbols(kernel, &ignored);
 
 	target->module = kernel_has_btf(kernel->types, owner, NULL) ? owner : KERNEL_PROPER;
-	kernel_find_signature(kernel->types, owner, name, false, &signature);
+	kernel_borrow_signature(kernel->types, owner, name, false, &signature);
 	target->btf_id = signature.id;
 	if (symbols && kallsyms_named(symbols, "_stext")) {
 		survey_symbols(target, arena, kallsyms_named(symbols, name), reads);

@@ -1,0 +1,127 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2016 # The $ in scripts is ntap's.
+# Wildcards over kernel functions, the choice of a mechanism for each, and the verifier's refusals.
+
+: "${disk=}"
+
+# copy_btf [MODULE...]
+copy_btf() {
+	mkdir btf
+	(cd /sys/kernel/btf && cp vmlinux "$@" "$OLDPWD/btf")
+}
+
+is_linux_6_1() {
+	[[ $(in_guest uname -r) == 6.1.* ]]
+}
+
+read_attributes() {
+	list_probes >probes
+	cat "/sys/block/${disk#/dev/}"/{uuid,uuid,uuid,nsid,nsid} /proc/loadavg{,,,} >/dev/null
+}
+
+# The kernel has a uuid_show of its own, which fentry would take, and which on Linux 6.1 hides the
+# module's from BTF. seq_printf is variadic. The results are the lengths read: 3 * 37 + 2 * 2.
+test_wildcard_counts_calls_through_both_mechanisms() {
+	connect
+	in_guest copy_btf nvme_core
+	in_guest cp /proc/kallsyms btf
+	compile -r btf -e 'global calls, returns, bytes, lines
+		probe module(@1).function(@2).call { if (execname() == "cat") calls++ }
+		probe module(@1).function(@2).return { if (execname() == "cat") { returns++; bytes += $return } }
+		probe kernel.function("seq_print[f]") { if (execname() == "cat") lines++ }
+		probe end { println(calls, " ", returns, " ", bytes, " ", lines) }' 'nvme-c*' '*id_show'
+	try_profile -v -- read_attributes
+	expect_stdout '5 5 115 4'
+	expect_stderr_has 'kprobe on uuid_show, as fentry will not do: another function has the same name'
+	expect_stderr_has 'kprobe on seq_printf, as fentry will not do: it is variadic'
+	expect_stderr_lacks 'kprobe on nsid_show'
+	run cat probes
+	expect_stdout_has 'fentry '
+	[[ $(grep -c '^kprobe .* uuid_show+.*nvme_core' probes) == 2 ]] || fail "uuid_show needs two kprobes"
+}
+
+# do_mmap has more parameters than registers. Linux 6.1 loads an fentry program for it, but will
+# not attach one. It maps the buffer of dd, with two pages to spare.
+test_function_with_many_parameters() {
+	in_guest copy_btf
+	compile -r btf -e 'global calls, returns
+		probe kernel.function("do_mmap") { calls += execname() == "dd" && $len == 0x702000 && !$file }
+		probe kernel.function("do_mmap").return { returns += execname() == "dd" && $return != 0 }
+		probe end { println(calls, " ", returns > calls) }'
+	try_profile -- dd if=/dev/zero of=/dev/null bs=$((0x702000 - 0x2000)) count=1 status=none
+	expect_stdout '1 1'
+	compile -r btf -e 'global seen
+		probe kernel.function("do_mmap") { if (execname() == "true") seen = $populate != 0 && $uf != $populate }
+		probe end { println(seen) }'
+	try_profile -- /bin/true
+	if is_linux_6_1; then
+		expect_status 1
+		expect_stderr_has 'is not in one of the first 6 registers'
+	else
+		expect_stdout 1
+	fi
+}
+
+sleep_together() {
+	for _ in {1..16}; do
+		sleep 4 &
+	done
+	wait
+}
+
+# On two processors a kretprobe follows ten calls at once.
+test_returns_beyond_maxactive_are_flagged() {
+	in_guest copy_btf
+	compile -r btf -e 'global returns
+		probe kernel.function("hrtimer_nanosleep").return { returns += execname() == "sleep" }
+		probe end { println(returns) }'
+	try_profile --attach kprobe -- sleep_together
+	expect_stdout 10
+	if is_linux_6_1; then
+		expect_stderr_has 'returns from hrtimer_nanosleep may be lost uncounted, when more than 10 calls'
+	else
+		expect_stderr_has '6 times at hrtimer_nanosleep'
+	fi
+}
+
+# The handler takes the locks and calls the helpers that it is attached to.
+test_functions_beneath_bpf_are_survived() {
+	in_guest copy_btf
+	compile -r btf -e 'probe kernel.function("_raw_spin_*lock_irq*") { println(1) }'
+	try_profile -- true
+	expect_status 1
+	expect_stderr_has 'nothing that kernel.function("_raw_spin_*lock_irq*") matches can be probed'
+	expect_stderr_has 'BPF itself depends on it'
+	compile -r btf -e 'global hits
+		probe kernel.function("_raw_spin_*lock_irq*")?, kernel.function("__rcu_read_*")?,
+		      kernel.function("*htab_map_[lu]*_elem"), kernel.function("copy_from_kernel_nofaul?"),
+		      kernel.function("vfs_rea[d]") {
+			if (execname() == "cat" && hits[kernel_long(task_current()) & 0]++ == 0) println("hit")
+		}'
+	try_profile -- cat /dev/null
+	expect_stdout hit
+	expect_stderr_has 'matches cannot be probed, and are left out: _raw_spin_'
+}
+
+test_verifier_refusals_name_their_lines() {
+	in_guest copy_btf
+	compile -r btf -e 'global total
+		probe kernel.function("vfs_read") {
+			for (i = 0; i < $count; i++)
+				total++
+			for (i = 0; i < $count; i++)
+				for (j = 0; j < $count; j++)
+					for (k = 0; k < $count; k++)
+						total += j
+			total--
+		}
+		probe end { println(total) }'
+	try_profile --attach fentry -- true
+	expect_status 1
+	expect_stderr_has "<input>:7: the kernel's verifier refused this loop, at vfs_read: it has too many"
+	compile -r btf -e "$(printf 'global a%d[1] ' {1..70})
+		probe kernel.function(\"vfs_read\") { $(printf 'a%d[0]++; ' {1..70}) }
+		probe end { $(printf 'print(a%d[0]); ' {1..70}) }"
+	try_profile --attach fentry -- true
+	expect_stderr_has "<input>:2: the kernel's verifier refused this handler, at vfs_read: a kernel probe can use at most 64"
+}
