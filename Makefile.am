@@ -22,6 +22,7 @@ dist_tapset_DATA = \
 	tapsets/process_points.ntp \
 	tapsets/socket.ntp \
 	tapsets/strings.ntp \
+	tapsets/symbols.ntp \
 	tapsets/ticks.ntp
 
 scriptdir = $(pkgdatadir)/scripts

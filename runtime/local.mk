@@ -52,8 +52,17 @@ libruntime_a_SOURCES = \
 	runtime/session/losses.c runtime/session/losses.h \
 	runtime/session/session.c runtime/session/session.h \
 	runtime/session/waiter.c runtime/session/waiter.h \
+	runtime/symbols/addresses.h \
+	runtime/symbols/binaries.c runtime/symbols/binaries.h \
+	runtime/symbols/elf_symbols.c runtime/symbols/elf_symbols.h \
+	runtime/symbols/kernel_names.c runtime/symbols/kernel_names.h \
 	runtime/symbols/natives.h \
+	runtime/symbols/processes.c runtime/symbols/processes.h \
+	runtime/symbols/styles.c runtime/symbols/styles.h \
 	runtime/symbols/symbols.c runtime/symbols/symbols.h \
+	runtime/symbols/table.c runtime/symbols/table.h \
+	runtime/symbols/tokens.c \
+	runtime/symbols/watcher.c runtime/symbols/watcher.h \
 	runtime/vm/access.c \
 	runtime/vm/array.c runtime/vm/array.h \
 	runtime/vm/format.c runtime/vm/format.h \
@@ -76,15 +85,21 @@ bpf_headers = \
 	runtime/bpf/flights.h \
 	runtime/bpf/hit.h \
 	runtime/bpf/kernel.h \
+	runtime/bpf/kernel_stacks.h \
+	runtime/bpf/kernel_symbols.h \
 	runtime/bpf/matcher.h \
 	runtime/bpf/profiles.h \
 	runtime/bpf/scratch.h \
 	runtime/bpf/spelling.h \
 	runtime/bpf/sprintf.h \
+	runtime/bpf/stack_abi.h \
+	runtime/bpf/stacks.h \
 	runtime/bpf/stages.h \
 	runtime/bpf/streams.h \
 	runtime/bpf/strings.h \
 	runtime/bpf/tokenize.h \
+	runtime/bpf/tokens.h \
+	runtime/bpf/user_stacks.h \
 	runtime/bpf/values.h
 EXTRA_DIST += $(bpf_headers)
 

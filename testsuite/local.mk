@@ -9,6 +9,7 @@ check_PROGRAMS = \
 	testsuite/bin/release_test \
 	testsuite/bin/report_test \
 	testsuite/bin/strings_test \
+	testsuite/bin/symbols_test \
 	testsuite/bin/user_file_test \
 	testsuite/bin/user_operand_test
 
@@ -32,6 +33,7 @@ testsuite_bin_strings_test_SOURCES = testsuite/unit/strings_test.c $(rig_sources
 testsuite_bin_parse_test_SOURCES = testsuite/unit/parse_test.c
 testsuite_bin_user_operand_test_SOURCES = testsuite/unit/user_operand_test.c
 testsuite_bin_kernel_test_SOURCES = testsuite/unit/kernel_test.c
+testsuite_bin_symbols_test_SOURCES = testsuite/unit/symbols_test.c
 
 # Programs to be probed. Their flags are part of what is tested, so the user's CFLAGS stay out.
 testsuite_bin_oven_SOURCES =

@@ -2,6 +2,9 @@
 #pragma once
 
 enum symbol_native {
-	SYMBOL_NAME,
+	SYMBOL_KERNEL,	    /* a style and an address: its text */
+	SYMBOL_USER,	    /* the same, in the process of -c or -x */
+	SYMBOL_KERNEL_LIST, /* a style: the head of a list's token */
+	SYMBOL_USER_LIST,
 	SYMBOL_NATIVE_COUNT,
 };

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "runtime/bpf/stack_abi.h"
 #include "runtime/load/object.h"
 
 struct symbols;
@@ -24,3 +25,7 @@ void symbols_expand(struct symbols *symbols, const char *string, struct text *ou
 
 /* Rewrites an array's string key of `room` bytes, so that keys which print alike are alike. */
 void symbols_settle_key(struct symbols *symbols, char *key, size_t room);
+
+/* Appends an address of the kernel, or of the process of -c or -x. */
+void symbols_describe(struct symbols *symbols, enum ntap_frame_style style, bool is_user,
+		      uint64_t address, struct text *out);
