@@ -20,6 +20,7 @@ dist_tapset_DATA = \
 	tapsets/nvme_tcp_host.ntp \
 	tapsets/nvme_tcp_target.ntp \
 	tapsets/process_points.ntp \
+	tapsets/session.ntp \
 	tapsets/socket.ntp \
 	tapsets/strings.ntp \
 	tapsets/symbols.ntp \

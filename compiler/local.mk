@@ -8,6 +8,7 @@ libcompiler_a_SOURCES = \
 	compiler/diagnostics.c compiler/diagnostics.h \
 	compiler/elaborate/access.c compiler/elaborate/access.h \
 	compiler/elaborate/access_user.c \
+	compiler/elaborate/aliases.c \
 	compiler/elaborate/arguments.c \
 	compiler/elaborate/builtin_calls.c \
 	compiler/elaborate/builtins.c compiler/elaborate/builtins.h \
@@ -15,25 +16,37 @@ libcompiler_a_SOURCES = \
 	compiler/elaborate/calls.c \
 	compiler/elaborate/check_back_ends.c \
 	compiler/elaborate/check_variables.c \
+	compiler/elaborate/context.c \
+	compiler/elaborate/defined.c \
 	compiler/elaborate/elaborate.c compiler/elaborate/elaborate.h \
 	compiler/elaborate/elaborator.h \
+	compiler/elaborate/entry.c \
+	compiler/elaborate/functions.c \
+	compiler/elaborate/handlers.c \
 	compiler/elaborate/infer.c \
 	compiler/elaborate/inference.h \
 	compiler/elaborate/ir.c compiler/elaborate/ir.h \
 	compiler/elaborate/kernel_search.c compiler/elaborate/kernel_search.h \
-	compiler/elaborate/lower.c \
+	compiler/elaborate/lower.c compiler/elaborate/lower.h \
+	compiler/elaborate/lower_statements.c \
+	compiler/elaborate/lower_variables.c \
 	compiler/elaborate/names.c \
 	compiler/elaborate/operators.c \
 	compiler/elaborate/pick.c compiler/elaborate/pick.h \
 	compiler/elaborate/pipelines.c \
 	compiler/elaborate/point_kernel.c \
+	compiler/elaborate/point_syscall.c \
 	compiler/elaborate/point_trigger.c \
 	compiler/elaborate/point_user.c compiler/elaborate/point_user.h \
 	compiler/elaborate/point_user_sites.c \
 	compiler/elaborate/points.c \
+	compiler/elaborate/pretty.c \
 	compiler/elaborate/print.c \
 	compiler/elaborate/printing.c \
 	compiler/elaborate/prune.c \
+	compiler/elaborate/routes.h \
+	compiler/elaborate/sharing.c \
+	compiler/elaborate/statistics.c \
 	compiler/home.c compiler/home.h \
 	compiler/parse/arguments.c \
 	compiler/parse/ast.c compiler/parse/ast.h \
@@ -60,16 +73,20 @@ libcompiler_a_SOURCES = \
 	compiler/translate/c_bench.c \
 	compiler/translate/c_builtins.c \
 	compiler/translate/c_calls.c \
+	compiler/translate/c_entries.c \
+	compiler/translate/c_errors.c \
 	compiler/translate/c_file.c \
 	compiler/translate/c_marks.c \
 	compiler/translate/c_pipelines.c \
 	compiler/translate/c_print.c \
 	compiler/translate/c_statements.c \
+	compiler/translate/c_statistics.c \
 	compiler/translate/c_strings.h \
 	compiler/translate/c_symbols.c \
 	compiler/translate/c_tables.c \
 	compiler/translate/c_values.c \
 	compiler/translate/c_variables.c \
+	compiler/translate/c_walks.c \
 	compiler/translate/c_writer.c compiler/translate/c_writer.h \
 	compiler/translate/describe.c \
 	compiler/translate/translate.c compiler/translate/translate.h \
@@ -80,6 +97,7 @@ libcompiler_a_SOURCES = \
 	compiler/types/kernel_view.c compiler/types/kernel_view.h \
 	compiler/types/registers.h \
 	compiler/types/release.c compiler/types/release.h \
+	compiler/types/syscalls.c compiler/types/syscalls.h \
 	compiler/types/unzstd.c compiler/types/unzstd.h \
 	compiler/types/user_convention.c \
 	compiler/types/user_debug.h \

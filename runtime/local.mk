@@ -47,10 +47,13 @@ libruntime_a_SOURCES = \
 	runtime/report/text_report.c \
 	runtime/report/units.c runtime/report/units.h \
 	runtime/report/warnings.c \
+	runtime/session/alarm.c runtime/session/alarm.h \
 	runtime/session/command.c runtime/session/command.h \
+	runtime/session/drain.c runtime/session/drain.h \
 	runtime/session/events.c runtime/session/events.h \
 	runtime/session/losses.c runtime/session/losses.h \
 	runtime/session/session.c runtime/session/session.h \
+	runtime/session/unreturned.c runtime/session/unreturned.h \
 	runtime/session/waiter.c runtime/session/waiter.h \
 	runtime/symbols/addresses.h \
 	runtime/symbols/binaries.c runtime/symbols/binaries.h \
@@ -64,14 +67,20 @@ libruntime_a_SOURCES = \
 	runtime/symbols/tokens.c \
 	runtime/symbols/watcher.c runtime/symbols/watcher.h \
 	runtime/vm/access.c \
+	runtime/vm/arithmetic.c runtime/vm/arithmetic.h \
 	runtime/vm/array.c runtime/vm/array.h \
+	runtime/vm/chart.c \
 	runtime/vm/format.c runtime/vm/format.h \
 	runtime/vm/globals.c runtime/vm/globals.h \
 	runtime/vm/machine.h \
 	runtime/vm/natives.c \
 	runtime/vm/output.c runtime/vm/output.h \
+	runtime/vm/rows.c runtime/vm/rows.h \
+	runtime/vm/sharing.c runtime/vm/sharing.h \
 	runtime/vm/stack.c \
+	runtime/vm/statistic.c runtime/vm/statistic.h \
 	runtime/vm/string_natives.c runtime/vm/string_natives.h \
+	runtime/vm/summary.c runtime/vm/summary.h \
 	runtime/vm/symbol_natives.c \
 	runtime/vm/vm.c runtime/vm/vm.h
 
@@ -80,6 +89,9 @@ bpf_headers = \
 	runtime/bpf/arrays.h \
 	runtime/bpf/bench.h \
 	runtime/bpf/buckets.h \
+	runtime/bpf/call_key.h \
+	runtime/bpf/calls.h \
+	runtime/bpf/cells.h \
 	runtime/bpf/events.h \
 	runtime/bpf/family.h \
 	runtime/bpf/flights.h \
@@ -95,12 +107,14 @@ bpf_headers = \
 	runtime/bpf/stack_abi.h \
 	runtime/bpf/stacks.h \
 	runtime/bpf/stages.h \
+	runtime/bpf/statistics.h \
 	runtime/bpf/streams.h \
 	runtime/bpf/strings.h \
 	runtime/bpf/tokenize.h \
 	runtime/bpf/tokens.h \
 	runtime/bpf/user_stacks.h \
-	runtime/bpf/values.h
+	runtime/bpf/values.h \
+	runtime/bpf/walks.h
 EXTRA_DIST += $(bpf_headers)
 
 runtime_libs = libruntime.a $(RUNTIME_LIBS) -lm

@@ -10,6 +10,8 @@ check_PROGRAMS = \
 	testsuite/bin/report_test \
 	testsuite/bin/strings_test \
 	testsuite/bin/symbols_test \
+	testsuite/bin/tree \
+	testsuite/bin/tree_O0 \
 	testsuite/bin/user_file_test \
 	testsuite/bin/user_operand_test
 
@@ -38,12 +40,21 @@ testsuite_bin_symbols_test_SOURCES = testsuite/unit/symbols_test.c
 # Programs to be probed. Their flags are part of what is tested, so the user's CFLAGS stay out.
 testsuite_bin_oven_SOURCES =
 testsuite_bin_oven_O0_SOURCES =
+testsuite_bin_tree_SOURCES =
+testsuite_bin_tree_O0_SOURCES =
+build_sample = $(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -g -pthread -o $@ $<
 
 testsuite/bin/oven$(EXEEXT): testsuite/programs/oven.c
-	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -g -O2 -pthread -o $@ $<
+	$(build_sample) -O2
 
 testsuite/bin/oven_O0$(EXEEXT): testsuite/programs/oven.c
-	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -g -O0 -pthread -o $@ $<
+	$(build_sample) -O0
+
+testsuite/bin/tree$(EXEEXT): testsuite/programs/tree.c
+	$(build_sample) -O2
+
+testsuite/bin/tree_O0$(EXEEXT): testsuite/programs/tree.c
+	$(build_sample) -O0
 
 EXTRA_DIST += \
 	testsuite/.clang-tidy \

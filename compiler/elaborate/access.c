@@ -1,5 +1,7 @@
 /* Turns $variables, members and elements into reads of registers and memory. */
 #include "compiler/elaborate/access.h"
+#include "compiler/types/kernel_ctype.h"
+#include "compiler/types/syscalls.h"
 
 const struct ctype long_type = { CTYPE_INTEGER, "long", true, .size = 8 };
 
@@ -44,7 +46,9 @@ bool become(const struct access *access, const struct ctype *type, struct ir_nod
 {
 	struct ir_node *node = access->node;
 	struct ir_node *cast =
-		MAKE((IR_CAST, .pointer = node->children.count ? child(node, 0) : NULL), value);
+		MAKE((IR_CAST, .pointer = node->children.count ? child(node, 0) : NULL,
+		      .is_signed = type->is_signed, .trail = node->trail),
+		     value);
 
 	if (type->kind != CTYPE_INTEGER)
 		cast->type = (struct value_type){ .ctype = type, .is_user = access->is_user };
@@ -75,8 +79,13 @@ struct ir_node *read_bytes(const struct access *access, struct ir_node *address,
 /* A struct or an array stands for its address. */
 bool become_stored(const struct access *access, const struct ctype *type, struct ir_node *address)
 {
-	if (access->node->wants_address || type->kind == CTYPE_STRUCT)
-		return become(access, pointer_to(access->elaborator->arena, type), address);
+	bool wants_address = access->node->wants_address;
+
+	if (wants_address || type->kind == CTYPE_STRUCT) {
+		become(access, pointer_to(access->elaborator->arena, type), address);
+		access->node->is_embedded = !wants_address;
+		return true;
+	}
 	if (type->kind == CTYPE_ARRAY)
 		return become(access, type, address);
 	return become_word(access, type, read_bytes(access, address, type->size));
@@ -94,28 +103,122 @@ static bool resolve_kernel_context(const struct access *access, const struct man
 	return access->reports && suggest(access, kernel_parameter_names(kernel, site), "it has");
 }
 
+static ast_member_list syscall_parameters(struct elaborator *elaborator, const struct ir_site *site)
+{
+	const struct ast_item *declared =
+		site->syscalls.count == 1 ? find_declaration(&elaborator->kernel, ITEM_SYSCALL,
+							     NULL, site->syscalls.items[0]->name)
+					  : NULL;
+
+	return declared ? declared->declared.members : (ast_member_list){ 0 };
+}
+
+static struct ir_node *saved_register(const struct access *access, int word)
+{
+	return MAKE((IR_READ, .number = 8), SUM(MAKE((IR_ARGUMENT)), NUMBER(8 * word)));
+}
+
+/* The tracepoint's second argument is the call's number at its entry, and its result at its return.
+ */
+static bool resolve_syscall_context(struct access *access, const struct ir_site *site)
+{
+	static const struct ctype int_type = { CTYPE_INTEGER, "int", true, .size = 4 };
+	const struct syscall_registers registers = SYSCALL_REGISTERS;
+	struct elaborator *elaborator = access->elaborator;
+	ast_member_list parameters = syscall_parameters(elaborator, site);
+	const char *name = access->node->text;
+
+	access->is_user = true;
+	if (same(name, "return") || (same(name, "syscall_nr") && !site->place->is_return))
+		return become(access, &long_type, MAKE((IR_ARGUMENT, .number = 1)));
+	if (same(name, "syscall_nr"))
+		return become_word(access, &int_type, saved_register(access, registers.number));
+	for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++) {
+		const struct ast_member *declared =
+			i < parameters.count ? parameters.items[i] : NULL;
+		const struct ctype *type = &long_type;
+
+		if (declared && same(declared->name->text, name))
+			type = ctype_from_declaration(
+				&elaborator->kernel, declared->type,
+				(struct type_origin){ .module = KERNEL_PROPER });
+		else if (!same(name, (const char[]){ 'a', 'r', 'g', (char)('1' + i), '\0' }))
+			continue;
+		return become_word(access, type, saved_register(access, registers.arguments[i]));
+	}
+	if (site->syscalls.count > 1 || site->syscalls.items[0]->number == ANY_SYSCALL)
+		return refuse(access,
+			      "they all have $arg1 to $arg6; or give each a probe of its own",
+			      "this probe is on several system calls, so it has no $%s", name);
+	refuse(access, "", "the system call %s has no $%s", site->syscalls.items[0]->name, name);
+	return access->reports && suggest(access, parameter_names(elaborator, site), "it has");
+}
+
+static bool resolve_kernel_global(const struct access *access)
+{
+	const char *name = access->node->text;
+	struct kernel_value global;
+
+	kernel_global(&access->elaborator->kernel, access->node->detail, name, &global);
+	if (!global.type && !access->node->wants_address)
+		return refuse(
+			access,
+			arena_printf(
+				access->elaborator->arena,
+				"declare kernel { global TYPE %s }, or read from &@var(\"%s\")",
+				name, name),
+			"BTF does not have the types of the kernel's globals");
+	return become_stored(access, global.type ?: &long_type,
+			     MAKE((IR_LAYOUT, .layout = global.layout)));
+}
+
 static bool resolve_context(struct access *access, const struct ir_site *site)
 {
-	bool wants_result = same(access->node->text, "return");
-
+	if (!site)
+		return resolve_kernel_global(access);
 	access->is_user = site->user != NULL;
-	if (wants_result && !site->place->is_return)
+	if (access->node->is_global)
+		return resolve_user_global(access, site);
+	if (same(access->node->text, "return") && !site->place->is_return)
 		return refuse(access, "add .return to the probe point",
-			      "there is no $return before %s returns", site->place->name);
-	if (!wants_result && site->place->is_return)
-		return refuse(access,
-			      "keep it from a probe on the entry, in an array keyed by tid()",
-			      "$%s is gone when %s returns; only $return is left",
-			      access->node->text, site->place->name);
-	return site->user ? resolve_user_context(access, site)
-			  : resolve_kernel_context(access, site->place);
+			      "there is no $return before %s returns",
+			      site->syscalls.count ? "the system call" : site->place->name);
+	if (site->user)
+		return resolve_user_context(access, site);
+	if (access->node->wants_address)
+		return refuse(access, "", "$%s is in a register, so it has no address",
+			      access->node->text);
+	return site->syscalls.count ? resolve_syscall_context(access, site)
+				    : resolve_kernel_context(access, site->place);
+}
+
+name_list parameter_names(struct elaborator *elaborator, const struct ir_site *site)
+{
+	ast_member_list declared = syscall_parameters(elaborator, site);
+	name_list names = { 0 };
+
+	if (site->user)
+		return user_parameter_names(site);
+	if (!site->syscalls.count)
+		return kernel_parameter_names(&elaborator->kernel, site->place);
+	EACH (parameter, declared)
+		PUSH(elaborator->arena, names, parameter->name->text);
+	for (int i = 1; !declared.count && i <= SYSCALL_ARGUMENTS; i++)
+		PUSH(elaborator->arena, names, arena_printf(elaborator->arena, "arg%d", i));
+	return names;
+}
+
+name_list member_names(struct elaborator *elaborator, const struct ctype *type)
+{
+	return type->user ? user_struct_member_names(type)
+			  : kernel_member_names(&elaborator->kernel, type);
 }
 
 static bool resolve_kernel_member(const struct access *access, struct kernel_value member)
 {
 	struct ir_node *base = child(access->node, 0);
 
-	if (member.type->kind == CTYPE_INTEGER && !access->node->wants_address)
+	if (member.type->kind == CTYPE_INTEGER && !access->node->wants_address && !access->is_user)
 		return become(access, member.type,
 			      MAKE((IR_READ_MEMBER, .layout = member.layout,
 				    .is_signed = member.type->is_signed),
@@ -140,10 +243,8 @@ static bool resolve_member(const struct access *access, const struct ctype *pare
 	if (!parent->user && kernel_member(kernel, parent, name, &of_kernel))
 		return resolve_kernel_member(access, of_kernel);
 	refuse(access, "", "struct %s has no member '%s'", parent->name ?: "(unnamed)", name);
-	return access->reports && suggest(access,
-					  parent->user ? user_struct_member_names(parent)
-						       : kernel_member_names(kernel, parent),
-					  "it has");
+	return access->reports &&
+	       suggest(access, member_names(access->elaborator, parent), "it has");
 }
 
 static bool resolve_element(const struct access *access, const struct ctype *element)
@@ -159,23 +260,17 @@ static bool resolve_element(const struct access *access, const struct ctype *ele
 		    MAKE((IR_ARITHMETIC, .operation = ARITHMETIC_MULTIPLY), child(node, 1), size)));
 }
 
-static bool is_unresolved(const struct ir_node *node)
-{
-	return node->kind == IR_CONTEXT || node->kind == IR_MEMBER || node->kind == IR_ELEMENT;
-}
-
-bool resolve_access(struct elaborator *elaborator, const struct ir_handler *handler,
-		    struct ir_node *node, bool reports)
+bool resolve_access(struct elaborator *elaborator, struct ir_node *node, bool reports)
 {
 	struct access access = { elaborator, node, .reports = reports };
 
 	if (node->kind == IR_CONTEXT)
-		return resolve_context(&access, &handler->site);
+		return resolve_context(&access, node->site);
 
 	const struct ir_node *base = child(node, 0);
 
 	/* An earlier mistake may be why the pointer has no type, and one error is enough for it. */
-	if (is_unresolved(base) ||
+	if (is_unresolved(base) || base->kind == IR_BLANK ||
 	    (!base->type.ctype && reports && elaborator->diagnostics->errors))
 		return false;
 	if (!base->type.ctype && node->kind == IR_ELEMENT && base->kind == IR_VARIABLE)

@@ -34,11 +34,3 @@ bool resolve_user_member(const struct access *access, const struct user_member *
 
 /* For @var: the node's text is NAME or NAME@SOURCE_FILE, in the site's own program. */
 bool resolve_user_global(const struct access *access, const struct ir_site *site);
-
-/* What $$parms and $$locals show, without the $. */
-name_list user_parameter_names(const struct ir_site *site);
-name_list user_local_names(const struct ir_site *site);
-
-/* The stack pointer as it will be once the site's function has returned, or NULL if unknown. */
-struct ir_node *user_frame_address(struct elaborator *elaborator, const struct ir_site *site,
-				   struct span span);

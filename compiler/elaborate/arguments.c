@@ -4,6 +4,7 @@
  */
 #include "compiler/elaborate/elaborator.h"
 #include "runtime/base/number.h"
+#include "runtime/vm/arithmetic.h"
 
 static const char *given_value(const struct elaborator *elaborator, int64_t position)
 {
@@ -28,7 +29,10 @@ static void record(struct elaborator *elaborator, int64_t position, const char *
 struct ir_variable *argument_global(struct elaborator *elaborator, const struct ast_node *argument)
 {
 	struct arena *arena = elaborator->arena;
-	const char *name = span_text(arena, argument->span);
+	char sigil = argument->kind == AST_STRING_ARGUMENT ? '@' : '$';
+	const char *name =
+		argument->number ? arena_printf(arena, "%c%lld", sigil, (long long)argument->number)
+				 : arena_printf(arena, "%c#", sigil);
 
 	EACH (known, elaborator->program->argument_globals)
 		if (known && same(known->name, name))
@@ -46,22 +50,29 @@ struct ir_variable *argument_global(struct elaborator *elaborator, const struct 
 	return variable;
 }
 
+const char *fix_argument(struct elaborator *elaborator, int64_t position)
+{
+	const char *value = given_value(elaborator, position);
+
+	EACH (known, elaborator->program->arguments)
+		if (known->has_value && known->position == position)
+			return value;
+	if (value)
+		record(elaborator, position, value, NULL);
+	return value;
+}
+
 static const char *bind(struct elaborator *elaborator, const struct ast_node *argument)
 {
-	const char *value = given_value(elaborator, argument->number);
+	const char *value = fix_argument(elaborator, argument->number);
 
-	if (!value) {
-		report_error(elaborator->diagnostics, argument->span,
-			     "the script needs argument %lld, and was given %zu",
-			     (long long)argument->number, elaborator->input->arguments.count);
-		add_help(elaborator->diagnostics, "a script's arguments follow its name");
-		return NULL;
-	}
-	EACH (known, elaborator->program->arguments)
-		if (known->has_value && known->position == argument->number)
-			return value;
-	record(elaborator, argument->number, value, NULL);
-	return value;
+	if (value)
+		return value;
+	report_error(elaborator->diagnostics, argument->span,
+		     "the script needs argument %lld, and was given %zu",
+		     (long long)argument->number, elaborator->input->arguments.count);
+	add_help(elaborator->diagnostics, "a script's arguments follow its name");
+	return NULL;
 }
 
 const char *constant_string(struct elaborator *elaborator, const struct ast_node *node)
@@ -80,6 +91,17 @@ bool constant_number(struct elaborator *elaborator, const struct ast_node *node,
 	if (node->kind == AST_NUMBER) {
 		*number = node->number;
 		return true;
+	}
+	if (node->kind == AST_ARITHMETIC) {
+		int64_t left, right;
+
+		if (!constant_number(elaborator, node->children.items[0], &left) ||
+		    !constant_number(elaborator, node->children.items[1], &right))
+			return false;
+		*number = calculate(node->operation, left, right);
+		if (!right && divides(node->operation))
+			report_error(elaborator->diagnostics, node->span, "division by zero");
+		return right || !divides(node->operation);
 	}
 	if (node->kind != AST_NUMBER_ARGUMENT) {
 		report_error(elaborator->diagnostics, node->span,

@@ -1,5 +1,23 @@
 /* Finds what a call means. */
-#include "compiler/elaborate/elaborator.h"
+#include <fnmatch.h>
+
+#include "compiler/elaborate/lower.h"
+
+#define WRITES "would change what is traced, and ntap never does"
+#define GURU "ntap has no guru mode; system() can run a command"
+
+/* SystemTap's functions that BPF cannot have. A name may have wildcards. */
+static const struct {
+	const char *name, *cause, *way_out;
+} refusals[] = {
+	{ "set_kernel_*", WRITES, GURU },
+	{ "set_user_*", WRITES, GURU },
+	{ "raise", WRITES, GURU },
+	{ "panic", WRITES, GURU },
+	{ "[mu]delay", WRITES, GURU },
+	{ "printk", "writes to the kernel's log, and ntap never does", "use printf" },
+	{ "get_cycles", "reads a counter that BPF cannot", "use ktime_get_ns()" },
+};
 
 bool check_argument_count(struct scope *scope, const struct ast_node *call, size_t least,
 			  size_t most)
@@ -33,30 +51,72 @@ static struct ir_node *unknown_function(struct scope *scope, const struct ast_no
 	struct span span = call->span;
 
 	builtin_add_names(elaborator->arena, &names);
+	context_add_names(elaborator->arena, &names);
 	printer_add_names(elaborator->arena, &names);
-	span.end = span.start + strlen(call->text);
+	if (span.end > span.start + strlen(call->text))
+		span.end = span.start + strlen(call->text);
+	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++) {
+		if (fnmatch(refusals[i].name, call->text, 0) == 0) {
+			ERROR(span, "%s() %s", call->text, refusals[i].cause);
+			HELP("%s", refusals[i].way_out);
+			return placeholder(scope, span);
+		}
+	}
 	report_error(elaborator->diagnostics, span, "unknown function '%s'", call->text);
 	add_suggestion(elaborator->diagnostics, call->text, names, NULL);
 	return placeholder(scope, span);
 }
 
-struct ir_node *lower_call(struct scope *scope, const struct ast_node *call)
+/* A histogram is printed whole, so it comes alone. */
+static struct ir_node *lower_chart(struct scope *scope, const struct ast_node *node)
+{
+	bool is_text = node->text[0] == 's', ends_line = strstr(node->text, "ln");
+	struct ir_node *chart =
+		lower_histogram(scope, PART(0), is_text ? EXTRACT_CHART_TEXT : EXTRACT_CHART, NULL);
+
+	if (!ends_line)
+		return chart;
+	if (is_text)
+		return MAKE((IR_JOIN), chart, MAKE((IR_STRING, .text = "\n")));
+	return MAKE((IR_SEQUENCE), chart, lower_call(scope, CALL("print", STRING("\n"))));
+}
+
+static bool prints_chart(const struct ast_node *node)
+{
+	const char *name = node->text + (node->text[0] == 's');
+
+	return node->children.count == 1 && is_histogram(PART(0)) &&
+	       (same(name, "print") || same(name, "println"));
+}
+
+static struct ir_node *lower_known_call(struct scope *scope, const struct ast_node *node)
 {
 	struct elaborator *elaborator = scope->elaborator;
-	const struct ast_item *item = find_item(elaborator, ITEM_FUNCTION, call->text, call->span);
-	const struct builtin *builtin = builtin_find(call->text);
+	const struct ast_item *item = find_function(elaborator, node);
+	const char *name = node->text;
 
-	if (item) {
-		struct ir_function *function = function_for(elaborator, item);
-
-		check_argument_count(scope, call, function->parameters, function->parameters);
+	if (item)
 		return with_arguments(
-			scope, call, 0,
-			IR(elaborator->arena, call->span, (IR_CALL, .function = function)));
-	}
-	if (builtin)
-		return lower_builtin(scope, call, builtin);
-	if (printer_find(call->text))
-		return lower_print(scope, call, printer_find(call->text));
-	return call->text[0] == '@' ? lower_operator(scope, call) : unknown_function(scope, call);
+			scope, node, 0,
+			MAKE((IR_CALL, .function = function_for(scope, item, node->span))));
+	if (builtin_find(name))
+		return lower_builtin(scope, node, builtin_find(name));
+	if (printer_find(name))
+		return prints_chart(node) ? lower_chart(scope, node)
+					  : lower_print(scope, node, printer_find(name));
+	if (is_context_function(name))
+		return lower_context_function(scope, node);
+	if (name[0] == '@')
+		return lower_operator(scope, node);
+	item = find_item(elaborator, ITEM_FUNCTION, name, node->span);
+	if (!item)
+		return unknown_function(scope, node);
+	check_argument_count(scope, node, item->function.parameters.count,
+			     item->function.parameters.count);
+	return NULL;
+}
+
+struct ir_node *lower_call(struct scope *scope, const struct ast_node *call)
+{
+	return lower_known_call(scope, call) ?: placeholder(scope, call->span);
 }

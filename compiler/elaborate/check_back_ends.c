@@ -3,7 +3,8 @@
 
 enum {
 	MAX_KERNEL_CALL_DEPTH = 32,
-	MAX_INLINED_NODES = 100 * 1000,
+	MAX_INLINED_NODES = 200 * 1000,
+	SHARED_CODE_DISCOUNT = 16, /* the handlers of a wildcard mostly come to the same code */
 };
 
 #define USE_TIMER "do it in a timer or an end probe, from a global that this probe fills"
@@ -12,18 +13,57 @@ struct visit {
 	struct elaborator *elaborator;
 	const struct ir_function *calls[MAX_KERNEL_CALL_DEPTH];
 	size_t depth, nodes;
+	const struct ir_handler *handler;
 };
 
 static const char *kernel_lacks(struct arena *arena, const struct ir_node *node)
 {
-	if (node->kind == IR_FOREACH)
-		return "foreach";
-	if (node->kind == IR_DELETE && node->variable->keys.count && !node->children.count)
-		return "deleting a whole array";
-
+	if (node->kind == IR_FOREACH && node->number)
+		return "a sorted foreach";
+	if (node->kind == IR_STATISTIC && node->extractor == EXTRACT_CHART_TEXT)
+		return "a histogram as a string";
+	if (node->kind == IR_STATISTIC &&
+	    (node->extractor == EXTRACT_PERCENTILE || node->extractor == EXTRACT_VARIANCE))
+		return node->text;
 	if (node->kind == IR_BUILTIN && node->builtin->form == FORM_NONE)
 		return arena_printf(arena, "%s()", node->builtin->name);
 	return NULL;
+}
+
+/* Two tokens are equal if what they stand for is, and none is empty. */
+static bool looks_into_token(const struct ir_node *node)
+{
+	bool compares = node->kind == IR_ARITHMETIC && is_comparison(node->operation);
+	size_t tokens = 0, blanks = 0;
+
+	EACH (operand, node->children) {
+		tokens += operand->type.is_deferred;
+		blanks += operand->kind == IR_STRING && !operand->text[0];
+	}
+	if (compares && tokens)
+		return node->operation > ARITHMETIC_UNEQUAL || tokens + blanks < 2;
+	return tokens && node->kind == IR_BUILTIN && !(node->builtin->flags & BUILTIN_TAKES_TOKENS);
+}
+
+static void check_kernel_node(const struct visit *visit, const struct ir_node *node)
+{
+	struct diagnostics *diagnostics = visit->elaborator->diagnostics;
+	const char *lack = kernel_lacks(visit->elaborator->arena, node);
+
+	if (lack) {
+		report_error(diagnostics, node->span, "%s is not possible in a kernel probe", lack);
+		add_help(diagnostics, USE_TIMER);
+	} else if (looks_into_token(node)) {
+		report_error(
+			diagnostics, node->span,
+			"a kernel probe cannot look inside a backtrace or the name of a user address");
+		add_help(diagnostics, "it can print one, or use it as a key; " USE_TIMER);
+	} else if (node->kind == IR_BUILTIN && node->builtin->flags & BUILTIN_NEEDS_HIT &&
+		   !visit->handler->site.place) {
+		report_error(diagnostics, node->span, "%s() is not possible when a flight ends",
+			     node->builtin->name);
+		add_help(diagnostics, "call it in a mark, and keep the result in a field");
+	}
 }
 
 static void check_kernel_code(struct visit *visit, const struct ir_node *node);
@@ -55,23 +95,23 @@ static void check_kernel_call(struct visit *visit, const struct ir_node *call)
 static void check_kernel_code(struct visit *visit, const struct ir_node *node)
 {
 	struct diagnostics *diagnostics = visit->elaborator->diagnostics;
-	const char *lack = kernel_lacks(visit->elaborator->arena, node);
+	const struct trail *outer = diagnostics->trail;
 
 	if (++visit->nodes > MAX_INLINED_NODES)
 		return;
-	if (lack) {
-		report_error(diagnostics, node->span, "%s is not possible in a kernel probe", lack);
-		add_help(diagnostics, USE_TIMER);
-	}
+	diagnostics->trail = node->trail ?: outer;
+	check_kernel_node(visit, node);
 	EACH (below, node->children)
 		check_kernel_code(visit, below);
 	if (node->kind == IR_CALL)
 		check_kernel_call(visit, node);
+	diagnostics->trail = outer;
 }
 
 static void check_vm_code(struct elaborator *elaborator, const struct ir_node *node,
 			  ir_list *pending)
 {
+	elaborator->diagnostics->trail = node->trail ?: elaborator->diagnostics->trail;
 	if (node->kind == IR_READ || node->kind == IR_READ_MEMBER || node->kind == IR_LAYOUT) {
 		report_error(
 			elaborator->diagnostics, node->span,
@@ -102,7 +142,16 @@ void check_back_ends(struct elaborator *elaborator)
 			PUSH(elaborator->arena, for_vm, handler->body.code);
 			continue;
 		}
+		if (handler->kind == HANDLER_NEVER)
+			continue;
+
+		size_t before = visit.nodes;
+
+		visit.handler = handler;
 		check_kernel_code(&visit, handler->body.code);
+		if (visit.nodes <= MAX_INLINED_NODES && handler->site.place &&
+		    handler->site.place->is_matched)
+			visit.nodes = before + (visit.nodes - before) / SHARED_CODE_DISCOUNT;
 		if (visit.nodes > MAX_INLINED_NODES) {
 			report_error(
 				elaborator->diagnostics, handler->span,
@@ -112,6 +161,10 @@ void check_back_ends(struct elaborator *elaborator)
 		}
 	}
 	elaborator->walk++;
-	EACH (code, for_vm)
-		check_vm_code(elaborator, code, &for_vm);
+	EACH (code, for_vm) {
+		EACH (statement, code->children) {
+			check_vm_code(elaborator, statement, &for_vm);
+			elaborator->diagnostics->trail = NULL;
+		}
+	}
 }

@@ -23,7 +23,7 @@ static void check_local(struct elaborator *elaborator, const struct ir_variable 
 
 	/* An alias offers its variables; a mark that sets one for nothing most likely meant a
 	 * field. */
-	bool is_wasted = is_mark && !local->is_read && !local->span.source->is_tapset;
+	bool is_wasted = is_mark && !local->is_read && !span_home(local->span)->is_tapset;
 
 	if (local->is_assigned ? !is_wasted : !local->is_read)
 		return;
@@ -73,6 +73,8 @@ static void check_mark(struct elaborator *elaborator, const struct ir_handler *m
 void check_variables(struct elaborator *elaborator)
 {
 	EACH (handler, elaborator->handlers) {
+		if (handler->kind == HANDLER_NEVER)
+			continue;
 		check_locals(elaborator, &handler->body, handler);
 		if (handler->kind == HANDLER_MARK)
 			check_mark(elaborator, handler);

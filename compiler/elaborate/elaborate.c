@@ -35,11 +35,12 @@ static void lower_probe(struct elaborator *elaborator, const struct ast_item *it
 {
 	struct arena *arena = elaborator->arena;
 	struct span span = item->name->span;
+	bool is_tapset = span_home(span)->is_tapset;
 	struct ir_unit *unit =
 		NEW(arena, struct ir_unit,
 		    .name = arena_printf(arena, "the probe at %s:%u", source_title(span.source),
 					 span_position(span).line),
-		    .role = span.source->is_tapset ? UNIT_HELPER : UNIT_REQUIRED);
+		    .role = is_tapset ? UNIT_HELPER : UNIT_REQUIRED);
 	struct ir_choice *choice =
 		expand_points(elaborator, item->probe.points,
 			      &(struct probe_text){ .unit = unit, .body = item->probe.body });
@@ -52,6 +53,8 @@ static void lower_probe(struct elaborator *elaborator, const struct ast_item *it
 
 static void lower_file(struct elaborator *elaborator, const struct ast_file *file)
 {
+	EACH (position, file->bound_arguments)
+		fix_argument(elaborator, position);
 	EACH (item, file->items) {
 		if (item->kind == ITEM_PROBE)
 			lower_probe(elaborator, item);
@@ -74,13 +77,8 @@ static void lower_program(struct elaborator *elaborator)
 		EACH (file, elaborator->input->files)
 			if (file->source == elaborator->used_sources.items[sources])
 				lower_file(elaborator, file);
-		for (sources++; functions < program->functions.count; functions++) {
-			struct ir_function *function = program->functions.items[functions];
-
-			lower_into(&(struct scope){ elaborator, &function->body,
-						    .function = function },
-				   function->item->function.body);
-		}
+		for (sources++; functions < program->functions.count; functions++)
+			lower_function(elaborator, program->functions.items[functions]);
 	}
 }
 
@@ -112,11 +110,12 @@ struct ir_program *elaborate(struct arena *arena, const struct elaboration_input
 		.kernel = { arena, input->btf, .btf_directory = input->btf_directory },
 	};
 	void (*const steps[])(struct elaborator *) = {
-		lower_program, check_variables, infer_types, check_back_ends, prune,
+		lower_program,	 check_variables, prune_offers,	 infer_types,
+		check_back_ends, prune,		  share_globals,
 	};
 
 	EACH (file, input->files) {
-		check_definitions(&elaborator, file);
+		add_definitions(&elaborator, file);
 		gather_declarations(&elaborator, file);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(steps) && !diagnostics->errors; i++)

@@ -5,12 +5,17 @@
 #include "compiler/parse/parse.h"
 #include "runtime/kernel/types.h"
 
+enum {
+	MAX_ARRAY_ENTRIES = 1 << 24
+};
+
 struct elaboration_input {
 	ast_file_list files;
 	name_list arguments;
 	const char *default_program; /* for `process` with no path; may be NULL */
 	struct kernel_types *btf;
 	const char *btf_directory; /* NULL if its modules cannot be listed */
+	int64_t array_entries;	   /* for those with no size; 0 for the default */
 	bool lists_points; /* nothing will be attached, so a wildcard may match any number */
 };
 

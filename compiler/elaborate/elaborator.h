@@ -5,11 +5,21 @@
  *	infer	values get their types, and $variables and members become reads
  *	check	each handler does only what its back end can
  *	prune	what nothing needs is dropped
+ *	share	each global gets its place
  */
 #pragma once
 
 #include "compiler/elaborate/elaborate.h"
 #include "compiler/types/kernel_view.h"
+
+enum {
+	NAME_BUCKETS = 1024
+};
+
+struct searched_function {
+	const struct ast_item *item;
+	bool needs_probe;
+};
 
 struct elaborator {
 	struct arena *arena;
@@ -22,7 +32,12 @@ struct elaborator {
 	used_sources; /* whose probes and profiles are part of the script */
 	handler_list handlers;
 	size_t points, nodes; /* made so far; both are limited */
+	bool is_past_limit;
 	unsigned int walk;
+
+	ast_item_list items[NAME_BUCKETS]; /* of all files, by the hash of their names */
+	LIST(struct searched_function *) searched_functions;
+	name_list syscall_names;
 };
 
 /* Where code is being lowered. */
@@ -32,6 +47,11 @@ struct scope {
 	struct ir_handler *handler; /* one of these two */
 	struct ir_function *function;
 	unsigned int loops;
+	bool is_trial; /* the code is only being tried out, as for @defined */
+
+	/* The probe that $variables are those of; NULL in a function that asks for none. */
+	struct ir_handler *owner;
+	const struct ir_site *site;
 };
 
 /* names.c */
@@ -39,17 +59,34 @@ struct scope {
 /* As seen from the span: in its own file, and then in the tapsets. */
 const struct ast_item *find_item(struct elaborator *elaborator, enum ast_item_kind kind,
 				 const char *name, struct span from);
+const struct ast_item *find_item_with(struct elaborator *elaborator, enum ast_item_kind kind,
+				      const char *name, struct span from, size_t parameters);
+
+/* These and others, of any kind. */
+ast_item_list items_named(struct elaborator *elaborator, const char *name);
 name_list visible_names(struct elaborator *elaborator, enum ast_item_kind kind, struct span from);
-void check_definitions(struct elaborator *elaborator, const struct ast_file *file);
+void add_definitions(struct elaborator *elaborator, const struct ast_file *file);
 struct ir_variable *global_for(struct elaborator *elaborator, const struct ast_item *item);
-struct ir_function *function_for(struct elaborator *elaborator, const struct ast_item *item);
 
 /* Returns NULL for a name that is new here, which new_local() then makes a variable. */
 struct ir_variable *find_variable(struct scope *scope, const char *name, struct span span);
+struct ir_variable *find_local(struct scope *scope, const char *name);
 struct ir_variable *new_local(struct scope *scope, const char *name, struct span span);
 struct ir_variable *new_temporary(struct scope *scope, struct span span);
 
+/* functions.c */
+
+/* By name and number of arguments; NULL if there is none. */
+const struct ast_item *find_function(struct elaborator *elaborator, const struct ast_node *call);
+const struct ast_item *next_overload(struct elaborator *elaborator, const struct ast_item *item);
+struct ir_function *function_for(struct scope *caller, const struct ast_item *item,
+				 struct span call);
+void lower_function(struct elaborator *elaborator, struct ir_function *function);
+
 /* arguments.c */
+
+/* Records that the argument has shaped the script. Returns NULL if it was not given. */
+const char *fix_argument(struct elaborator *elaborator, int64_t position);
 
 struct ir_variable *argument_global(struct elaborator *elaborator, const struct ast_node *argument);
 
@@ -60,7 +97,9 @@ bool constant_number(struct elaborator *elaborator, const struct ast_node *node,
 /* lower.c, calls.c */
 
 struct ir_node *lower_expression(struct scope *scope, const struct ast_node *node);
-void lower_into(struct scope *scope, const struct ast_node *block);
+/* Adds the statements of a block, which may be NULL, to the code. */
+void lower_into(struct scope *scope, struct ir_node *code, const struct ast_node *block,
+		const struct trail *trail);
 struct ir_node *lower_call(struct scope *scope, const struct ast_node *call);
 struct ir_node *lower_operator(struct scope *scope, const struct ast_node *call);
 bool check_argument_count(struct scope *scope, const struct ast_node *call, size_t least,
@@ -82,11 +121,17 @@ struct ir_node *lower_print(struct scope *scope, const struct ast_node *call,
 /* Stands in for an expression whose mistake has been reported. */
 struct ir_node *placeholder(struct scope *scope, struct span span);
 
+/* entry.c */
+
+/* What tells a call from the others of its thread. */
+struct ir_node *call_frame(struct elaborator *elaborator, const struct ir_site *site,
+			   struct span span);
+
 /* points.c */
 
 /* What is to run at each point of a probe or a mark. */
 struct probe_text {
-	struct ir_unit *unit;
+	struct ir_unit *unit; /* NULL if the points are only being listed */
 	const struct ast_node *body, *at;
 	struct ir_pipeline *pipeline;
 	const struct ir_mark *mark;
@@ -108,12 +153,23 @@ struct point_kind {
 };
 
 /* Each list ends with an empty entry. */
-extern const struct point_kind kernel_points[], user_points[], trigger_points[], pipeline_points[];
+extern const struct point_kind kernel_points[], syscall_points[], user_points[], trigger_points[],
+	pipeline_points[];
 
 const struct ast_node *point_parameter(const struct ast_point *point, size_t component);
 bool point_ends_with(const struct ast_point *point, const char *name);
 struct user_file *open_user_file(struct elaborator *elaborator, const char *name,
 				 struct error *error);
+
+/* access_user.c */
+
+/* What $$parms and $$locals show, without the $. */
+name_list user_parameter_names(const struct ir_site *site);
+name_list user_local_names(const struct ir_site *site);
+
+/* The stack pointer as it will be once the site's function has returned, or NULL if unknown. */
+struct ir_node *user_frame_address(struct elaborator *elaborator, const struct ir_site *site,
+				   struct span span);
 
 /* pipelines.c */
 
@@ -124,8 +180,9 @@ void lower_profile(struct elaborator *elaborator, const struct ast_item *item);
 void infer_types(struct elaborator *elaborator);
 
 /* Rewrites an IR_CONTEXT, IR_MEMBER or IR_ELEMENT, or leaves it and, if `reports`, says why. */
-bool resolve_access(struct elaborator *elaborator, const struct ir_handler *handler,
-		    struct ir_node *node, bool reports);
+bool resolve_access(struct elaborator *elaborator, struct ir_node *node, bool reports);
+name_list parameter_names(struct elaborator *elaborator, const struct ir_site *site);
+name_list member_names(struct elaborator *elaborator, const struct ctype *type);
 const struct ctype *pointer_to(struct arena *arena, const struct ctype *target);
 
 /* An IR_LAYOUT or IR_NUMBER, or NULL if it cannot be known. */
@@ -133,4 +190,7 @@ struct ir_node *size_of(struct elaborator *elaborator, const struct ctype *type,
 
 void check_variables(struct elaborator *elaborator);
 void check_back_ends(struct elaborator *elaborator);
+/* Before inference: what a tapset offers and the script does not use need not even resolve. */
+void prune_offers(struct elaborator *elaborator);
 void prune(struct elaborator *elaborator);
+void share_globals(struct elaborator *elaborator);

@@ -7,6 +7,10 @@
 
 #include "compiler/elaborate/inference.h"
 
+enum {
+	LABEL_WORDS = 12
+};
+
 static const char *kind_name(enum value_kind kind)
 {
 	return kind == VALUE_STRING ? "a string" : "a number";
@@ -47,11 +51,18 @@ void widen(struct inference *inference, struct value_type *type, size_t words)
 	inference->has_changed = true;
 }
 
+static void defer(struct inference *inference, struct value_type *type, bool is_deferred)
+{
+	inference->has_changed |= is_deferred && !type->is_deferred;
+	type->is_deferred |= is_deferred;
+}
+
 static void flow(struct inference *inference, struct value_type *to, const struct value_type *from,
 		 struct span span)
 {
 	decide(inference, to, from->kind, span);
 	widen(inference, to, from->words);
+	defer(inference, to, from->is_deferred);
 	if (!from->ctype || to->is_mixed)
 		return;
 	if (!to->ctype) {
@@ -84,7 +95,9 @@ static void infer(struct inference *inference, struct ir_node *node, enum value_
 
 static bool gives_nothing(const struct ir_node *node)
 {
-	return (node->kind == IR_CALL && !node->function->has_result) ||
+	return (node->kind == IR_CALL && !node->function->has_result && !node->may_give_nothing) ||
+	       node->kind == IR_ACCUMULATE ||
+	       (node->kind == IR_STATISTIC && node->extractor == EXTRACT_CHART) ||
 	       (node->kind == IR_BUILTIN && node->builtin->result == 'v') ||
 	       (node->kind == IR_PRINT && node->channel != CHANNEL_STRING);
 }
@@ -96,8 +109,10 @@ void infer_value(struct inference *inference, struct ir_node *node, enum value_k
 		return;
 	if (gives_nothing(node))
 		report_error(inference->elaborator->diagnostics, node->span,
-			     "this call gives no value");
-	else if (wanted != VALUE_UNKNOWN && node->type.kind != wanted)
+			     node->kind == IR_ACCUMULATE ? "<<< gives no value"
+							 : "this call gives no value");
+	else if (wanted != VALUE_UNKNOWN && node->type.kind != wanted &&
+		 node->type.kind != VALUE_UNKNOWN)
 		report_mismatch(inference, node, wanted);
 }
 
@@ -114,13 +129,43 @@ static void infer_numbers(struct inference *inference, struct ir_node *node)
 	node->type.kind = VALUE_NUMBER;
 }
 
+static void infer_keys(struct inference *inference, struct ir_node *node)
+{
+	EACH (key, node->variable->keys)
+		if (key_index < node->children.count)
+			infer_into(inference, child(node, key_index), key);
+}
+
+static void infer_statistic(struct inference *inference, struct ir_node *node)
+{
+	bool is_text = node->kind == IR_STATISTIC && node->extractor == EXTRACT_CHART_TEXT;
+
+	infer_keys(inference, node);
+	for (size_t i = node->variable->keys.count; i < node->children.count; i++)
+		infer_value(inference, child(node, i), VALUE_NUMBER);
+	node->type.kind = is_text ? VALUE_STRING : VALUE_NUMBER;
+	node->type.words = is_text ? NTAP_STRING_WORDS : 0;
+}
+
+static void check_not_statistic(struct inference *inference, const struct ir_variable *variable,
+				struct span span)
+{
+	if (!inference->reports || !variable->global || !variable->global->is_statistic)
+		return;
+	report_error(inference->elaborator->diagnostics, span,
+		     "'%s' is a statistic, which has no value of its own", variable->name);
+	add_help(inference->elaborator->diagnostics,
+		 "add to it with <<<, and read it with @count(), @sum(), @avg() and the like");
+}
+
 static void infer_variable(struct inference *inference, struct ir_node *node,
 			   enum value_kind wanted)
 {
 	struct ir_variable *variable = node->variable;
 
-	for (size_t i = 0; i < variable->keys.count && i < node->children.count; i++)
-		infer_into(inference, child(node, i), variable->keys.items[i]);
+	infer_keys(inference, node);
+	if (node->kind != IR_CONTAINS && node->kind != IR_DELETE)
+		check_not_statistic(inference, variable, node->span);
 	if (node->kind == IR_ASSIGN)
 		infer_into(inference, last_child(node), &variable->type);
 	if (node->kind == IR_ADD)
@@ -172,6 +217,9 @@ static void infer_foreach(struct inference *inference, struct ir_node *node)
 	struct ir_variable *array = node->variable;
 
 	infer_value(inference, child(node, FOREACH_LIMIT), VALUE_NUMBER);
+	infer_keys(inference, child(node, FOREACH_SLICE));
+	if (node->has_value)
+		check_not_statistic(inference, array, child(node, FOREACH_VALUE)->span);
 	for (size_t i = FOREACH_VALUE; i < node->children.count; i++) {
 		struct value_type *column = i == FOREACH_VALUE
 						    ? &array->type
@@ -188,10 +236,10 @@ static void infer_foreach(struct inference *inference, struct ir_node *node)
 static void infer_access(struct inference *inference, struct ir_node *node)
 {
 	infer_numbers(inference, node);
-	if (!resolve_access(inference->elaborator, inference->handler, node, inference->reports))
+	if (!resolve_access(inference->elaborator, node, inference->reports))
 		return;
 	inference->has_changed = true;
-	node->type.kind = VALUE_NUMBER;
+	node->type.kind = node->kind == IR_STRING ? VALUE_STRING : VALUE_NUMBER;
 }
 
 static void infer_cast(struct inference *inference, struct ir_node *node)
@@ -209,14 +257,35 @@ static void infer_string(struct inference *inference, struct ir_node *node)
 {
 	node->type.kind = VALUE_STRING;
 	widen(inference, &node->type, strlen(node->text) / 8 + 1);
+	if (node->is_label) /* alike in all of them, so that they can share their code */
+		widen(inference, &node->type,
+		      strlen(node->text) < 8L * LABEL_WORDS ? LABEL_WORDS : NTAP_STRING_WORDS);
 	if (inference->reports && strlen(node->text) >= NTAP_STRING_BYTES)
 		report_error(inference->elaborator->diagnostics, node->span,
 			     "a string may have at most %d bytes", NTAP_STRING_BYTES - 1);
 }
 
-static void infer(struct inference *inference, struct ir_node *node, enum value_kind wanted)
+static void infer_join(struct inference *inference, struct ir_node *node)
+{
+	EACH (side, node->children) {
+		infer_value(inference, side, VALUE_STRING);
+		defer(inference, &node->type, side->type.is_deferred);
+	}
+	node->type.kind = VALUE_STRING;
+	widen(inference, &node->type,
+	      width_of(&child(node, 0)->type) + width_of(&child(node, 1)->type));
+}
+
+static void infer_kind(struct inference *inference, struct ir_node *node, enum value_kind wanted)
 {
 	switch (node->kind) {
+	case IR_BLANK:
+		node->type.kind = wanted ?: node->type.kind;
+		break;
+	case IR_ACCUMULATE:
+	case IR_STATISTIC:
+		infer_statistic(inference, node);
+		break;
 	case IR_STRING:
 		infer_string(inference, node);
 		break;
@@ -231,11 +300,7 @@ static void infer(struct inference *inference, struct ir_node *node, enum value_
 		infer_arithmetic(inference, node);
 		break;
 	case IR_JOIN:
-		EACH (side, node->children)
-			infer_value(inference, side, VALUE_STRING);
-		node->type.kind = VALUE_STRING;
-		widen(inference, &node->type,
-		      width_of(&child(node, 0)->type) + width_of(&child(node, 1)->type));
+		infer_join(inference, node);
 		break;
 	case IR_CONDITIONAL:
 		infer_value(inference, child(node, 0), VALUE_NUMBER);
@@ -254,6 +319,7 @@ static void infer(struct inference *inference, struct ir_node *node, enum value_
 		break;
 	case IR_BUILTIN:
 		infer_builtin(inference, node);
+		defer(inference, &node->type, node->builtin->flags & BUILTIN_DEFERS);
 		break;
 	case IR_PRINT:
 		infer_print(inference, node);
@@ -272,6 +338,8 @@ static void infer(struct inference *inference, struct ir_node *node, enum value_
 	case IR_READ:
 	case IR_READ_MEMBER:
 	case IR_EXTRACT:
+	case IR_REMEMBER:
+	case IR_RECALL:
 		infer_numbers(inference, node);
 		break;
 	case IR_IF:
@@ -289,6 +357,7 @@ static void infer(struct inference *inference, struct ir_node *node, enum value_
 			infer_into(inference, value, inference->result);
 		break;
 	case IR_BLOCK:
+	case IR_TRY:
 	case IR_BREAK:
 	case IR_CONTINUE:
 	case IR_NEXT:
@@ -298,15 +367,23 @@ static void infer(struct inference *inference, struct ir_node *node, enum value_
 	}
 }
 
+static void infer(struct inference *inference, struct ir_node *node, enum value_kind wanted)
+{
+	struct diagnostics *diagnostics = inference->elaborator->diagnostics;
+	const struct trail *outer = diagnostics->trail;
+
+	diagnostics->trail = node->trail ?: outer;
+	infer_kind(inference, node, wanted);
+	diagnostics->trail = outer;
+}
+
 static void infer_round(struct inference *inference)
 {
 	struct elaborator *elaborator = inference->elaborator;
 
 	inference->has_changed = false;
-	EACH (handler, elaborator->handlers) {
-		inference->handler = handler;
+	EACH (handler, elaborator->handlers)
 		infer(inference, handler->body.code, VALUE_UNKNOWN);
-	}
 	EACH (function, elaborator->program->functions) {
 		inference->result = &function->result;
 		infer(inference, function->body.code, VALUE_UNKNOWN);

@@ -5,7 +5,7 @@
 
 struct inference {
 	struct elaborator *elaborator;
-	const struct ir_handler *handler;
+
 	struct value_type *result; /* of the function being inferred */
 	bool has_changed;
 	bool has_settled; /* all that definitions tell is known, so uses may fill the gaps */

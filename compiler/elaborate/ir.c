@@ -11,6 +11,7 @@ struct ir_node *ir_new(struct arena *arena, struct ir_node node, size_t count,
 struct ir_variable *ir_writes(const struct ir_node *node)
 {
 	bool writes = node->kind == IR_ASSIGN || node->kind == IR_ADD || node->kind == IR_DELETE ||
+		      node->kind == IR_ACCUMULATE ||
 		      (node->kind == IR_BUILTIN && node->builtin->flags & BUILTIN_WRITES_LOG);
 
 	return writes ? node->variable : NULL;
@@ -42,6 +43,12 @@ static unsigned int own_effects(const struct ir_node *node)
 		return EFFECT_JUMP;
 	if (node->kind == IR_NEXT)
 		return EFFECT_NEXT;
+	if (node->kind == IR_RECALL)
+		return EFFECT_NEXT | EFFECT_LOCAL;
+	if (node->kind == IR_REMEMBER)
+		return EFFECT_GLOBAL;
+	if (node->kind == IR_STATISTIC && node->extractor == EXTRACT_CHART)
+		return EFFECT_VISIBLE;
 	if (node->kind == IR_CALL)
 		return node->function->effects;
 	if (node->kind == IR_PRINT && node->channel != CHANNEL_STRING)

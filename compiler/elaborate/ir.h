@@ -45,15 +45,19 @@ struct ir_variable {
 	const char *name;
 	struct span span;
 	struct value_type type;
-	int64_t index;		   /* a stage's; a back end numbers the others */
-	bool is_assigned, is_read; /* anywhere in the text */
-	unsigned int read_in_walk; /* the last walk that found it read */
+	int64_t index;		      /* a stage's; a back end numbers the others */
+	bool is_assigned, is_read;    /* anywhere in the text */
+	unsigned int read_in_walk;    /* the last walk that found it read */
+	const struct ir_node *latest; /* while lowering: the last value that a local was given */
 
 	/* A global. */
 	const struct ast_item *item;
 	struct manifest_global *global;
 	bool has_shape; /* its first use has made it an array or a scalar */
 	LIST(struct value_type *) keys;
+	unsigned int parts;			    /* of a statistic's cell */
+	unsigned int uses, kernel_uses, timer_uses; /* sharing.c's */
+	const struct ir_node *set_at_entry;
 
 	/* A field. */
 	enum field_unit unit;
@@ -66,10 +70,13 @@ typedef LIST(struct ir_variable *) variable_list;
 enum ir_kind {
 	IR_NUMBER,	/* number */
 	IR_STRING,	/* text */
+	IR_BLANK,	/* 0 or "", whichever is wanted */
 	IR_VARIABLE,	/* variable: keys... */
 	IR_ASSIGN,	/* variable: keys..., value */
 	IR_ADD,		/* variable, a global: keys..., addend; atomic, and gives the sum */
-	IR_CONTAINS,	/* variable: keys... */
+	IR_ACCUMULATE,	/* variable: keys..., value */
+	IR_STATISTIC,	/* variable, extractor, and a histogram's number: keys..., arguments... */
+	IR_CONTAINS,	/* variable, any_keys: keys... */
 	IR_ARITHMETIC,	/* operation: left, right; a comparison also takes strings */
 	IR_JOIN,	/* left, right */
 	IR_CONDITIONAL, /* condition, then, else; && and || are written with it */
@@ -79,7 +86,7 @@ enum ir_kind {
 	IR_PRINT,	/* channel, text: values... */
 
 	/* These wait for a C type, and then become an IR_CAST of the kinds after it. */
-	IR_CONTEXT, /* $text */
+	IR_CONTEXT, /* $text at `site`; or a global, of the site or of the module `detail` */
 	IR_MEMBER,  /* text: pointer */
 	IR_ELEMENT, /* pointer, index */
 
@@ -90,11 +97,14 @@ enum ir_kind {
 	IR_READ_MEMBER, /* a kernel integer, by layout: the struct's address */
 	IR_EXTRACT,	/* `number` bits from `low_bit` up: value */
 
-	IR_BLOCK,   /* statements... */
-	IR_IF,	    /* condition, then, else */
-	IR_LOOP,    /* condition, step, body */
-	IR_FOREACH, /* variable, and the sort order as `number`: limit, body, value, keys... */
-	IR_DELETE,  /* variable: keys...; with none, all of it */
+	IR_BLOCK,    /* statements... */
+	IR_IF,	     /* condition, then, else */
+	IR_LOOP,     /* condition, step, body */
+	IR_FOREACH,  /* variable, extractor, and the sort order as `number`: see below */
+	IR_TRY,	     /* body, handler, and the variable for the message if one is wanted */
+	IR_REMEMBER, /* the saved variables of the handler's `exit`: the call's frame */
+	IR_RECALL,   /* those of the handler, which ends if there are none: the call's frame */
+	IR_DELETE,   /* variable, any_keys: keys...; with none, all of it */
 	IR_BREAK,
 	IR_CONTINUE,
 	IR_NEXT,
@@ -105,8 +115,13 @@ enum ir_kind {
 enum {
 	FOREACH_LIMIT,
 	FOREACH_BODY,
+	FOREACH_SLICE, /* an IR_CONTAINS */
 	FOREACH_VALUE,
 	FOREACH_FIRST_KEY,
+};
+
+enum {
+	FRAME_WORD = -1 /* an IR_ARGUMENT that is the same at a call's entry and at its return */
 };
 
 typedef LIST(struct ir_node *) ir_list;
@@ -127,10 +142,23 @@ struct ir_node {
 	struct manifest_layout *layout;
 	unsigned int low_bit;
 	bool is_signed, reads_user;
-	bool wants_address;	       /* of a member or an element: & */
-	const void *detail;	       /* what a built-in function has worked out while compiling */
-	bool takes_any_type;	       /* a print whose text has %v for each value */
-	const struct ir_node *pointer; /* that a resolved member or element took its type from */
+	bool wants_address;  /* of a member or an element: & */
+	const void *detail;  /* what a built-in function has worked out while compiling */
+	bool takes_any_type; /* a print whose text has %v for each value */
+	bool is_embedded;    /* a struct that stands for its address */
+	bool is_global;	     /* of an IR_CONTEXT */
+	bool is_decided;     /* a number that @defined gave */
+	bool is_label;	     /* a string that is all that tells the handlers of a wildcard apart */
+	bool is_unused;	     /* nothing takes its value */
+	bool has_value;	     /* a foreach names the value */
+	bool may_give_nothing; /* a call whose result is only passed on */
+	unsigned int any_keys; /* a bit for each key that is a * */
+	enum extractor extractor;
+	const struct ir_site *site;
+	const struct trail *trail; /* of a statement from an alias or a tapset's function */
+
+	/* What a resolved member or element took its type from, or a local's latest value. */
+	const struct ir_node *pointer;
 };
 
 enum effect {
@@ -155,6 +183,21 @@ struct ir_function {
 	struct value_type result;
 	unsigned int effects; /* those that a caller sees */
 	unsigned int last_walk;
+	const struct trail *trail;
+
+	/* Of one that asks about its probe. */
+	const struct ir_site *site;
+	struct ir_handler *owner;
+};
+
+enum {
+	ANY_SYSCALL = -1
+};
+
+struct ir_syscall {
+	const char *name;
+	int64_t number;
+	struct ir_handler *handler; /* for this call alone */
 };
 
 struct ir_site {
@@ -165,6 +208,8 @@ struct ir_site {
 	/* Where the entry of a return's function is probed; it becomes a handler if @entry needs
 	 * one. */
 	struct manifest_site *entry;
+
+	LIST(struct ir_syscall *) syscalls; /* that its handler is for, by number */
 };
 
 enum handler_kind {
@@ -173,6 +218,7 @@ enum handler_kind {
 	HANDLER_DONE,	 /* when a flight ends */
 	HANDLER_FILTER,	 /* likewise; it passes the flight by running to its end */
 	HANDLER_TRIGGER, /* in the VM */
+	HANDLER_NEVER,	 /* it only gives types */
 };
 
 struct ir_handler {
@@ -185,6 +231,14 @@ struct ir_handler {
 	struct ir_pipeline *pipeline;
 	const struct ir_mark *mark;
 	struct ir_variable *at; /* holds the mark's time, if it has an `at` */
+	const char *name;	/* the point as the probe has it, with wildcards filled in */
+	const struct route *route;
+	int64_t sequence; /* orders triggers */
+
+	/* A return that uses @entry, and its hidden handler, name each other. */
+	struct ir_handler *entry, *exit;
+	variable_list saved; /* the return's */
+	int64_t index;	     /* in the manifest */
 };
 
 typedef LIST(struct ir_handler *) handler_list;
@@ -197,6 +251,8 @@ struct ir_choice {
 	struct ir_handler *handler;
 	LIST(struct ir_choice *) points;
 	struct error *absence;
+	const struct ast_point *unknown; /* that names nothing */
+	const struct trail *trail;
 };
 
 struct ir_mark {
@@ -251,6 +307,7 @@ struct ir_program {
 	variable_list globals;
 	LIST(struct manifest_argument *) arguments;
 	variable_list argument_globals; /* for each of the arguments; NULL for a bound one */
+	bool has_try;
 };
 
 static inline bool is_string(const struct ir_node *node)
@@ -272,6 +329,11 @@ static inline struct ir_node *child(const struct ir_node *node, size_t index)
 static inline struct ir_node *last_child(const struct ir_node *node)
 {
 	return child(node, node->children.count - 1);
+}
+
+static inline bool is_unresolved(const struct ir_node *node)
+{
+	return node->kind == IR_CONTEXT || node->kind == IR_MEMBER || node->kind == IR_ELEMENT;
 }
 
 static inline bool is_comparison(enum arithmetic operation)

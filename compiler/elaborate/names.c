@@ -1,40 +1,55 @@
 /* What a name refers to. A tapset never sees the script's names, so a script cannot break one. */
 #include "compiler/elaborate/elaborator.h"
+#include "runtime/base/hash.h"
 
 enum {
-	DEFAULT_ARRAY_ENTRIES = 16384,
-	MAX_ARRAY_ENTRIES = 1 << 24,
+
 	MAX_DEFINITIONS = 4096, /* in a file; and the variables of a handler or a function */
 };
 
+static const struct source *home_of(const struct ast_item *item)
+{
+	return span_home(item->name->span);
+}
+
 static bool is_visible(const struct ast_item *item, enum ast_item_kind kind, struct span from)
 {
-	const struct source *home = item->name->span.source;
-
-	return item->kind == kind &&
-	       (home == from.source || (home->is_tapset && !item->is_private));
+	return item->kind == kind && (home_of(item) == span_home(from) ||
+				      (home_of(item)->is_tapset && !item->is_private));
 }
 
 static const struct ast_item *use(struct elaborator *elaborator, const struct ast_item *item)
 {
 	EACH (source, elaborator->used_sources)
-		if (source == item->name->span.source)
+		if (source == home_of(item))
 			return item;
-	PUSH(elaborator->arena, elaborator->used_sources, item->name->span.source);
+	PUSH(elaborator->arena, elaborator->used_sources, home_of(item));
 	return item;
+}
+
+ast_item_list items_named(struct elaborator *elaborator, const char *name)
+{
+	return elaborator->items[hash_string(name) % NAME_BUCKETS];
+}
+
+const struct ast_item *find_item_with(struct elaborator *elaborator, enum ast_item_kind kind,
+				      const char *name, struct span from, size_t parameters)
+{
+	ast_item_list namesakes = items_named(elaborator, name);
+	const struct ast_item *found = NULL;
+
+	EACH (item, namesakes)
+		if (is_visible(item, kind, from) && same(item->name->text, name) &&
+		    (parameters == SIZE_MAX || item->function.parameters.count == parameters) &&
+		    (!found || home_of(item) == span_home(from)))
+			found = item;
+	return found ? use(elaborator, found) : NULL;
 }
 
 const struct ast_item *find_item(struct elaborator *elaborator, enum ast_item_kind kind,
 				 const char *name, struct span from)
 {
-	const struct ast_item *found = NULL;
-
-	EACH (file, elaborator->input->files)
-		EACH (item, file->items)
-			if (is_visible(item, kind, from) && same(item->name->text, name) &&
-			    (!found || file->source == from.source))
-				found = item;
-	return found ? use(elaborator, found) : NULL;
+	return find_item_with(elaborator, kind, name, from, SIZE_MAX);
 }
 
 name_list visible_names(struct elaborator *elaborator, enum ast_item_kind kind, struct span from)
@@ -48,7 +63,28 @@ name_list visible_names(struct elaborator *elaborator, enum ast_item_kind kind, 
 	return names;
 }
 
-void check_definitions(struct elaborator *elaborator, const struct ast_file *file)
+static bool has_next(const struct ast_node *node)
+{
+	for (size_t i = 0; node && i < node->children.count; i++)
+		if (has_next(node->children.items[i]))
+			return true;
+	return node && node->kind == AST_NEXT;
+}
+
+/* Functions may share a name if their parameters or their priorities tell them apart, or if the
+ * first can pass a call on. */
+static bool clashes(const struct ast_item *earlier, const struct ast_item *item)
+{
+	if (earlier->kind != item->kind || home_of(earlier) != home_of(item) ||
+	    !same(earlier->name->text, item->name->text))
+		return false;
+	return item->kind != ITEM_FUNCTION ||
+	       (earlier->function.parameters.count == item->function.parameters.count &&
+		!earlier->function.priority && !item->function.priority &&
+		!has_next(earlier->function.body));
+}
+
+void add_definitions(struct elaborator *elaborator, const struct ast_file *file)
 {
 	if (file->items.count > MAX_DEFINITIONS) {
 		report_error(elaborator->diagnostics,
@@ -60,16 +96,17 @@ void check_definitions(struct elaborator *elaborator, const struct ast_file *fil
 		if (item->kind == ITEM_PROBE || item->kind == ITEM_PROFILE ||
 		    item->kind >= ITEM_STRUCT)
 			continue;
-		for (size_t i = 0; i < item_index; i++) {
-			const struct ast_item *earlier = file->items.items[i];
 
-			if (earlier->kind == item->kind &&
-			    same(earlier->name->text, item->name->text))
+		ast_item_list *namesakes =
+			&elaborator->items[hash_string(item->name->text) % NAME_BUCKETS];
+
+		EACH (earlier, *namesakes)
+			if (clashes(earlier, item))
 				report_error(elaborator->diagnostics, item->name->span,
 					     "'%s' is already defined, on line %u",
 					     item->name->text,
 					     span_position(earlier->name->span).line);
-		}
+		PUSH(elaborator->arena, *namesakes, item);
 	}
 }
 
@@ -103,7 +140,7 @@ struct ir_variable *global_for(struct elaborator *elaborator, const struct ast_i
 
 	struct manifest_global *global =
 		NEW(arena, struct manifest_global, .name = item->name->text,
-		    .max_entries = DEFAULT_ARRAY_ENTRIES, .wraps = item->global.wraps,
+		    .max_entries = elaborator->input->array_entries, .wraps = item->global.wraps,
 		    .is_settable = !item->is_private, .initial_text = "");
 	struct ir_variable *variable =
 		NEW(arena, struct ir_variable, VARIABLE_GLOBAL, item->name->text, item->name->span,
@@ -117,49 +154,6 @@ struct ir_variable *global_for(struct elaborator *elaborator, const struct ast_i
 			     "an array's size must be from 1 to %d", MAX_ARRAY_ENTRIES);
 	PUSH(arena, elaborator->program->globals, variable);
 	return variable;
-}
-
-static void annotate(struct elaborator *elaborator, const struct ast_node *annotation,
-		     struct value_type *type)
-{
-	if (!annotation)
-		return;
-	type->kind = same(annotation->text, "string") ? VALUE_STRING : VALUE_NUMBER;
-	type->decided = annotation->span;
-	if (type->kind == VALUE_NUMBER && !same(annotation->text, "long"))
-		report_error(elaborator->diagnostics, annotation->span,
-			     "unknown type '%s'; the types are long and string", annotation->text);
-}
-
-/* Its body is lowered later, so that a long chain of calls does not become deep recursion. */
-struct ir_function *function_for(struct elaborator *elaborator, const struct ast_item *item)
-{
-	struct arena *arena = elaborator->arena;
-
-	EACH (known, elaborator->program->functions)
-		if (known->item == item)
-			return known;
-
-	struct ir_function *function = NEW(arena, struct ir_function, item,
-					   .body.code = IR(arena, item->name->span, (IR_BLOCK)),
-					   .parameters = item->function.parameters.count,
-					   .has_result = item->name->annotation != NULL);
-	struct scope scope = { elaborator, &function->body, .function = function };
-
-	annotate(elaborator, item->name->annotation, &function->result);
-	EACH (name, item->function.parameters) {
-		EACH (earlier, function->body.variables)
-			if (same(earlier->name, name->text))
-				report_error(elaborator->diagnostics, name->span,
-					     "there is already a parameter '%s'", name->text);
-
-		struct ir_variable *parameter = new_local(&scope, name->text, name->span);
-
-		parameter->is_assigned = true;
-		annotate(elaborator, name->annotation, &parameter->type);
-	}
-	PUSH(arena, elaborator->program->functions, function);
-	return function;
 }
 
 static struct ir_variable *find_flight_variable(struct scope *scope, const char *name)
@@ -200,6 +194,14 @@ struct ir_variable *find_variable(struct scope *scope, const char *name, struct 
 	const struct ast_item *global = find_item(scope->elaborator, ITEM_GLOBAL, name, span);
 
 	return global ? global_for(scope->elaborator, global) : local;
+}
+
+struct ir_variable *find_local(struct scope *scope, const char *name)
+{
+	EACH (variable, scope->body->variables)
+		if (same(variable->name, name))
+			return variable;
+	return NULL;
 }
 
 struct ir_variable *new_local(struct scope *scope, const char *name, struct span span)

@@ -1,5 +1,5 @@
-/* The operators that name a C type: @cast, @container_of, @sizeof and @offsetof. */
-#include "compiler/elaborate/elaborator.h"
+/* Finds what an @operator means, and has those that name a C type or a constant. */
+#include "compiler/elaborate/lower.h"
 
 struct named_type {
 	const struct ctype *ctype;
@@ -15,14 +15,22 @@ static const struct ctype *find_kernel_type(struct scope *scope, const char *nam
 					    const char *owner)
 {
 	struct kernel_view *kernel = &scope->elaborator->kernel;
-	const struct manifest_site *site = scope->handler ? scope->handler->site.place : NULL;
+	const struct manifest_site *site = scope->site ? scope->site->place : NULL;
 
 	/* SystemTap's "kernel<linux/sched.h>" names a header, which BTF makes needless. */
-	if (owner && (same(owner, "kernel") || without_prefix(owner, "kernel<") != owner))
+	if (owner && strchr(owner, ':')) /* alternatives */
+		return find_kernel_type(scope, name,
+					arena_strndup(kernel->arena, owner, strcspn(owner, ":")))
+			       ?: find_kernel_type(scope, name, strchr(owner, ':') + 1);
+	if (owner &&
+	    (same(owner, "kernel") || owner[0] == '<' || without_prefix(owner, "kernel<") != owner))
 		return kernel_struct(kernel, KERNEL_PROPER, name);
-	if (owner)
-		return kernel_struct(kernel, module_name(kernel->arena, owner) ?: KERNEL_PROPER,
+	if (owner) {
+		const char *module = arena_strndup(kernel->arena, owner, strcspn(owner, "<"));
+
+		return kernel_struct(kernel, module_name(kernel->arena, module) ?: KERNEL_PROPER,
 				     name);
+	}
 
 	const struct ctype *anywhere = kernel_struct(kernel, NULL, name);
 
@@ -41,7 +49,7 @@ static struct named_type find_type(struct scope *scope, const struct ast_node *c
 		owner_index < call->children.count ? call->children.items[owner_index] : NULL;
 	const char *name = constant_string(elaborator, written);
 	const char *owner = where ? constant_string(elaborator, where) : NULL;
-	const struct user_site *site = scope->handler ? scope->handler->site.user : NULL;
+	const struct user_site *site = scope->site ? scope->site->user : NULL;
 	struct user_file *file = site && !where ? site->file : NULL;
 	struct named_type found = { 0 };
 	struct error error = { 0 };
@@ -85,7 +93,8 @@ static struct ir_node *offset_of(struct scope *scope, struct named_type type,
 {
 	struct arena *arena = scope->elaborator->arena;
 	const char *name = constant_string(scope->elaborator, member) ?: "";
-	struct ir_node *start = cast(scope, member->span, type, placeholder(scope, member->span));
+	struct ir_node *start =
+		cast(scope, member->span, type, IR(arena, member->span, (IR_NUMBER)));
 
 	return IR(arena, member->span, (IR_MEMBER, .text = name, .wants_address = true), start);
 }
@@ -131,33 +140,68 @@ static struct ir_node *lower_sizeof(struct scope *scope, const struct ast_node *
 	return size;
 }
 
+static struct ir_node *lower_constant(struct scope *scope, const struct ast_node *node)
+{
+	const struct manifest_site *place =
+		scope->site && !scope->site->user ? scope->site->place : NULL;
+	const char *name = constant_string(scope->elaborator, PART(0));
+	struct manifest_layout *layout =
+		name ? kernel_any_enumerator(&scope->elaborator->kernel,
+					     place ? place->owner : NULL, name)
+		     : NULL;
+
+	if (name && !layout) {
+		ERROR(PART(0)->span, "the kernel has no enumerator '%s'", name);
+		HELP("BTF does not have what #define gives; write the number, or @define it");
+	}
+	return layout ? MAKE((IR_LAYOUT, .layout = layout)) : NULL;
+}
+
+static struct ir_node *lower_entry(struct scope *scope, const struct ast_node *node)
+{
+	return lower_at_entry(scope, PART(0), node->span);
+}
+
 static const struct {
 	const char *name;
-	size_t arguments; /* and perhaps an owner */
+	size_t least, most; /* arguments */
 	struct ir_node *(*lower)(struct scope *scope, const struct ast_node *call);
 } operators[] = {
-	{ "@cast", 2, lower_cast },
-	{ "@container_of", 3, lower_container_of },
-	{ "@offsetof", 2, lower_offsetof },
-	{ "@sizeof", 1, lower_sizeof },
+	{ "@cast", 2, 3, lower_cast },
+	{ "@container_of", 3, 4, lower_container_of },
+	{ "@offsetof", 2, 3, lower_offsetof },
+	{ "@sizeof", 1, 2, lower_sizeof },
+	{ "@const", 1, 1, lower_constant },
+	{ "@entry", 1, 1, lower_entry },
+	{ "@var", 1, 2, lower_global_variable },
+	{ "@defined", 1, 1, lower_defined },
+	{ "@choose_defined", 2, 2, lower_choose_defined },
+	{ "@syscall_name", 1, 1, lower_syscall_name },
+	{ "@syscall_number", 1, 1, lower_syscall_number },
+	{ "@count", 1, 1, lower_extractor },
+	{ "@sum", 1, 1, lower_extractor },
+	{ "@min", 1, 1, lower_extractor },
+	{ "@max", 1, 1, lower_extractor },
+	{ "@avg", 1, 1, lower_extractor },
+	{ "@variance", 1, 2, lower_extractor },
+	{ "@percentile", 2, 3, lower_extractor },
+	{ "@hist_log", 1, 1, lower_extractor },
+	{ "@hist_linear", 4, 4, lower_extractor },
 };
 
 struct ir_node *lower_operator(struct scope *scope, const struct ast_node *call)
 {
-	struct elaborator *elaborator = scope->elaborator;
-	struct ir_node *made = NULL;
 	name_list names = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(operators); i++) {
-		PUSH(elaborator->arena, names, operators[i].name);
-		if (!same(operators[i].name, call->text))
-			continue;
-		if (check_argument_count(scope, call, operators[i].arguments,
-					 operators[i].arguments + 1))
-			made = operators[i].lower(scope, call);
-		return made ?: placeholder(scope, call->span);
-	}
-	report_error(elaborator->diagnostics, call->span, "unknown operator '%s'", call->text);
-	add_suggestion(elaborator->diagnostics, call->text, names, "the operators on types are");
-	return placeholder(scope, call->span);
+	for (size_t i = 0; i < ARRAY_SIZE(operators); i++)
+		if (same(operators[i].name, call->text))
+			return check_argument_count(scope, call, operators[i].least,
+						    operators[i].most)
+				       ? operators[i].lower(scope, call)
+				       : NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(operators); i++)
+		PUSH(scope->elaborator->arena, names, operators[i].name);
+	ERROR(call->span, "unknown operator or macro '%s'", call->text);
+	add_suggestion(scope->elaborator->diagnostics, call->text, names, "the operators are");
+	return NULL;
 }

@@ -162,7 +162,8 @@ static void confine(struct elaborator *elaborator, struct ir_handler *handler, c
 	struct arena *arena = elaborator->arena;
 	struct span span = handler->span;
 	const struct ast_item *item = find_item(elaborator, ITEM_FUNCTION, test, span);
-	struct ir_function *function = item ? function_for(elaborator, item) : NULL;
+	struct ir_function *function =
+		item ? function_for(&(struct scope){ .elaborator = elaborator }, item, span) : NULL;
 
 	if (!function || function->parameters != 1) {
 		report_error(elaborator->diagnostics, span,

@@ -1,30 +1,16 @@
 /* Expands probe points, through their aliases, into a tree of choices with handlers for leaves. */
-#include "compiler/elaborate/elaborator.h"
+#include "compiler/elaborate/routes.h"
 
 enum {
 	MAX_ALIAS_DEPTH = 32,
-	MAX_POINTS = 16 * NTAP_MAX_HANDLERS, /* visited, aliases included */
-};
-
-static const struct point_kind *const families[] = {
-	kernel_points,
-	user_points,
-	trigger_points,
-	pipeline_points,
-};
-
-/* The aliases that led to a point, innermost first: the order in which their code runs. */
-struct route {
-	const struct ast_item *alias;
-	const struct route *outer;
-	unsigned int depth;
-	bool may_lack;
+	MAX_POINTS = 16384, /* visited, aliases included */
 };
 
 struct expansion {
 	struct elaborator *elaborator;
 	const struct probe_text *text;
 	bool has_sites;
+	handler_list *syscalls; /* under a wildcard: its entries, and its returns */
 };
 
 const struct ast_node *point_parameter(const struct ast_point *point, size_t component)
@@ -37,42 +23,7 @@ bool point_ends_with(const struct ast_point *point, const char *name)
 	return same(point->components.items[point->components.count - 1]->name, name);
 }
 
-struct ir_handler *new_handler(struct elaborator *elaborator, enum handler_kind kind,
-			       struct span span)
-{
-	struct arena *arena = elaborator->arena;
-	struct ir_handler *handler =
-		NEW(arena, struct ir_handler, kind, span, span_text(arena, span),
-		    .body.code = IR(arena, span, (IR_BLOCK)));
-
-	if (elaborator->handlers.count == NTAP_MAX_HANDLERS)
-		report_error(elaborator->diagnostics, span,
-			     "a script may have at most %d probe points", NTAP_MAX_HANDLERS);
-	PUSH(arena, elaborator->handlers, handler);
-	return handler;
-}
-
-static void lower_handler(struct expansion *expansion, struct ir_handler *handler,
-			  const struct route *route)
-{
-	struct elaborator *elaborator = expansion->elaborator;
-	const struct probe_text *text = expansion->text;
-	struct scope scope = { elaborator, &handler->body, .handler = handler };
-
-	for (; route->alias; route = route->outer)
-		lower_into(&scope, route->alias->probe.body);
-	lower_into(&scope, text->body);
-	if (!text->at)
-		return;
-	handler->at = new_temporary(&scope, text->at->span);
-	handler->at->type = (struct value_type){ .kind = VALUE_NUMBER };
-	PUSH(elaborator->arena, handler->body.code->children,
-	     IR(elaborator->arena, text->at->span, (IR_ASSIGN, .variable = handler->at),
-		lower_expression(&scope, text->at)));
-}
-
-static void adopt(struct expansion *expansion, struct ir_handler *handler, struct ir_choice *choice,
-		  const struct route *route)
+static void enlist(struct expansion *expansion, struct ir_handler *handler)
 {
 	struct elaborator *elaborator = expansion->elaborator;
 	const struct probe_text *text = expansion->text;
@@ -84,117 +35,32 @@ static void adopt(struct expansion *expansion, struct ir_handler *handler, struc
 	} else if (handler->kind == HANDLER_TRIGGER) {
 		PUSH(arena, elaborator->program->triggers, handler);
 	} else if (handler->kind == HANDLER_DONE) {
-		if (!route->may_lack && !choice->is_optional && !choice->is_sufficient)
+		if (!handler->route->may_lack)
 			handler->pipeline->unit->role = UNIT_REQUIRED;
 		PUSH(arena, handler->pipeline->unit->handlers, handler);
-	} else {
+	} else if (handler->kind != HANDLER_NEVER) {
 		handler->kind = text->mark ? HANDLER_MARK : HANDLER_PROBE;
 		handler->pipeline = text->pipeline;
 		handler->mark = text->mark;
 		expansion->has_sites = true;
 		PUSH(arena, text->unit->handlers, handler);
 	}
-	PUSH(arena, choice->points,
-	     NEW(arena, struct ir_choice, choice->text, choice->span, .handler = handler));
-	lower_handler(expansion, handler, route);
 }
 
-static void explain_unknown(struct elaborator *elaborator, const struct ast_point *point,
-			    const char *shape, struct error *absence)
-{
-	name_list shapes = visible_names(elaborator, ITEM_ALIAS, point->span);
-
-	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
-		for (const struct point_kind *kind = families[i]; kind->shape; kind++)
-			PUSH(elaborator->arena, shapes, kind->shape);
-
-	const char *nearest = nearest_name(shape, shapes);
-
-	fail(absence, "unknown probe point '%s'", shape);
-	if (nearest)
-		with_help(absence, "did you mean '%s'?", nearest);
-	else
-		with_help(absence,
-			  "points look like kernel.trace(\"NAME\"), kernel.function(\"NAME\"), "
-			  "process(\"PATH\").function(\"NAME\"), begin, end or timer.s(N)");
-}
-
-static const struct point_kind *find_kind(const char *shape)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
-		for (const struct point_kind *kind = families[i]; kind->shape; kind++)
-			if (same(kind->shape, shape))
-				return kind;
-	return NULL;
-}
-
-static bool may_enter(struct elaborator *elaborator, const struct ast_item *alias,
-		      const struct ast_point *point, const struct route *route)
-{
-	if (route->depth == MAX_ALIAS_DEPTH) {
-		report_error(elaborator->diagnostics, point->span,
-			     "aliases are nested more than %d deep", MAX_ALIAS_DEPTH);
-		return false;
-	}
-	for (; route->alias; route = route->outer) {
-		if (route->alias == alias) {
-			report_error(elaborator->diagnostics, point->span,
-				     "alias '%s' is defined by itself", alias->name->text);
-			return false;
-		}
-	}
-	return true;
-}
-
-static void expand_list(struct expansion *expansion, ast_point_list points,
-			const struct route *route, struct ir_choice *list);
-
-static struct ir_choice *expand(struct expansion *expansion, const struct ast_point *point,
-				const struct route *route)
+static void adopt(struct expansion *expansion, struct ir_handler *handler, struct ir_choice *choice)
 {
 	struct elaborator *elaborator = expansion->elaborator;
 	struct arena *arena = elaborator->arena;
-	struct ir_choice *choice =
-		NEW(arena, struct ir_choice, span_text(arena, point->span), point->span,
-		    point->is_optional, .is_sufficient = point->is_sufficient);
-	const char *shape = point_shape(arena, point);
-	const struct ast_item *alias = find_item(elaborator, ITEM_ALIAS, shape, point->span);
-	const struct point_kind *kind = find_kind(shape);
-	struct error absence = { 0 };
-	handler_list handlers = { 0 };
 
-	if (alias) {
-		struct route inner = { alias, route, route->depth + 1,
-				       route->may_lack || point->is_optional ||
-					       point->is_sufficient };
-
-		if (may_enter(elaborator, alias, point, route))
-			expand_list(expansion, alias->probe.points, &inner, choice);
-		return choice;
-	}
-	if (!kind)
-		explain_unknown(elaborator, point, shape, &absence);
-	if (!kind || !kind->resolve(elaborator, point, &handlers, &absence))
-		choice->absence = arena_copy(arena, &absence, sizeof(absence));
-	EACH (handler, handlers)
-		adopt(expansion, handler, choice, route);
-	return choice;
-}
-
-static void expand_list(struct expansion *expansion, ast_point_list points,
-			const struct route *route, struct ir_choice *list)
-{
-	struct elaborator *elaborator = expansion->elaborator;
-
-	EACH (point, points) {
-		if (++elaborator->points == MAX_POINTS)
-			report_error(elaborator->diagnostics, point->span,
-				     "the script's aliases expand to more than %d points",
-				     MAX_POINTS);
-		if (elaborator->points < MAX_POINTS &&
-		    elaborator->handlers.count <= NTAP_MAX_HANDLERS)
-			PUSH(elaborator->arena, list->points, expand(expansion, point, route));
-	}
+	PUSH(arena, choice->points,
+	     NEW(arena, struct ir_choice, choice->text, choice->span, .handler = handler,
+		 .is_optional = handler->site.place && handler->site.place->is_matched));
+	if (elaborator->is_past_limit || !expansion->text->unit)
+		return;
+	enlist(expansion, handler);
+	lower_handler(elaborator, handler, expansion->text);
+	if (handler->entry)
+		PUSH(arena, expansion->text->unit->handlers, handler->entry);
 }
 
 /* Returns the point that keeps the choice from being met on any machine, or NULL. */
@@ -216,6 +82,173 @@ static const struct ir_choice *find_obstacle(const struct ir_choice *choice)
 	return any_is_met ? NULL : passed_over;
 }
 
+static bool may_enter(struct elaborator *elaborator, const struct ast_item *alias,
+		      const struct ast_point *point, const struct route *route)
+{
+	if (route->depth == MAX_ALIAS_DEPTH) {
+		report_error(elaborator->diagnostics, point->span,
+			     "aliases are nested more than %d deep", MAX_ALIAS_DEPTH);
+		return false;
+	}
+	for (; route; route = route->outer) {
+		if (route->alias == alias) {
+			report_error(elaborator->diagnostics, point->span,
+				     "alias '%s' is defined by itself", alias->name->text);
+			return false;
+		}
+	}
+	return true;
+}
+
+static struct route *extend(struct arena *arena, const struct route *route,
+			    const struct ast_point *point, const struct ast_item *alias)
+{
+	const struct trail *trail = alias ? NEW(arena, struct trail, "alias", alias->name->text,
+						point->span, route->trail)
+					  : route->trail;
+
+	return NEW(arena, struct route, alias, point->condition, route, trail, route->name,
+		   route->depth + 1, route->may_lack || point->is_optional || point->is_sufficient);
+}
+
+static void expand_list(struct expansion *expansion, ast_point_list points,
+			const struct route *route, struct ir_choice *list);
+
+/* The alias stands for the point's first `components`, and the rest goes on to its own points. */
+static void expand_alias(struct expansion *expansion, const struct ast_point *point,
+			 size_t components, const struct ast_item *alias, const struct route *route,
+			 struct ir_choice *choice)
+{
+	struct arena *arena = expansion->elaborator->arena;
+	struct route *inner = extend(arena, route, point, alias);
+	struct ast_point *suffix = with_suffix(arena, &(struct ast_point){ 0 }, point, components);
+	ast_point_list points = { 0 };
+
+	if (!may_enter(expansion->elaborator, alias, point, route))
+		return;
+
+	/* A wildcard in the suffix is still to be filled in. */
+	if (!inner->name && !has_wildcard(suffix, suffix->components.count))
+		inner->name = arena_printf(arena, "%s%s%s", alias->name->text,
+					   suffix->components.count ? "." : "",
+					   point_shape(arena, suffix));
+	EACH (target, alias->probe.points)
+		PUSH(arena, points, with_suffix(arena, target, point, components));
+	expand_list(expansion, points, inner, choice);
+}
+
+/* Each match may be missing, so long as one is there. */
+static void expand_wildcard(struct expansion *expansion, const struct ast_point *point,
+			    size_t components, ast_item_list aliases, const struct route *route,
+			    struct ir_choice *choice)
+{
+	struct arena *arena = expansion->elaborator->arena;
+	handler_list *outer = expansion->syscalls, syscalls[2] = { 0 };
+
+	expansion->syscalls = expansion->text->unit ? syscalls : NULL;
+	EACH (alias, aliases) {
+		struct ir_choice *match = NEW(arena, struct ir_choice, alias->name->text,
+					      point->span, .is_optional = true);
+
+		expand_alias(expansion, point, components, alias, route, match);
+		if (!find_obstacle(match))
+			PUSH(arena, choice->points, match);
+	}
+	expansion->syscalls = outer;
+	for (size_t i = 0; i < ARRAY_SIZE(syscalls); i++)
+		if (syscalls[i].count)
+			adopt(expansion, merge_syscalls(expansion->elaborator, syscalls[i], point),
+			      choice);
+}
+
+static void resolve(struct expansion *expansion, const struct point_kind *kind,
+		    const struct ast_point *point, const struct route *route,
+		    struct ir_choice *choice)
+{
+	struct elaborator *elaborator = expansion->elaborator;
+	struct error absence = { 0 };
+	handler_list handlers = { 0 };
+
+	if (!kind->resolve(elaborator, point, &handlers, &absence))
+		choice->absence = arena_copy(elaborator->arena, &absence, sizeof(absence));
+	route = extend(elaborator->arena, route, point, NULL);
+	EACH (handler, handlers) {
+		const struct ir_site *site = &handler->site;
+
+		handler->route = route;
+		handler->name = route->name ?: handler->point;
+		if (expansion->syscalls && site->syscalls.count &&
+		    site->syscalls.items[0]->number != ANY_SYSCALL)
+			PUSH(elaborator->arena, expansion->syscalls[site->place->is_return],
+			     handler);
+		else
+			adopt(expansion, handler, choice);
+	}
+}
+
+static struct ir_choice *expand(struct expansion *expansion, const struct ast_point *point,
+				const struct route *route)
+{
+	struct elaborator *elaborator = expansion->elaborator;
+	struct arena *arena = elaborator->arena;
+	struct ir_choice *choice = NEW(
+		arena, struct ir_choice, span_text(arena, point->span), point->span,
+		point->is_optional, .is_sufficient = point->is_sufficient, .trail = route->trail);
+	const struct point_kind *kind = find_point_kind(point_shape(arena, point));
+	size_t components = point->components.count;
+	ast_item_list aliases = match_aliases(elaborator, point, components);
+
+	while (!aliases.count && !kind && components > 1)
+		aliases = match_aliases(elaborator, point, --components);
+	if (aliases.count && has_wildcard(point, components))
+		expand_wildcard(expansion, point, components, aliases, route, choice);
+	else if (aliases.count)
+		expand_alias(expansion, point, components, aliases.items[0], route, choice);
+	else if (kind)
+		resolve(expansion, kind, point, route, choice);
+
+	/* A suffix that fits nothing is the mistake of whoever wrote it, not of the alias. */
+	const struct ir_choice *obstacle =
+		components < point->components.count ? find_obstacle(choice) : NULL;
+
+	if ((!aliases.count && !kind) || (obstacle && obstacle->unknown) ||
+	    (has_wildcard(point, components) && !choice->points.count)) {
+		choice->points.count = 0;
+		choice->unknown = point;
+	}
+	return choice;
+}
+
+static void expand_list(struct expansion *expansion, ast_point_list points,
+			const struct route *route, struct ir_choice *list)
+{
+	struct elaborator *elaborator = expansion->elaborator;
+
+	EACH (point, points) {
+		if (++elaborator->points == MAX_POINTS) {
+			elaborator->is_past_limit = true;
+			report_error(elaborator->diagnostics, point->span,
+				     "the script's aliases expand to more than %d points",
+				     MAX_POINTS);
+		}
+		if (!elaborator->is_past_limit)
+			PUSH(elaborator->arena, list->points, expand(expansion, point, route));
+	}
+}
+
+/* A point without a cause is one whose mistake has been reported. */
+static void report_obstacle(struct elaborator *elaborator, const struct ir_choice *obstacle)
+{
+	struct error cause = obstacle->absence ? *obstacle->absence : (struct error){ 0 };
+
+	if (obstacle->unknown)
+		explain_unknown_point(elaborator, obstacle->unknown, &cause);
+	elaborator->diagnostics->trail = obstacle->trail;
+	if (cause.cause[0])
+		report_failure(elaborator->diagnostics, obstacle->span, &cause);
+	elaborator->diagnostics->trail = NULL;
+}
+
 struct ir_choice *expand_points(struct elaborator *elaborator, ast_point_list points,
 				const struct probe_text *text)
 {
@@ -224,15 +257,14 @@ struct ir_choice *expand_points(struct elaborator *elaborator, ast_point_list po
 		NEW(elaborator->arena, struct ir_choice, "", .span = points.items[0]->span);
 	bool may_lack = !text->mark || text->mark->flags & (MARK_OPTIONAL | MARK_ABORT | MARK_NOTE);
 
-	expand_list(&expansion, points, &(struct route){ 0 }, root);
+	expand_list(&expansion, points, NEW(elaborator->arena, struct route, 0), root);
 	EACH (point, points)
 		may_lack &= point->is_optional || point->is_sufficient;
 
 	const struct ir_choice *obstacle = find_obstacle(root);
 
-	/* A point without a cause is one whose mistake has been reported. */
-	if (obstacle && obstacle->absence && obstacle->absence->cause[0] && !may_lack)
-		report_failure(elaborator->diagnostics, obstacle->span, obstacle->absence);
+	if (obstacle && !may_lack && !elaborator->is_past_limit)
+		report_obstacle(elaborator, obstacle);
 	root->is_optional = may_lack;
-	return expansion.has_sites || text->mark ? root : NULL;
+	return expansion.has_sites || text->mark || !text->unit ? root : NULL;
 }

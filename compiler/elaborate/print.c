@@ -10,7 +10,8 @@ static const char *const kind_names[] = {
 	[IR_EXTRACT] = "bits",	[IR_BLOCK] = "block",	    [IR_IF] = "if",
 	[IR_LOOP] = "loop",	[IR_FOREACH] = "foreach",   [IR_DELETE] = "delete",
 	[IR_BREAK] = "break",	[IR_CONTINUE] = "continue", [IR_NEXT] = "next",
-	[IR_RETURN] = "return",
+	[IR_RETURN] = "return", [IR_BLANK] = "blank",	    [IR_ACCUMULATE] = "<<<",
+	[IR_TRY] = "try",	[IR_REMEMBER] = "remember", [IR_RECALL] = "recall",
 };
 
 static void print_type(struct text *out, const struct value_type *type)
@@ -27,6 +28,8 @@ static void print_head(struct text *out, const struct ir_node *node)
 
 	if (node->kind == IR_ARITHMETIC)
 		text_printf(out, "%s", arithmetic_symbol(node->operation));
+	else if (node->kind == IR_STATISTIC)
+		text_printf(out, "%s", node->text);
 	else if (node->kind == IR_CALL)
 		text_printf(out, "%s", node->function->item->name->text);
 	else
@@ -75,7 +78,12 @@ static void print_variable(struct text *out, const char *title, const struct ir_
 		print_type(out, key);
 	}
 	text_printf(out, "%s: ", variable->keys.count ? "]" : "");
-	print_type(out, &variable->type);
+	if (variable->global && variable->global->is_statistic)
+		text_printf(out, "statistic");
+	else
+		print_type(out, &variable->type);
+	if (variable->global && variable->global->is_banked)
+		text_printf(out, ", banked");
 	text_printf(out, "\n");
 }
 

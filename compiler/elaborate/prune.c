@@ -10,6 +10,7 @@ struct walk {
 	struct elaborator *elaborator;
 	unsigned int stamp;
 	ir_list reached;
+	bool spares_script; /* its code stays as written */
 };
 
 static struct walk begin_walk(struct elaborator *elaborator)
@@ -42,17 +43,18 @@ static void visit(struct walk *walk, handler_list handlers)
 		stamp_reads(walk, walk->reached.items[next++]);
 }
 
-/* Kernel probes cannot recurse, so calls are followed without a guard. */
-static bool writes_what_was_read(const struct walk *walk, const struct ir_node *node)
+/* Recursion is refused only later, so after some calls the answer is taken to be yes. */
+static bool writes_what_was_read(const struct walk *walk, const struct ir_node *node, int *calls)
 {
 	const struct ir_variable *written = ir_writes(node);
 
 	if (written && written->kind == VARIABLE_GLOBAL && written->read_in_walk == walk->stamp)
 		return true;
 	EACH (below, node->children)
-		if (writes_what_was_read(walk, below))
+		if (writes_what_was_read(walk, below, calls))
 			return true;
-	return node->kind == IR_CALL && writes_what_was_read(walk, node->function->body.code);
+	return node->kind == IR_CALL && node->function->effects & EFFECT_GLOBAL &&
+	       (--*calls < 0 || writes_what_was_read(walk, node->function->body.code, calls));
 }
 
 static bool is_among(unit_list units, const struct ir_unit *wanted)
@@ -66,7 +68,7 @@ static bool is_among(unit_list units, const struct ir_unit *wanted)
 static bool feeds_walk(const struct walk *walk, const struct ir_unit *helper)
 {
 	EACH (handler, helper->handlers)
-		if (writes_what_was_read(walk, handler->body.code))
+		if (writes_what_was_read(walk, handler->body.code, &(int){ 100 }))
 			return true;
 	return false;
 }
@@ -94,7 +96,7 @@ static bool is_needed(const struct walk *walk, const struct ir_variable *variabl
 {
 	if (variable->read_in_walk == walk->stamp || variable->is_stored)
 		return true;
-	return variable->kind != VARIABLE_FIELD && !variable->span.source->is_tapset;
+	return variable->kind != VARIABLE_FIELD && !span_home(variable->span)->is_tapset;
 }
 
 static bool is_empty(const struct ir_node *node)
@@ -111,19 +113,19 @@ static void keep_only_effects(struct ir_node *statement)
 		if (ir_effects(operand))
 			statement->children.items[kept++] = operand;
 	*statement = (struct ir_node){ IR_BLOCK, statement->span,
-				       .children = { statement->children.items, kept } };
+				       .children = { statement->children.items, kept },
+				       .trail = statement->trail };
 }
 
 /* Returns whether it changed anything. */
 static bool sweep(const struct walk *walk, struct ir_node *statement)
 {
 	const struct ir_variable *written = ir_writes(statement);
-	bool has_changed = false;
+	bool is_tapset = span_home(statement->span)->is_tapset, has_changed = false;
 	size_t kept = 0;
 
-	if ((written && !is_needed(walk, written)) ||
-	    (statement->span.source->is_tapset && statement->kind != IR_BLOCK &&
-	     !ir_effects(statement))) {
+	if ((written && !is_needed(walk, written) && (is_tapset || !walk->spares_script)) ||
+	    (is_tapset && statement->kind != IR_BLOCK && !ir_effects(statement))) {
 		keep_only_effects(statement);
 		return true;
 	}
@@ -230,30 +232,73 @@ static void store_fields_that_are_read(const struct ir_pipeline *pipeline)
 					ir_mentions(handler->body.code, variable, ir_reads);
 }
 
-void prune(struct elaborator *elaborator)
+/* An entry that keeps nothing needs no handler. */
+static void keep_what_is_recalled(const struct walk *walk, struct ir_handler *handler)
 {
-	struct ir_program *program = elaborator->program;
+	size_t kept = 0;
+
+	EACH (variable, handler->saved)
+		if (variable->read_in_walk == walk->stamp)
+			handler->saved.items[kept++] = variable;
+	handler->saved.count = kept;
+	if (kept || !handler->entry)
+		return;
+	handler->entry->body.code->children.count = 0;
+	handler->entry = NULL;
+	EACH (statement, handler->body.code->children)
+		if (statement->kind == IR_RECALL)
+			keep_only_effects(statement);
+}
+
+static void sweep_program(struct elaborator *elaborator, bool spares_script)
+{
 	bool has_changed;
 
-	find_effects(program);
-	promote_helpers(elaborator);
 	do {
 		struct walk walk = walk_program(elaborator);
 
+		walk.spares_script = spares_script;
 		has_changed = false;
 		EACH (code, walk.reached)
 			has_changed |= sweep(&walk, code);
-		find_effects(program);
+		find_effects(elaborator->program);
 	} while (has_changed);
+}
+
+static void keep_reached_functions(struct ir_program *program, const struct walk *walk)
+{
+	size_t kept = 0;
+
+	EACH (function, program->functions)
+		if (function->last_walk == walk->stamp)
+			program->functions.items[kept++] = function;
+	program->functions.count = kept;
+}
+
+void prune_offers(struct elaborator *elaborator)
+{
+	find_effects(elaborator->program);
+	promote_helpers(elaborator);
+	sweep_program(elaborator, true);
+
+	struct walk walk = begin_walk(elaborator);
+
+	visit(&walk, elaborator->handlers);
+	keep_reached_functions(elaborator->program, &walk);
+}
+
+void prune(struct elaborator *elaborator)
+{
+	struct ir_program *program = elaborator->program;
+
+	sweep_program(elaborator, false);
 	keep_needed_units(elaborator);
 	EACH (pipeline, program->pipelines)
 		store_fields_that_are_read(pipeline);
 
 	struct walk walk = walk_program(elaborator);
-	size_t kept = 0;
 
-	EACH (function, program->functions)
-		if (function->last_walk == walk.stamp)
-			program->functions.items[kept++] = function;
-	program->functions.count = kept;
+	EACH (handler, elaborator->handlers)
+		keep_what_is_recalled(&walk, handler);
+	keep_reached_functions(program, &walk);
 }

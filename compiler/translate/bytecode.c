@@ -1,8 +1,12 @@
 /* The back end for begin, end and timer handlers. An expression leaves one value on its stack. */
+#include <stdlib.h>
+
 #include "compiler/translate/translator.h"
+#include "runtime/vm/arithmetic.h"
 
 struct loop {
 	number_list breaks, continues; /* jumps that wait for their target */
+	unsigned int tries;	       /* that were open when it began */
 };
 
 struct coder {
@@ -10,6 +14,7 @@ struct coder {
 	const struct ir_function *function; /* NULL in a handler */
 	struct manifest_function *out;
 	struct loop *loop;
+	unsigned int tries;
 };
 
 static int64_t here(const struct coder *coder)
@@ -92,14 +97,14 @@ static void code_assignment(struct coder *coder, const struct ir_node *node)
 
 static void code_arithmetic(struct coder *coder, const struct ir_node *node)
 {
-	bool divides = node->operation == ARITHMETIC_DIVIDE || node->operation == ARITHMETIC_MODULO;
 
 	code_children(coder, node);
 	if (is_string(child(node, 0))) {
 		emit(coder, OP_ORDER, 0, 0);
 		emit(coder, OP_NUMBER, 0, 0);
 	}
-	emit(coder, OP_ARITHMETIC, node->operation, divides ? place_of(coder, node) : 0);
+	emit(coder, OP_ARITHMETIC, node->operation,
+	     divides(node->operation) ? place_of(coder, node) : 0);
 }
 
 static void code_statement(struct coder *coder, const struct ir_node *node);
@@ -118,6 +123,24 @@ static void code_branches(struct coder *coder, const struct ir_node *node,
 	land(coder, to_else);
 	code_branch(coder, child(node, 2));
 	land(coder, to_end);
+}
+
+/* Its keys and arguments are on the stack. */
+static void code_extraction(struct coder *coder, const struct ir_node *node)
+{
+	for (size_t i = node->children.count - node->variable->keys.count; i < 2; i++)
+		emit(coder, OP_NUMBER, 0, 0);
+	emit(coder, OP_NUMBER, node->number, 0);
+	emit(coder, OP_NUMBER, node->extractor, 0);
+	emit(coder, OP_EXTRACT, node->variable->index, place_of(coder, node));
+}
+
+static void code_keyed(struct coder *coder, const struct ir_node *node, enum opcode for_one,
+		       enum opcode for_slice)
+{
+	if (node->any_keys)
+		emit(coder, OP_NUMBER, node->any_keys, 0);
+	emit(coder, node->any_keys ? for_slice : for_one, node->variable->index, 0);
 }
 
 static void code_value(struct coder *coder, const struct ir_node *node)
@@ -148,7 +171,11 @@ static void code_value(struct coder *coder, const struct ir_node *node)
 		emit(coder, OP_ADD_GLOBAL, variable->index,
 		     variable->keys.count ? place_of(coder, node) : 0);
 	else if (node->kind == IR_CONTAINS)
-		emit(coder, OP_CONTAINS, variable->index, 0);
+		code_keyed(coder, node, OP_CONTAINS, OP_CONTAINS_SLICE);
+	else if (node->kind == IR_STATISTIC)
+		code_extraction(coder, node);
+	else if (node->kind == IR_BLANK)
+		code_blank(coder, &node->type);
 	else if (node->kind == IR_JOIN)
 		emit(coder, OP_JOIN, 0, 0);
 	else if (node->kind == IR_CALL)
@@ -165,7 +192,7 @@ static void code_value(struct coder *coder, const struct ir_node *node)
 static void code_turns(struct coder *coder, const struct ir_node *node, const struct ir_node *body,
 		       const struct ir_node *step, int64_t top, int64_t to_end)
 {
-	struct loop loop = { 0 }, *outer = coder->loop;
+	struct loop loop = { .tries = coder->tries }, *outer = coder->loop;
 
 	coder->loop = &loop;
 	code_statement(coder, body);
@@ -192,7 +219,10 @@ static void code_loop(struct coder *coder, const struct ir_node *node)
 static void code_foreach(struct coder *coder, const struct ir_node *node)
 {
 	code_value(coder, child(node, FOREACH_LIMIT));
-	emit(coder, OP_FOREACH_BEGIN, node->variable->index, node->number);
+	code_children(coder, child(node, FOREACH_SLICE));
+	emit(coder, OP_NUMBER, child(node, FOREACH_SLICE)->any_keys, 0);
+	emit(coder, OP_NUMBER, node->extractor, 0);
+	emit(coder, OP_FOREACH_SLICE, node->variable->index, node->number);
 
 	int64_t top = emit(coder, OP_FOREACH_STEP, 0, 0);
 
@@ -207,11 +237,39 @@ static void code_delete(struct coder *coder, const struct ir_node *node)
 {
 	if (node->variable->kind == VARIABLE_GLOBAL) {
 		code_children(coder, node);
-		emit(coder, node->children.count ? OP_DELETE : OP_CLEAR, node->variable->index, 0);
+		code_keyed(coder, node, node->children.count ? OP_DELETE : OP_CLEAR,
+			   OP_DELETE_SLICE);
 	} else {
 		code_blank(coder, &node->variable->type);
 		code_store(coder, node);
 	}
+}
+
+static void code_try(struct coder *coder, const struct ir_node *node)
+{
+	int64_t to_catch = emit(coder, OP_TRY, 0, 0);
+
+	coder->tries++;
+	code_statement(coder, child(node, 0));
+	coder->tries--;
+	emit(coder, OP_TRY_END, 0, 0);
+
+	int64_t to_end = emit(coder, OP_JUMP, 0, -1);
+
+	land(coder, to_catch);
+	if (node->children.count > 2)
+		code_store(coder, child(node, 2));
+	else
+		emit(coder, OP_DROP, 0, true);
+	code_statement(coder, child(node, 1));
+	land(coder, to_end);
+}
+
+static void code_loop_exit(struct coder *coder, number_list *jumps)
+{
+	for (unsigned int i = coder->loop->tries; i < coder->tries; i++)
+		emit(coder, OP_TRY_END, 0, 0);
+	PUSH(coder->translator->arena, *jumps, emit(coder, OP_JUMP, 0, -1));
 }
 
 static void code_return(struct coder *coder, const struct ir_node *value)
@@ -228,8 +286,6 @@ static void code_return(struct coder *coder, const struct ir_node *value)
 
 static void code_statement(struct coder *coder, const struct ir_node *node)
 {
-	struct arena *arena = coder->translator->arena;
-
 	if (node->kind == IR_BLOCK) {
 		EACH (statement, node->children)
 			code_statement(coder, statement);
@@ -242,9 +298,14 @@ static void code_statement(struct coder *coder, const struct ir_node *node)
 	} else if (node->kind == IR_DELETE) {
 		code_delete(coder, node);
 	} else if (node->kind == IR_BREAK) {
-		PUSH(arena, coder->loop->breaks, emit(coder, OP_JUMP, 0, -1));
+		code_loop_exit(coder, &coder->loop->breaks);
 	} else if (node->kind == IR_CONTINUE) {
-		PUSH(arena, coder->loop->continues, emit(coder, OP_JUMP, 0, -1));
+		code_loop_exit(coder, &coder->loop->continues);
+	} else if (node->kind == IR_TRY) {
+		code_try(coder, node);
+	} else if (node->kind == IR_ACCUMULATE) {
+		code_children(coder, node);
+		emit(coder, OP_ACCUMULATE, node->variable->index, place_of(coder, node));
 	} else if (node->kind == IR_NEXT) {
 		emit(coder, OP_NEXT, 0, 0);
 	} else if (node->kind == IR_RETURN) {
@@ -279,9 +340,25 @@ static void code_body(struct translator *translator, const struct ir_body *body,
 	PUSH(translator->arena, translator->manifest->functions, out);
 }
 
+static int compare_triggers(const void *first, const void *second)
+{
+	const struct ir_handler *const *a = first, *const *b = second;
+
+	if ((*a)->sequence != (*b)->sequence)
+		return (*a)->sequence < (*b)->sequence ? -1 : 1;
+	return (*a)->index < (*b)->index ? -1 : 1;
+}
+
 void generate_bytecode(struct translator *translator)
 {
-	EACH (handler, translator->program->triggers) {
+	handler_list triggers = translator->program->triggers;
+
+	EACH (handler, triggers)
+		handler->index = (int64_t)handler_index;
+	if (triggers.count)
+		qsort(triggers.items, triggers.count, sizeof(struct ir_handler *),
+		      compare_triggers);
+	EACH (handler, triggers) {
 		handler->trigger.function = (int64_t)handler_index;
 		PUSH(translator->arena, translator->manifest->triggers, &handler->trigger);
 		code_body(translator, &handler->body, NULL);

@@ -2,13 +2,12 @@
 #include "compiler/translate/c_writer.h"
 
 /* A string parameter is the caller's copy, which the function may change. */
-static const char *function_head(struct c_writer *writer, const struct c_function *written)
+static const char *parameter_list(struct c_writer *writer, const struct ir_function *function)
 {
-	const struct ir_function *function = written->function;
 	struct text head = { 0 };
 
-	text_printf(&head, "NTAP_INLINE bool %s(struct ntap_hit *hit, u64 *frame, %s *result",
-		    written->name, function->result.kind == VALUE_STRING ? "u64" : "long");
+	text_printf(&head, "struct ntap_hit *hit, u64 *frame, %s *result",
+		    function->result.kind == VALUE_STRING ? "u64" : "long");
 	for (size_t i = 0; i < function->parameters; i++) {
 		const struct ir_variable *parameter = function->body.variables.items[i];
 
@@ -16,13 +15,14 @@ static const char *function_head(struct c_writer *writer, const struct c_functio
 			    parameter->type.kind == VALUE_STRING ? "u64 *" : "long ",
 			    parameter->name);
 	}
-	text_printf(&head, ")");
+
 	return text_finish(&head, writer->arena);
 }
 
-static const struct c_function *write_function(struct c_file *file,
+static const struct c_function *write_function(const struct c_writer *caller,
 					       const struct ir_function *function)
 {
+	struct c_file *file = caller->file;
 	EACH (known, file->written)
 		if (known->function == function)
 			return known;
@@ -31,17 +31,19 @@ static const struct c_function *write_function(struct c_file *file,
 	struct ir_node *fall_off = IR(writer.arena, function->body.code->span, (IR_RETURN));
 
 	writer.function = function;
+	writer.site = caller->site; /* one that uses these has no other caller */
+	writer.arguments = caller->arguments;
 	c_declare_variables(&writer, &function->body, function->parameters);
 	c_statement(&writer, function->body.code);
 	c_statement(&writer, fall_off);
 
-	struct c_function *written =
-		NEW(writer.arena, struct c_function, function,
-		    arena_printf(writer.arena, "function_%zu_%s", file->written.count,
-				 function->item->name->text),
-		    writer.frame_words, writer.layouts);
+	const char *name =
+		c_define(&writer, "NTAP_INLINE",
+			 arena_printf(writer.arena, "function_%s", function->item->name->text),
+			 parameter_list(&writer, function), &file->functions);
+	struct c_function *written = NEW(writer.arena, struct c_function, function, name,
+					 writer.frame_words, writer.layouts);
 
-	c_finish(&writer, function_head(&writer, written), &file->functions);
 	PUSH(writer.arena, file->written, written);
 	return written;
 }
@@ -49,7 +51,7 @@ static const struct c_function *write_function(struct c_file *file,
 struct c_value c_call(struct c_writer *writer, const struct ir_node *node)
 {
 	const struct ir_function *function = node->function;
-	const struct c_function *callee = write_function(writer->file, function);
+	const struct c_function *callee = write_function(writer, function);
 	struct c_value result = c_temporary(writer, (int)width_of(&function->result));
 	size_t frame_top = writer->frame_top;
 	struct c_value *operands = c_operands(writer, node);

@@ -26,22 +26,44 @@ static void write_handler(struct c_writer *site, const struct ir_handler *handle
 	c_line(&writer, "return true;");
 	EACH (layout, writer.layouts)
 		PUSH(writer.arena, described->layouts, layout);
-	c_finish(&writer,
-		 arena_printf(writer.arena,
-			      "NTAP_INLINE bool handler_%zu(struct ntap_hit *hit, u64 *frame)",
-			      index),
-		 &file->handlers);
+
+	/* A wildcard's handlers mostly come out the same, and are then compiled only once. */
+	const char *name =
+		c_define(&writer, handler->site.place->is_matched ? "NTAP_CALLED" : "NTAP_INLINE",
+			 "handler", "struct ntap_hit *hit, u64 *frame", &file->handlers);
 
 	c_open(site, "if (ntap_config.enabled[%zu])", index);
 	if (writer.frame_words <= STACK_FRAME_WORDS) {
 		c_line(site, "u64 frame[%zu];", writer.frame_words ?: 1);
-		c_line(site, "handler_%zu(&hit, frame);", index);
+		c_line(site, "%s(&hit, frame);", name);
 	} else {
 		c_needs_scratch(&writer, handler->span);
-		c_line(site, "NTAP_RUN_IN_SCRATCH(handler_%zu, &hit, %lld);", index,
+		c_line(site, "NTAP_RUN_IN_SCRATCH(%s, &hit, %lld);", name,
 		       (long long)add_place(file->translator, handler->span, FAULT_NO_SCRATCH));
 	}
 	c_close(site);
+}
+
+static const char *load_argument(struct c_writer *site, const struct c_argument *argument,
+				 bool has_registers)
+{
+	const struct manifest *manifest = site->file->translator->manifest;
+	long long layout = argument->layout;
+
+	if (argument->constant)
+		return argument->constant;
+	if (layout < 0 && argument->word == FRAME_WORD && !has_registers)
+		return "ntap_trampoline_frame(context)";
+	if (layout < 0 &&
+	    argument->word == FRAME_WORD) /* the stack pointer, once it has returned */
+		return arena_printf(
+			site->arena, "ntap_context_word(context, %d) + %d", STACK_POINTER_WORD,
+			manifest->sites.items[site->site]->is_return ? 0 : RETURN_ADDRESS_BYTES);
+	if (layout < 0 || (has_registers && manifest->layouts.items[layout]->kind == LAYOUT_RETURN))
+		return arena_printf(site->arena, "ntap_context_word(context, %lld)",
+				    layout < 0 ? (long long)argument->word : RETURN_VALUE_WORD);
+	return arena_printf(site->arena, "ntap_%s_argument(context, %lld)",
+			    has_registers ? "register" : "listed", layout);
 }
 
 static void write_program(struct c_writer *site, const char *section, const char *suffix,
@@ -55,18 +77,9 @@ static void write_program(struct c_writer *site, const char *section, const char
 	c_line(&writer, "if (!ntap_is_armed()%s) return 0;",
 	       is_user ? " || !ntap_is_watched_process()" : "");
 	c_line(&writer, "long arguments[%zu];", site->arguments->count ?: 1);
-	EACH (argument, *site->arguments) {
-		long long layout = argument->layout;
-
-		if (layout < 0 ||
-		    (has_registers && manifest->layouts.items[layout]->kind == LAYOUT_RETURN))
-			c_line(&writer, "arguments[%zu] = ntap_context_word(context, %lld);",
-			       argument_index,
-			       layout < 0 ? (long long)argument->word : RETURN_VALUE_WORD);
-		else
-			c_line(&writer, "arguments[%zu] = ntap_%s_argument(context, %lld);",
-			       argument_index, has_registers ? "register" : "listed", layout);
-	}
+	EACH (argument, *site->arguments)
+		c_line(&writer, "arguments[%zu] = %s;", argument_index,
+		       load_argument(site, argument, has_registers));
 	c_line(&writer, "run_site_%lld(context, arguments);", (long long)site->site);
 	c_line(&writer, "return 0;");
 	text_printf(&head, "SEC(");
@@ -91,9 +104,7 @@ static void write_site(struct c_file *file, const struct manifest_site *site, in
 	c_finish(&writer,
 		 arena_printf(writer.arena,
 			      "%s void run_site_%lld(void *context, const long *arguments)",
-			      site->kind == SITE_KERNEL_FUNCTION
-				      ? "static __attribute__((noinline))"
-				      : "NTAP_INLINE",
+			      site->kind == SITE_KERNEL_FUNCTION ? "NTAP_CALLED" : "NTAP_INLINE",
 			      (long long)index),
 		 &file->handlers);
 	switch (site->kind) {
@@ -134,6 +145,8 @@ static void write_preamble(const struct c_file *file, struct text *out)
 	text_printf(out, "#define NTAP_LAYOUTS %zu\n", manifest->layouts.count);
 	text_printf(out, "#define NTAP_HANDLERS %zu\n", manifest->handlers.count);
 	text_printf(out, "#define NTAP_GLOBAL_WORDS %zu\n", file->global_words);
+	text_printf(out, "#define NTAP_VALUE_WORDS %zu\n", file->value_words);
+	text_printf(out, "#define NTAP_CALL_WORDS %zu\n", file->call_words);
 	text_printf(out, "#define NTAP_SCRATCH_WORDS %zu\n", file->scratch_words);
 	text_printf(out, "#define NTAP_EVENT_BYTES %d\n\n",
 		    file->prints ? PRINT_RING_BYTES : EXIT_RING_BYTES);
@@ -149,14 +162,17 @@ static void write_preamble(const struct c_file *file, struct text *out)
 
 const char *generate_c(struct translator *translator)
 {
-	struct c_file file = { .translator = translator };
+	struct c_file file = { translator, .call_words = c_call_words(translator) };
 	struct text *const parts[] = { &file.data, &file.functions, &file.handlers };
 	struct text out = { 0 };
 
+	c_declare_globals(&file);
 	EACH (pipeline, translator->program->pipelines)
 		c_pipeline(&file, pipeline);
 	EACH (site, translator->manifest->sites)
 		write_site(&file, site, (int64_t)site_index);
+	if (file.names_faults)
+		c_name_faults(&file);
 	write_preamble(&file, &out);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		text_printf(&out, "%s%s", i ? "" : "\n", text_string(parts[i]));

@@ -103,9 +103,6 @@ static const char *write_ending_handler(struct c_writer *caller, const struct ir
 {
 	struct c_writer writer = c_writer_new(caller->file);
 	long long index = handler->pipeline->index;
-	const char *name = arena_printf(writer.arena, "flight_%lld_%s_%zu", index,
-					handler->kind == HANDLER_FILTER ? "filter" : "done",
-					++caller->temporaries);
 	size_t frame_top = caller->frame_top;
 
 	writer.handler = handler;
@@ -125,15 +122,14 @@ static const char *write_ending_handler(struct c_writer *caller, const struct ir
 	c_statement(&writer, handler->body.code);
 	c_line(&writer, "return true;");
 	pass_on_layouts(&writer, handler->pipeline);
-	c_finish(
-		&writer,
-		arena_printf(
-			writer.arena,
-			"NTAP_INLINE bool %s(struct ntap_hit *hit, u64 *frame, const struct flight_%lld *flight,\n"
-			"\tconst volatile struct ntap_ending *ending)",
-			name, index),
-		&caller->file->handlers);
 
+	const char *name = c_define(
+		&writer, "NTAP_INLINE", handler->kind == HANDLER_FILTER ? "filter" : "done",
+		arena_printf(writer.arena,
+			     "struct ntap_hit *hit, u64 *frame, const struct flight_%lld *flight,\n"
+			     "\tconst volatile struct ntap_ending *ending",
+			     index),
+		&caller->file->handlers);
 	const char *frame = c_frame_take(caller, writer.frame_words);
 
 	caller->frame_top = frame_top;

@@ -34,21 +34,36 @@ static void write_if(struct c_writer *writer, const struct ir_node *node)
 	c_close(writer);
 }
 
-/* The verifier walks every turn, so their number must have a bound that it can see. */
-static void write_loop(struct c_writer *writer, const struct ir_node *node)
+size_t c_open_loop(struct c_writer *writer)
 {
-	size_t outer = writer->loop, loop = ++writer->temporaries;
+	size_t loop = ++writer->temporaries;
 
-	writer->file->can_exit = true;
 	c_line(writer, "_Pragma(\"nounroll\")");
 	c_open(writer, "for (long turn_%zu = 0;; turn_%zu++)", loop, loop);
-	c_line(writer, "if (!%s) break;", c_evaluate(writer, child(node, 0)).text);
+	return loop;
+}
+
+/* The verifier walks every turn, so their number must have a bound that it can see. */
+void c_loop_body(struct c_writer *writer, const struct ir_node *node, const struct ir_node *body,
+		 size_t loop)
+{
+	size_t outer = writer->loop;
+
+	writer->file->can_exit = true;
 	c_line(writer, "NTAP_REQUIRE(ntap_opaque(turn_%zu) < %d, %lld);", loop, KERNEL_LOOP_LIMIT,
 	       c_place(writer, node, FAULT_LONG_LOOP));
 	writer->loop = loop;
-	c_statement(writer, child(node, 2));
+	c_statement(writer, body);
 	writer->loop = outer;
 	c_line(writer, "continue_%zu:;", loop);
+}
+
+static void write_loop(struct c_writer *writer, const struct ir_node *node)
+{
+	size_t loop = c_open_loop(writer);
+
+	c_line(writer, "if (!%s) break;", c_evaluate(writer, child(node, 0)).text);
+	c_loop_body(writer, node, child(node, 2), loop);
 	c_statement(writer, child(node, 1));
 	c_close(writer);
 }
@@ -80,6 +95,12 @@ void c_statement(struct c_writer *writer, const struct ir_node *node)
 		write_if(writer, node);
 	} else if (node->kind == IR_LOOP) {
 		write_loop(writer, node);
+	} else if (node->kind == IR_FOREACH) {
+		c_foreach(writer, node);
+	} else if (node->kind == IR_TRY) {
+		c_try(writer, node);
+	} else if (node->kind == IR_REMEMBER || node->kind == IR_RECALL) {
+		c_carry(writer, node);
 	} else if (node->kind == IR_RETURN) {
 		write_return(writer, node);
 	} else if (node->kind == IR_BREAK) {

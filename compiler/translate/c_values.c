@@ -3,19 +3,26 @@
 
 #include "compiler/quote.h"
 #include "compiler/translate/c_writer.h"
+#include "runtime/vm/arithmetic.h"
 
 #define NUMBER(...) ((struct c_value){ arena_printf(writer->arena, __VA_ARGS__), 0 })
 
-struct c_value c_literal(struct c_writer *writer, const char *text)
+static struct c_value padded_literal(struct c_writer *writer, const char *text, int words)
 {
 	struct c_file *file = writer->file;
-	int words = (int)strlen(text) / 8 + 1;
+	const char *name = "literal";
 
-	text_printf(&file->data, "NTAP_LITERAL(literal_%zu, %d, ", ++file->literals, words);
-	text_add_quoted(&file->data, text);
-	text_printf(&file->data, ");\n");
-	return (struct c_value){ arena_printf(writer->arena, "literal_%zu.word", file->literals),
-				 words };
+	if (c_is_new(file, arena_printf(writer->arena, "%d %s", words, text), &name)) {
+		text_printf(&file->data, "NTAP_LITERAL(%s, %d, ", name, words);
+		text_add_quoted(&file->data, text);
+		text_printf(&file->data, ");\n");
+	}
+	return (struct c_value){ arena_printf(writer->arena, "%s.word", name), words };
+}
+
+struct c_value c_literal(struct c_writer *writer, const char *text)
+{
+	return padded_literal(writer, text, (int)strlen(text) / 8 + 1);
 }
 
 /* C leaves the order open, so an operand is copied if a later one could change it. */
@@ -74,7 +81,7 @@ static struct c_value arithmetic(struct c_writer *writer, const struct ir_node *
 
 	if (sides[0].words)
 		return compare_strings(writer, operation, sides);
-	if (operation == ARITHMETIC_DIVIDE || operation == ARITHMETIC_MODULO)
+	if (divides(operation))
 		return divide(writer, node, sides);
 	if (operation == ARITHMETIC_SHIFT_LEFT)
 		return NUMBER("(long)((u64)%s << (%s & 63))", sides[0].text, sides[1].text);
@@ -123,18 +130,41 @@ static long long layout_of(struct c_writer *writer, const struct ir_node *node)
 	return index;
 }
 
-static struct c_value argument(struct c_writer *writer, const struct ir_node *node)
+static const char *site_argument(struct c_writer *writer, struct c_argument wanted)
 {
-	struct c_argument wanted = { node->layout ? layout_of(writer, node) : -1, node->number };
 	c_argument_list *arguments = writer->arguments;
-	size_t index = 0;
+	size_t index = arguments->count;
 
-	while (index < arguments->count &&
-	       memcmp(arguments->items[index], &wanted, sizeof(wanted)) != 0)
-		index++;
+	EACH (known, *arguments)
+		if (known->layout == wanted.layout && known->word == wanted.word &&
+		    same(known->constant ?: "", wanted.constant ?: ""))
+			index = known_index;
 	if (index == arguments->count)
 		PUSH(writer->arena, *arguments, arena_copy(writer->arena, &wanted, sizeof(wanted)));
-	return NUMBER("hit->arguments[%zu]", index);
+	return arena_printf(writer->arena, "hit->arguments[%zu]", index);
+}
+
+const char *c_site_constant(struct c_writer *writer, const char *constant)
+{
+	return site_argument(writer, (struct c_argument){ .constant = constant });
+}
+
+static struct c_value argument(struct c_writer *writer, const struct ir_node *node)
+{
+	struct c_argument wanted = { NULL, node->layout ? layout_of(writer, node) : -1,
+				     node->number };
+
+	return (struct c_value){ site_argument(writer, wanted), 0 };
+}
+
+static struct c_value label(struct c_writer *writer, const struct ir_node *node)
+{
+	struct c_value text = padded_literal(writer, node->text, (int)width_of(&node->type));
+	const char *address =
+		c_site_constant(writer, arena_printf(writer->arena, "(long)%s", text.text));
+
+	return (struct c_value){ arena_printf(writer->arena, "((const u64 *)%s)", address),
+				 text.words };
 }
 
 static struct c_value read_memory(struct c_writer *writer, const struct ir_node *node)
@@ -163,10 +193,14 @@ struct c_value c_evaluate(struct c_writer *writer, const struct ir_node *node)
 		return number < 0 ? NUMBER("(long)0x%llxUL", (unsigned long long)number)
 				  : NUMBER("%lldL", number);
 	case IR_STRING:
-		return c_literal(writer, node->text);
+		return node->is_label ? label(writer, node) : c_literal(writer, node->text);
+	case IR_BLANK:
+		return is_string(node) ? c_literal(writer, "") : NUMBER("0L");
 	case IR_VARIABLE:
 	case IR_ASSIGN:
 	case IR_ADD:
+	case IR_ACCUMULATE:
+	case IR_STATISTIC:
 	case IR_CONTAINS:
 	case IR_DELETE:
 		return c_access(writer, node);
@@ -186,7 +220,8 @@ struct c_value c_evaluate(struct c_writer *writer, const struct ir_node *node)
 	case IR_BUILTIN:
 		return c_builtin(writer, node);
 	case IR_PRINT:
-		return c_print(writer, node);
+		return node->channel == CHANNEL_ERROR ? c_error(writer, node)
+						      : c_print(writer, node);
 	case IR_ARGUMENT:
 		return argument(writer, node);
 	case IR_LAYOUT:
@@ -206,6 +241,9 @@ struct c_value c_evaluate(struct c_writer *writer, const struct ir_node *node)
 	case IR_IF:
 	case IR_LOOP:
 	case IR_FOREACH:
+	case IR_TRY:
+	case IR_REMEMBER:
+	case IR_RECALL:
 	case IR_BREAK:
 	case IR_CONTINUE:
 	case IR_NEXT:

@@ -1,6 +1,7 @@
 #include "compiler/translate/c_writer.h"
 
 #include "compiler/quote.h"
+#include "runtime/base/hash.h"
 
 enum {
 	MAX_FRAME_WORDS = 2048
@@ -62,6 +63,39 @@ void c_finish(struct c_writer *writer, const char *head, struct text *out)
 {
 	text_printf(out, "\n%s\n{\n%s}\n", head, text_string(&writer->text));
 	text_free(&writer->text);
+}
+
+bool c_is_new(struct c_file *file, const char *text, const char **name)
+{
+	struct arena *arena = file->translator->arena;
+	uint64_t hash = hash_string(text);
+
+	EACH (known, file->definitions) {
+		if (known->hash == hash && same(known->text, text)) {
+			*name = known->name;
+			return false;
+		}
+	}
+	*name = arena_printf(arena, "%s_%zu", *name, file->definitions.count);
+	PUSH(arena, file->definitions,
+	     NEW(arena, struct c_definition, hash, arena_strdup(arena, text), *name));
+	return true;
+}
+
+const char *c_define(struct c_writer *writer, const char *storage, const char *name,
+		     const char *parameters, struct text *out)
+{
+	struct text whole = { 0 };
+
+	text_printf(&writer->text, "failed:\n\treturn false;\n");
+	text_printf(&whole, "%s(%s)%s", storage, parameters, writer->text.bytes);
+	if (c_is_new(writer->file, whole.bytes, &name))
+		c_finish(writer,
+			 arena_printf(writer->arena, "%s bool %s(%s)", storage, name, parameters),
+			 out);
+	text_free(&writer->text);
+	text_free(&whole);
+	return name;
 }
 
 const char *c_frame_take(struct c_writer *writer, size_t words)

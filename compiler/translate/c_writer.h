@@ -16,18 +16,27 @@ struct c_function {
 	number_list layouts;
 };
 
+/* A C function or a literal. Those that come out the same are written once. */
+struct c_definition {
+	uint64_t hash;
+	const char *text, *name;
+};
+
 /* The whole file. */
 struct c_file {
 	struct translator *translator;
 	struct text data, functions, handlers;
 	LIST(struct c_function *) written;
-	size_t literals, global_words, scratch_words;
-	name_list headers;
-	bool prints, can_exit;
+	LIST(struct c_definition *) definitions;
+	size_t global_words, scratch_words, value_words, call_words;
+	name_list headers, walks;
+	bool prints, can_exit, names_faults;
 };
 
-/* What a site's program loads from its context: a layout's parameter, or else a register. */
+/* What a site's program hands its handlers: a constant, a layout's parameter, or else a register.
+ */
 struct c_argument {
+	const char *constant;
 	int64_t layout, word;
 };
 
@@ -68,6 +77,13 @@ void c_close(struct c_writer *writer);
 /* Appends the function to `out`, between its head and its closing brace. */
 void c_finish(struct c_writer *writer, const char *head, struct text *out);
 
+/* Like c_finish(), for code that can fail. It adds a number to the name, and returns that. */
+const char *c_define(struct c_writer *writer, const char *storage, const char *name,
+		     const char *parameters, struct text *out);
+
+/* Returns whether the text is new, and then `*name` is what it will be known by. */
+bool c_is_new(struct c_file *file, const char *text, const char **name);
+
 const char *c_frame_take(struct c_writer *writer, size_t words);
 struct c_value c_temporary(struct c_writer *writer, int words);
 
@@ -86,9 +102,36 @@ struct c_value c_evaluate(struct c_writer *writer, const struct ir_node *node);
 struct c_value *c_operands(struct c_writer *writer, const struct ir_node *node);
 struct c_value c_literal(struct c_writer *writer, const char *text);
 
+/* A number that the site passes in, so that its handler's code is the same as other sites'. */
+const char *c_site_constant(struct c_writer *writer, const char *constant);
+
 /* c_variables.c */
+void c_declare_globals(struct c_file *file);
+
+/* Lays an array's keys out in the frame; with no values, zeroes. */
+const char *c_key(struct c_writer *writer, const struct ir_variable *array,
+		  const struct c_value *values);
 struct c_value c_variable(struct c_writer *writer, const struct ir_variable *variable);
 struct c_value c_access(struct c_writer *writer, const struct ir_node *node);
+
+/* c_statistics.c */
+void c_accumulate(struct c_writer *writer, const struct ir_node *node, const char *cell,
+		  const char *value);
+struct c_value c_extract(struct c_writer *writer, const struct ir_node *node, const char *cell,
+			 const struct c_value *arguments);
+
+/* c_walks.c */
+struct c_value c_slice(struct c_writer *writer, const struct ir_node *node);
+void c_foreach(struct c_writer *writer, const struct ir_node *node);
+
+/* c_errors.c */
+void c_try(struct c_writer *writer, const struct ir_node *node);
+struct c_value c_error(struct c_writer *writer, const struct ir_node *node);
+void c_name_faults(struct c_file *file);
+
+/* c_entries.c */
+size_t c_call_words(const struct translator *translator);
+void c_carry(struct c_writer *writer, const struct ir_node *node);
 
 /* c_calls.c */
 struct c_value c_call(struct c_writer *writer, const struct ir_node *node);
@@ -102,6 +145,11 @@ struct c_value c_symbol_builtin(struct c_writer *writer, const struct ir_node *n
 /* c_statements.c */
 void c_declare_variables(struct c_writer *writer, const struct ir_body *body, size_t first);
 void c_statement(struct c_writer *writer, const struct ir_node *node);
+
+/* Opens a loop that counts its turns in turn_N, and returns N. The caller ends and closes it. */
+size_t c_open_loop(struct c_writer *writer);
+void c_loop_body(struct c_writer *writer, const struct ir_node *node, const struct ir_node *body,
+		 size_t loop);
 
 /* c_marks.c */
 void c_mark_body(struct c_writer *writer);

@@ -1,6 +1,18 @@
 /* The parts of the manifest that only restate the program. */
 #include "compiler/translate/translator.h"
 
+enum {
+	DEFAULT_ENTRIES = 16384,
+	DEFAULT_VALUE_BYTES = 16 << 20, /* the kernel takes an array's memory all at once */
+};
+
+static int64_t default_entries(const struct manifest_global *global)
+{
+	int64_t fitting = DEFAULT_VALUE_BYTES / 8 / (int64_t)value_words(global);
+
+	return fitting < DEFAULT_ENTRIES ? fitting : DEFAULT_ENTRIES;
+}
+
 void describe_globals(struct translator *translator)
 {
 	struct arena *arena = translator->arena;
@@ -11,7 +23,8 @@ void describe_globals(struct translator *translator)
 
 		variable->index = (int64_t)variable_index;
 		global->width = width_of(&variable->type);
-		global->is_settable &= !variable->keys.count;
+		global->is_settable &= !variable->keys.count && !global->is_statistic;
+		global->max_entries = global->max_entries ?: default_entries(global);
 		EACH (key, variable->keys)
 			PUSH(arena, global->key_widths, width_of(key));
 		PUSH(arena, manifest->globals, global);
@@ -30,12 +43,19 @@ static int64_t add_site(struct translator *translator, struct manifest_site *sit
 {
 	struct manifest *manifest = translator->manifest;
 
-	EACH (known, manifest->sites)
-		if (known->kind == site->kind && known->is_return == site->is_return &&
-		    known->offset == site->offset && same(known->owner, site->owner) &&
-		    (site->kind == SITE_USER_FUNCTION || same(known->name, site->name)))
-			return (int64_t)known_index;
-	PUSH(translator->arena, manifest->sites, site);
+	EACH (known, manifest->sites) {
+		if (known->kind != site->kind || known->offset != site->offset ||
+		    known->hz != site->hz ||
+		    (known->is_return != site->is_return && site->kind != SITE_TRACEPOINT) ||
+		    (site->kind != SITE_USER_FUNCTION && !same(known->name, site->name)) ||
+		    !same(known->owner, site->owner))
+			continue;
+		known->is_matched &= site->is_matched;
+		known->semaphore = known->semaphore ?: site->semaphore;
+		return (int64_t)known_index;
+	}
+	PUSH(translator->arena, manifest->sites,
+	     arena_copy(translator->arena, site, sizeof(*site)));
 	return (int64_t)manifest->sites.count - 1;
 }
 
@@ -45,24 +65,43 @@ static bool is_required_mark(const struct ir_handler *handler)
 	       !(handler->mark->flags & (MARK_START | MARK_OPTIONAL | MARK_LAST | MARK_NOTE));
 }
 
+static int64_t add_handler(struct translator *translator, struct ir_handler *handler)
+{
+	handler->index = (int64_t)translator->site_handlers.count;
+	PUSH(translator->arena, translator->site_handlers, handler);
+	PUSH(translator->arena, translator->manifest->handlers,
+	     NEW(translator->arena, struct manifest_handler,
+		 .site = add_site(translator, handler->site.place),
+		 .is_required_mark = is_required_mark(handler)));
+	return handler->index;
+}
+
+static struct manifest_choice *new_choice(struct arena *arena, const char *text, int64_t handler)
+{
+	return NEW(arena, struct manifest_choice, text, .handler = handler, .absence = "");
+}
+
 static struct manifest_choice *describe_choice(struct translator *translator,
 					       const struct ir_choice *choice)
 {
 	struct arena *arena = translator->arena;
-	struct manifest_choice *described =
-		NEW(arena, struct manifest_choice, choice->text, choice->is_optional,
-		    choice->is_sufficient, -1,
-		    .absence = choice->absence ? choice->absence->cause : "");
+	struct manifest_choice *described = new_choice(arena, choice->text, -1);
+	struct ir_handler *handler = choice->handler;
 
-	if (choice->handler && choice->handler->site.place) {
-		described->handler = (int64_t)translator->site_handlers.count;
-		PUSH(arena, translator->site_handlers, choice->handler);
-		PUSH(arena, translator->manifest->handlers,
-		     NEW(arena, struct manifest_handler,
-			 .site = add_site(translator, choice->handler->site.place),
-			 .is_required_mark = is_required_mark(choice->handler)));
-	} else if (choice->handler) {
-		return NULL; /* it runs without being attached */
+	described->is_optional = choice->is_optional;
+	described->is_sufficient = choice->is_sufficient;
+	if (choice->absence || choice->unknown)
+		described->absence =
+			choice->absence ? choice->absence->cause : "ntap has no such probe point";
+	if (handler && !handler->site.place)
+		return NULL;		 /* it runs without being attached */
+	if (handler && handler->entry) { /* one is no use without the other */
+		PUSH(arena, described->points,
+		     new_choice(arena, choice->text, add_handler(translator, handler->entry)));
+		PUSH(arena, described->points,
+		     new_choice(arena, choice->text, add_handler(translator, handler)));
+	} else if (handler) {
+		described->handler = add_handler(translator, handler);
 	}
 	EACH (point, choice->points) {
 		struct manifest_choice *inner = describe_choice(translator, point);

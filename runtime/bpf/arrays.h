@@ -3,7 +3,7 @@
 
 #include "runtime/bpf/values.h"
 
-static const u64 ntap_zeroes[NTAP_STRING_WORDS];
+static const u64 ntap_zeroes[NTAP_VALUE_WORDS];
 
 /*
  * Finds the element, adding it if need be; NULL if the array is full. Writing in place spares the
@@ -19,6 +19,10 @@ NTAP_INLINE u64 *ntap_array_place(void *array, const u64 *key)
 	bpf_map_update_elem(array, key, ntap_zeroes, BPF_NOEXIST);
 	return bpf_map_lookup_elem(array, key);
 }
+
+/* The verifier wants to know the map at each call, so the choice is made around them. */
+#define ntap_bank_place(number, bank, key)                                                         \
+	((bank) ? ntap_array_place(&bank1_##number, key) : ntap_array_place(&bank0_##number, key))
 
 /* An element that is absent reads as 0 or "". */
 NTAP_INLINE const u64 *ntap_array_value(void *array, const u64 *key)

@@ -41,8 +41,8 @@ NTAP_INLINE void ntap_exit(void)
 #define NTAP_REQUIRE(success, place)                                                               \
 	do {                                                                                       \
 		if (__builtin_expect(!(success), 0)) {                                             \
-			ntap_fault(place);                                                         \
-			ntap_exit();                                                               \
-			return false;                                                              \
+			if (ntap_throw(hit, place))                                                \
+				ntap_exit();                                                       \
+			goto failed;                                                               \
 		}                                                                                  \
 	} while (0)

@@ -11,7 +11,14 @@ struct ntap_hit {
 	const long *arguments; /* the parameters and registers that its handlers read */
 	u64 now_ns;	       /* 0 until someone asks */
 	u32 bank;
+
+	u32 tries;    /* how many the handler is inside */
+	u32 caught;   /* the place of a fault that one of them is to catch, plus 1 */
+	u64 *message; /* where error() leaves its text for the innermost; may be NULL */
 };
+
+/* For code that several programs call. */
+#define NTAP_CALLED static __attribute__((noinline))
 
 /*
  * Handlers and functions return whether to go on. A fault is counted at its place in the script,
@@ -23,13 +30,47 @@ NTAP_INLINE bool ntap_fault(u32 place)
 	return false;
 }
 
+/* Returns whether the fault stands, as no try is there to catch it. */
+NTAP_INLINE bool ntap_throw(struct ntap_hit *hit, u32 place)
+{
+	if (hit->tries)
+		hit->caught = place + 1;
+	else
+		ntap_fault(place);
+	return !hit->tries;
+}
+
+/* Each handler and function has the label `failed`, and a try has one of its own that hides it. */
 #define NTAP_CHECK(success, place)                                                                 \
-	if (__builtin_expect(!(success), 0))                                                       \
-	return ntap_fault(place)
+	do {                                                                                       \
+		if (__builtin_expect(!(success), 0)) {                                             \
+			ntap_throw(hit, place);                                                    \
+			goto failed;                                                               \
+		}                                                                                  \
+	} while (0)
 
 #define NTAP_TRY(call)                                                                             \
-	if (!(call))                                                                               \
-	return false
+	do {                                                                                       \
+		if (!(call))                                                                       \
+			goto failed;                                                               \
+	} while (0)
+
+struct ntap_try {
+	struct ntap_hit *hit;
+	u64 *outer_message;
+};
+
+NTAP_INLINE void ntap_end_try(const struct ntap_try *attempt)
+{
+	attempt->hit->tries--;
+	attempt->hit->message = attempt->outer_message;
+}
+
+/* The try ends with its block, however that is left. */
+#define NTAP_BEGIN_TRY(own_message)                                                                \
+	struct ntap_try attempt __attribute__((cleanup(ntap_end_try))) = { hit, hit->message };    \
+	hit->tries++;                                                                              \
+	hit->message = (own_message)
 
 /* Hides a value from the optimiser, which could test a copy that the verifier does not connect. */
 NTAP_INLINE long ntap_opaque(long value)

@@ -42,8 +42,28 @@ enum opcode {
 			   */
 	OP_FOREACH_STEP,  /* pushes the keys and the value, or jumps to A */
 	OP_FOREACH_END,
-	OP_SYMBOL, /* A is an enum symbol_native */
+	OP_SYMBOL,     /* A is an enum symbol_native */
+	OP_ACCUMULATE, /* like a store, for a statistic */
+	OP_EXTRACT,    /* A; pops an extractor, a histogram's number, two arguments and the keys */
+	OP_CONTAINS_SLICE, /* A; a slice is keys, and then a bit for each that is a * */
+	OP_DELETE_SLICE,   /* A */
+	OP_FOREACH_SLICE,  /* as OP_FOREACH_BEGIN; pops an extractor and a slice before the limit */
+	OP_TRY,		   /* from now on an error pushes its message, and jumps to A */
+	OP_TRY_END,
 	OP_COUNT,
+};
+
+enum extractor {
+	EXTRACT_COUNT,
+	EXTRACT_SUM,
+	EXTRACT_MIN,
+	EXTRACT_MAX,
+	EXTRACT_AVERAGE,
+	EXTRACT_VARIANCE,
+	EXTRACT_PERCENTILE, /* the first argument, out of the second */
+	EXTRACT_BUCKET,	    /* the first argument */
+	EXTRACT_CHART,	    /* prints it */
+	EXTRACT_CHART_TEXT,
 };
 
 /* All work on 64-bit signed numbers, and wrap. A shift takes its count modulo 64. */

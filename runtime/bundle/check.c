@@ -1,5 +1,5 @@
 /* Checks that a manifest agrees with itself. The VM checks its stacks as it runs. */
-#include "runtime/bpf/abi.h"
+#include "runtime/bpf/cells.h"
 #include "runtime/bundle/bytecode.h"
 #include "runtime/bundle/manifest.h"
 #include "runtime/symbols/natives.h"
@@ -52,8 +52,33 @@ static bool probes_are_sound(const struct manifest *manifest)
 	       manifest->places.count <= NTAP_MAX_PLACES;
 }
 
+static bool statistic_is_sound(const struct manifest_global *global)
+{
+	if (global->width || global->cell_words < NTAP_CELL_HEAD_WORDS ||
+	    global->cell_words > MAX_CELL_WORDS)
+		return false;
+	EACH (histogram, global->histograms) {
+		int64_t fixed =
+			histogram->kind == HISTOGRAM_LOG ? NTAP_LOG_BUCKETS : NTAP_FINE_BUCKETS;
+
+		if (histogram->kind == HISTOGRAM_LINEAR
+			    ? histogram->buckets < 3 || histogram->step < 1
+			    : histogram->buckets != fixed)
+			return false;
+		if (!below(histogram->word, global->cell_words) ||
+		    histogram->buckets > global->cell_words - histogram->word)
+			return false;
+	}
+	return true;
+}
+
 static bool data_is_sound(const struct manifest *manifest)
 {
+	EACH (global, manifest->globals)
+		if ((global->is_statistic && !statistic_is_sound(global)) ||
+		    (global->is_banked &&
+		     (global->width || !below(global->full_place, NTAP_MAX_PLACES))))
+			return false;
 	EACH (global, manifest->globals)
 		if (!below(global->width, NTAP_STRING_WORDS + 1) ||
 		    !below(global->word, MAX_WORD) || global->key_widths.count > MAX_KEYS ||
@@ -97,10 +122,17 @@ static bool instruction_is_sound(const struct manifest *manifest,
 		return below(a, manifest->globals.count);
 	case OP_ADD_GLOBAL:
 		return below(a, manifest->globals.count) && !manifest->globals.items[a]->width;
+	case OP_ACCUMULATE:
+	case OP_EXTRACT:
+		return below(a, manifest->globals.count) &&
+		       manifest->globals.items[a]->is_statistic;
 	case OP_CONTAINS:
+	case OP_CONTAINS_SLICE:
 	case OP_DELETE:
+	case OP_DELETE_SLICE:
 		return is_array(manifest, a);
 	case OP_FOREACH_BEGIN:
+	case OP_FOREACH_SLICE:
 		return is_array(manifest, a) &&
 		       b <= (int64_t)manifest->globals.items[a]->key_widths.count + 1 &&
 		       b >= -(int64_t)manifest->globals.items[a]->key_widths.count - 1;
@@ -109,6 +141,7 @@ static bool instruction_is_sound(const struct manifest *manifest,
 	case OP_JUMP:
 	case OP_JUMP_IF_ZERO:
 	case OP_FOREACH_STEP:
+	case OP_TRY:
 		return below(a, function->code.count / INSTRUCTION_WORDS);
 	case OP_CALL:
 		return below(a, manifest->functions.count);
@@ -126,6 +159,7 @@ static bool instruction_is_sound(const struct manifest *manifest,
 	case OP_RETURN:
 	case OP_NEXT:
 	case OP_FOREACH_END:
+	case OP_TRY_END:
 		return true;
 	case OP_COUNT:
 		break;
@@ -148,7 +182,9 @@ static bool code_is_sound(const struct manifest *manifest)
 	}
 	EACH (trigger, manifest->triggers)
 		if (!below(trigger->function, manifest->functions.count) ||
-		    (trigger->kind == TRIGGER_TIMER && trigger->period_ns <= 0))
+		    (trigger->kind == TRIGGER_TIMER &&
+		     (trigger->period_ns <= 0 || !below(trigger->spread_ns, trigger->period_ns) ||
+		      trigger->period_ns > (trigger->is_in_jiffies ? INT32_MAX : INT64_MAX / 2))))
 			return false;
 	return true;
 }

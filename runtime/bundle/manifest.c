@@ -82,10 +82,17 @@ SCHEMA(unit, ONE(name, TEXT), CHOICE(role, UNIT_HELPER), OBJECTS(hooks, hook),
 SCHEMA(place, CHOICE(fault, LAST_FAULT), ONE(position, TEXT));
 #undef OWNER
 
+#define OWNER struct manifest_histogram
+SCHEMA(histogram, CHOICE(kind, HISTOGRAM_FINE), ONE(word, NUMBER), ONE(buckets, NUMBER),
+       ONE(low, NUMBER), ONE(step, NUMBER));
+#undef OWNER
+
 #define OWNER struct manifest_global
 SCHEMA(global, ONE(name, TEXT), ONE(width, NUMBER), MANY(key_widths, NUMBER),
        ONE(max_entries, NUMBER), ONE(wraps, FLAG), ONE(is_shared, FLAG), ONE(is_settable, FLAG),
-       ONE(word, NUMBER), ONE(initial_number, NUMBER), ONE(initial_text, TEXT));
+       ONE(word, NUMBER), ONE(initial_number, NUMBER), ONE(initial_text, TEXT),
+       ONE(is_banked, FLAG), ONE(is_shown, FLAG), ONE(full_place, NUMBER), ONE(is_statistic, FLAG),
+       ONE(cell_words, NUMBER), OBJECTS(histograms, histogram));
 #undef OWNER
 
 #define OWNER struct manifest_argument
@@ -103,7 +110,8 @@ SCHEMA(function, ONE(number_parameters, NUMBER), ONE(string_parameters, NUMBER),
 #undef OWNER
 
 #define OWNER struct manifest_trigger
-SCHEMA(trigger, CHOICE(kind, TRIGGER_TIMER), ONE(period_ns, NUMBER), ONE(function, NUMBER));
+SCHEMA(trigger, CHOICE(kind, TRIGGER_ERROR), ONE(period_ns, NUMBER), ONE(function, NUMBER),
+       ONE(is_in_jiffies, FLAG), ONE(spread_ns, NUMBER), ONE(drains, FLAG));
 #undef OWNER
 
 #define OWNER struct manifest_stage

@@ -136,7 +136,8 @@ enum fault_kind {
 	FAULT_STACKS_FULL,
 	FAULT_NO_STACK,
 	FAULT_OUT_OF_RANGE,
-	LAST_FAULT = FAULT_OUT_OF_RANGE,
+	FAULT_WIDE_SUM,
+	LAST_FAULT = FAULT_WIDE_SUM,
 };
 
 enum {
@@ -148,19 +149,46 @@ struct manifest_place {
 	const char *position; /* FILE:LINE:COLUMN */
 };
 
-/* A shared array's map is array_N. */
+enum histogram_kind {
+	HISTOGRAM_LOG,
+	HISTOGRAM_LINEAR,
+	HISTOGRAM_FINE, /* for percentiles */
+};
+
+enum {
+	MAX_CELL_WORDS = 8192
+};
+
+struct manifest_histogram {
+	enum histogram_kind kind;
+	int64_t word, buckets; /* in the cell */
+	int64_t low, step;     /* of a linear one */
+};
+
+/* A shared array's map is array_N, and a banked one's bank0_N and bank1_N; see vm/sharing.h. */
 struct manifest_global {
 	const char *name;
 	int64_t width;
 	number_list key_widths; /* empty for a scalar */
 	int64_t max_entries;
 	bool wraps;
-	bool is_shared;	  /* with kernel probes */
+	bool is_shared, is_banked;
 	bool is_settable; /* by -G */
-	int64_t word;	  /* where a shared scalar is among ntap_state's globals */
+	bool is_shown;	  /* when the run ends */
+	int64_t word;	  /* where a scalar that kernel probes use is among ntap_state's globals */
+	int64_t full_place; /* of a banked array */
 	int64_t initial_number;
 	const char *initial_text;
+
+	bool is_statistic;
+	int64_t cell_words;
+	LIST(struct manifest_histogram *) histograms;
 };
+
+static inline size_t value_words(const struct manifest_global *global)
+{
+	return global->is_statistic ? global->cell_words : width_words(global->width);
+}
 
 enum {
 	ARGUMENT_COUNT_POSITION = 0 /* $# */
@@ -198,12 +226,17 @@ enum trigger_kind {
 	TRIGGER_BEGIN,
 	TRIGGER_END,
 	TRIGGER_TIMER,
+	TRIGGER_ERROR,
 };
 
+/* Those of one kind run in the order of the list. */
 struct manifest_trigger {
 	enum trigger_kind kind;
 	int64_t period_ns;
 	int64_t function;
+	bool is_in_jiffies; /* the period and the spread are, and not in nanoseconds */
+	int64_t spread_ns;  /* each period is up to this much longer or shorter, at random */
+	bool drains;	    /* it uses a banked global */
 };
 
 struct manifest_stage {

@@ -92,26 +92,14 @@ static void drain_pipeline(struct collector *collector, uint32_t index, uint32_t
 		&pipeline->flights, monotonic_ns() - collector->options->flight_timeout_ns);
 }
 
-bool collector_drain(struct collector *collector, struct error *error)
+void collector_drain(struct collector *collector, uint32_t bank)
 {
-	struct ntap_state *state = collector->object->state;
-	uint32_t bank = state->bank & 1;
-
-	/*
-	 * Once disarmed the bank stays: a probe that saw the flag just before might read the new
-	 * bank just after, and no later drain would find what it counted.
-	 */
-	if (__atomic_load_n(&state->armed, __ATOMIC_SEQ_CST))
-		__atomic_store_n(&state->bank, !bank, __ATOMIC_SEQ_CST);
-	if (!object_wait_for_programs(collector->object, error))
-		return false;
 	for (uint32_t i = 0; i < NTAP_MAX_PIPELINES; i++)
 		if (collector->pipelines[i].runs)
 			drain_pipeline(collector, i, bank);
 	for (size_t i = 0; i < NTAP_MAX_PROFILES; i++)
 		if (collector->profiles[i])
 			groups_drain(collector->profiles[i], bank);
-	return true;
 }
 
 static struct report_counts counts_of(const struct pipeline *pipeline, size_t profile)

@@ -11,10 +11,10 @@ struct collector *collector_new(struct object *object, const struct manifest *ma
 void collector_free(struct collector *collector);
 
 /*
- * Takes what has been counted since the last call, and times out old flights. While the object is
- * armed this flips the bank. Call it at least once a minute, before a 32-bit bucket can wrap.
+ * Takes what has been counted in a bank that no probe is using, and times out old flights. Call it
+ * at least once a minute, before a 32-bit bucket can wrap.
  */
-bool collector_drain(struct collector *collector, struct error *error);
+void collector_drain(struct collector *collector, uint32_t bank);
 
 /* Adds a profile to the report for each one that runs, and begins to count afresh. */
 void collector_report(struct collector *collector, struct arena *arena, int64_t since_ns,

@@ -3,10 +3,28 @@
 #include <errno.h>
 
 #include "runtime/vm/format.h"
+#include "runtime/vm/statistic.h"
 
 enum {
 	BATCH = 16384
 };
+
+static void print_chart(struct output *output, const uint64_t *words, size_t count)
+{
+	if (count < 2 || words[0] >= output->manifest->globals.count)
+		return;
+
+	const struct manifest_global *global = output->manifest->globals.items[words[0]];
+
+	EACH (histogram, global->histograms) {
+		if (!global->is_statistic || histogram_index != words[1] ||
+		    histogram->kind == HISTOGRAM_FINE || count - 2 < (size_t)histogram->buckets)
+			continue;
+		text_clear(&output->line);
+		chart_draw(histogram, words + 2, &output->line);
+		fputs(output->line.bytes, output->file);
+	}
+}
 
 static int print_event(void *context, void *data, size_t size)
 {
@@ -14,6 +32,9 @@ static int print_event(void *context, void *data, size_t size)
 	const struct manifest *manifest = events->output->manifest;
 	const struct ntap_event *event = data;
 
+	if (size >= sizeof(*event) && event->format == NTAP_CHART)
+		print_chart(events->output, (const uint64_t *)event->arguments,
+			    (size - sizeof(*event)) / 8);
 	if (size >= sizeof(*event) && event->format < manifest->formats.count) {
 		const struct manifest_format *format = manifest->formats.items[event->format];
 

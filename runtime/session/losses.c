@@ -26,8 +26,14 @@ static const struct fault {
 				"The handler stopped there; raise --max-stacks." },
 	[FAULT_NO_STACK] = { "no_stack", "The kernel could not take a backtrace",
 			     "The handler stopped there; take it at another probe point." },
+	[FAULT_WIDE_SUM] = { .what = "the sum is too large for @avg in a kernel probe" },
 	[FAULT_OUT_OF_RANGE] = { .what = "an index is out of range" },
 };
+
+const char *fault_summary(enum fault_kind kind)
+{
+	return faults[kind].what ?: "";
+}
 
 static void add_loss(struct arena *arena, struct report *report, const struct fault *fault,
 		     uint64_t count, const char *where)
@@ -63,6 +69,10 @@ void losses_take(const struct plan *plan, struct probes *probes, struct output *
 		"Those hits interrupted another. Any flight whose mark was among them counts as "
 		"incomplete, and any whose start was is not counted."
 	};
+	static const struct fault unseen = {
+		"missed_hits", "The kernel skipped a probe",
+		"Those hits interrupted another, and its handlers did not see them."
+	};
 
 	EACH (message, plan->missing_hooks)
 		PUSH(arena, report->losses,
@@ -83,6 +93,8 @@ void losses_take(const struct plan *plan, struct probes *probes, struct output *
 		uint64_t count = probe_take_misses(&probes->each[i]);
 
 		if (count && misses_may_matter(output->manifest, probes->each[i].site, report))
-			add_loss(arena, report, &missed, count, probes->each[i].site->name);
+			add_loss(arena, report,
+				 output->manifest->pipelines.count ? &missed : &unseen, count,
+				 probes->each[i].site->name);
 	}
 }

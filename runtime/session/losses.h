@@ -4,6 +4,9 @@
 #include "runtime/load/probes.h"
 #include "runtime/vm/output.h"
 
+/* What went wrong, in a few words. */
+const char *fault_summary(enum fault_kind kind);
+
 /*
  * Adds to a report that has its profiles the missing hooks, and each fault and skipped hit since
  * the last call. A fault that ends the run becomes the script's error instead.

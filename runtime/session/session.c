@@ -5,19 +5,17 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/kernel/access.h"
-#include "runtime/profile/collector.h"
+#include "runtime/session/alarm.h"
 #include "runtime/session/command.h"
+#include "runtime/session/drain.h"
 #include "runtime/session/events.h"
 #include "runtime/session/losses.h"
+#include "runtime/session/unreturned.h"
 #include "runtime/session/waiter.h"
+#include "runtime/vm/summary.h"
 #include "runtime/vm/vm.h"
 
-#define NEVER INT64_MAX
 #define DRAIN_PERIOD_NS (10 * NS_PER_SECOND)
-
-struct alarm {
-	int64_t due_ns, period_ns;
-};
 
 struct session {
 	struct arena *arena;
@@ -41,20 +39,6 @@ struct session {
 	int64_t report_start_ns;
 	int write_error;
 };
-
-static struct alarm alarm_every(int64_t period_ns, int64_t now_ns)
-{
-	return (struct alarm){ period_ns ? now_ns + period_ns : NEVER, period_ns };
-}
-
-/* Keeps to the beat, and skips the beats that it has fallen behind by. */
-static bool alarm_rings(struct alarm *alarm, int64_t now_ns)
-{
-	if (now_ns < alarm->due_ns)
-		return false;
-	alarm->due_ns += ((now_ns - alarm->due_ns) / alarm->period_ns + 1) * alarm->period_ns;
-	return true;
-}
 
 static bool open_output(struct session *session, struct error *error)
 {
@@ -116,9 +100,14 @@ static bool prepare(struct session *session, const struct bundle *bundle, struct
 	       open_output(session, error);
 }
 
+static bool has_failed(const struct session *session)
+{
+	return session->output.error.cause[0];
+}
+
 static bool script_has_ended(const struct session *session)
 {
-	return vm_wants_exit(session->vm) || session->output.error.cause[0] || session->write_error;
+	return vm_wants_exit(session->vm) || has_failed(session) || session->write_error;
 }
 
 static void announce(const struct session *session)
@@ -169,8 +158,7 @@ static void start(struct session *session)
 	session->timers = arena_alloc(session->arena,
 				      session->manifest->triggers.count * sizeof(struct alarm));
 	EACH (trigger, session->manifest->triggers)
-		session->timers[trigger_index] = alarm_every(
-			trigger->kind == TRIGGER_TIMER ? trigger->period_ns : 0, now_ns);
+		session->timers[trigger_index] = alarm_for_trigger(trigger, now_ns);
 	if (session->plan)
 		announce(session);
 	if (options->command)
@@ -222,6 +210,29 @@ static int64_t next_alarm_ns(const struct session *session)
 	return due_ns;
 }
 
+static bool drain(struct session *session, struct error *error)
+{
+	return drain_bank(session->probes->object, session->collector, session->globals,
+			  session->output.symbols, error);
+}
+
+/* Timers that ring together share a drain, and so see the same events. */
+static bool run_timers(struct session *session, int64_t now_ns, struct error *error)
+{
+	bool has_drained = !session->probes;
+
+	EACH (trigger, session->manifest->triggers) {
+		if (!alarm_rings(&session->timers[trigger_index], now_ns) ||
+		    script_has_ended(session))
+			continue;
+		if (trigger->drains && !has_drained && !drain(session, error))
+			return false;
+		has_drained |= trigger->drains;
+		vm_run(session->vm, trigger->function);
+	}
+	return true;
+}
+
 static bool serve(struct session *session, struct error *error)
 {
 	bool has_backlog = false;
@@ -241,17 +252,15 @@ static bool serve(struct session *session, struct error *error)
 
 		int64_t now_ns = monotonic_ns();
 
-		EACH (trigger, session->manifest->triggers)
-			if (alarm_rings(&session->timers[trigger_index], now_ns) &&
-			    !script_has_ended(session))
-				vm_run(session->vm, trigger->function);
+		if (!run_timers(session, now_ns, error))
+			return false;
 		if (alarm_rings(&session->limit, now_ns))
 			return true;
 
 		bool interval_ends = alarm_rings(&session->interval, now_ns);
 
 		if ((alarm_rings(&session->drain, now_ns) || interval_ends) &&
-		    !collector_drain(session->collector, error))
+		    !drain(session, error))
 			return false;
 		if (interval_ends)
 			print_report(session, now_ns);
@@ -261,8 +270,8 @@ static bool serve(struct session *session, struct error *error)
 static void run_triggers(struct session *session, enum trigger_kind kind)
 {
 	EACH (trigger, session->manifest->triggers)
-		if (trigger->kind == kind && !session->output.error.cause[0] &&
-		    (kind == TRIGGER_END || !vm_wants_exit(session->vm)))
+		if (trigger->kind == kind && has_failed(session) == (kind == TRIGGER_ERROR) &&
+		    (kind != TRIGGER_BEGIN || !vm_wants_exit(session->vm)))
 			vm_run(session->vm, trigger->function);
 }
 
@@ -278,11 +287,12 @@ static bool trace(struct session *session, struct error *error)
 
 	int64_t end_ns = monotonic_ns();
 
-	if (!collector_drain(session->collector, error))
+	if (!drain(session, error))
 		return false;
 	while (events_print_some(&session->events))
 		continue;
 	print_report(session, end_ns);
+	warn_of_unreturned_calls(session->probes, session->manifest);
 	return true;
 }
 
@@ -293,8 +303,11 @@ static bool run(struct session *session, struct error *error)
 	if (!script_has_ended(session) && !trace(session, error))
 		return false;
 	run_triggers(session, TRIGGER_END);
+	run_triggers(session, TRIGGER_ERROR);
+	if (!has_failed(session))
+		summary_print(session->globals, &session->output);
 	flush_output(session);
-	if (session->output.error.cause[0]) {
+	if (has_failed(session)) {
 		*error = session->output.error;
 		return false;
 	}

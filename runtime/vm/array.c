@@ -1,15 +1,15 @@
 #include "runtime/vm/array.h"
 
 #include <bpf/bpf.h>
+#include <errno.h>
 #include <search.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 
-#include "runtime/bpf/abi.h"
 #include "runtime/vm/format.h"
 
 enum {
-	MAX_ROW_WORDS = (MAX_KEYS + 1) * NTAP_STRING_WORDS
+	BATCH = 256 /* elements; the kernel wants room for a whole hash bucket */
 };
 
 struct element {
@@ -22,6 +22,7 @@ struct array {
 	const struct manifest_global *shape;
 	size_t key_words, value_words;
 	int map;
+	uint64_t *copy; /* of one value */
 
 	void *tree;
 	TAILQ_HEAD(, element) elements;
@@ -33,8 +34,9 @@ struct array *array_new(const struct manifest_global *shape, int map)
 	struct array *array = xcalloc(1, sizeof(*array));
 
 	array->shape = shape;
-	array->key_words = total_words(shape->key_widths);
-	array->value_words = width_words(shape->width);
+	array->key_words = total_words(shape->key_widths) ?: map >= 0; /* a map needs one */
+	array->value_words = value_words(shape);
+	array->copy = xcalloc(array->value_words, 8);
 	array->map = map;
 	TAILQ_INIT(&array->elements);
 	return array;
@@ -42,8 +44,10 @@ struct array *array_new(const struct manifest_global *shape, int map)
 
 void array_free(struct array *array)
 {
-	if (array)
-		tdestroy(array->tree, free);
+	if (!array)
+		return;
+	tdestroy(array->tree, free);
+	free(array->copy);
 	free(array);
 }
 
@@ -88,28 +92,32 @@ static struct element *add_element(struct array *array, const uint64_t *key)
 	return tsearch(element, &array->tree, compare_elements) ? element : NULL;
 }
 
-bool array_get(struct array *array, const uint64_t *key, uint64_t *value)
+uint64_t *array_get(struct array *array, const uint64_t *key, bool *is_present)
 {
-	if (array->map >= 0)
-		return bpf_map_lookup_elem(array->map, key, value) == 0;
-
 	const struct element *element = find(array, key);
 
+	*is_present =
+		element || (array->map >= 0 && !bpf_map_lookup_elem(array->map, key, array->copy));
 	if (element)
-		memcpy(value, element->words + array->key_words, array->value_words * 8);
-	return element != NULL;
+		return element->words + array->key_words;
+	return *is_present ? array->copy : memset(array->copy, 0, array->value_words * 8);
 }
 
-bool array_set(struct array *array, const uint64_t *key, const uint64_t *value)
+uint64_t *array_open(struct array *array, const uint64_t *key)
 {
+	bool is_present;
+
 	if (array->map >= 0)
-		return bpf_map_update_elem(array->map, key, value, BPF_ANY) == 0;
+		return array_get(array, key, &is_present);
 
-	struct element *element = find(array, key) ?: add_element(array, key);
+	const struct element *element = find(array, key) ?: add_element(array, key);
 
-	if (element)
-		memcpy(element->words + array->key_words, value, array->value_words * 8);
-	return element != NULL;
+	return element ? element->words + array->key_words : NULL;
+}
+
+bool array_commit(struct array *array, const uint64_t *key)
+{
+	return array->map < 0 || bpf_map_update_elem(array->map, key, array->copy, BPF_ANY) == 0;
 }
 
 void array_delete(struct array *array, const uint64_t *key)
@@ -122,103 +130,45 @@ void array_delete(struct array *array, const uint64_t *key)
 		remove_element(array, element);
 }
 
-void array_clear(struct array *array)
+/* A batch goes bucket by bucket, so unlike a walk from key to key it never starts over. */
+static void walk_map(struct array *array, __typeof__(bpf_map_lookup_batch) *take,
+		     array_visitor *visit, void *context)
 {
-	struct rows rows = array_rows(array, 0);
+	uint64_t *keys = xcalloc(BATCH, array->key_words * 8);
+	uint64_t *values = xcalloc(BATCH, array->value_words * 8);
+	uint64_t position = 0;
 
-	for (size_t i = 0; i < rows.count; i++)
-		array_delete(array, rows.words + i * rows.row_words);
-	free(rows.words);
-}
+	for (int status = 0, turn = 0; !status; turn++) {
+		uint32_t count = BATCH;
 
-struct ordering {
-	const struct array *array;
-	int64_t order;
-};
-
-static int compare_values(const uint64_t *a, const uint64_t *b, int64_t width)
-{
-	if (width)
-		return memcmp(a, b, width * 8);
-	return ((int64_t)*a > (int64_t)*b) - ((int64_t)*a < (int64_t)*b);
-}
-
-/* By the wanted column, and then by the keys, so that the order never depends on chance. */
-static int compare_rows(const void *first, const void *second, void *context)
-{
-	const struct ordering *ordering = context;
-	const struct array *array = ordering->array;
-	const uint64_t *a = first, *b = second;
-	int64_t column = llabs(ordering->order) - 1;
-	int by_column = 0, by_keys = 0;
-
-	EACH (width, array->shape->key_widths) {
-		int difference = compare_values(a, b, width);
-
-		by_keys = by_keys ?: difference;
-		if (column == (int64_t)width_index + 1)
-			by_column = difference;
-		a += width_words(width);
-		b += width_words(width);
+		status = take(array->map, turn ? &position : NULL, &position, keys, values, &count,
+			      NULL);
+		for (size_t i = 0; visit && (!status || status == -ENOENT) && i < count; i++)
+			visit(context, keys + i * array->key_words,
+			      values + i * array->value_words);
 	}
-	if (column == 0)
-		by_column = compare_values(a, b, array->shape->width);
-	return (ordering->order < 0 ? -by_column : by_column) ?: by_keys;
+	free(keys);
+	free(values);
 }
 
-/* A walk starts again from the top if a probe deletes the key that it stands on. */
-static void copy_map(struct array *array, struct text *words)
+void array_each(struct array *array, array_visitor *visit, void *context)
 {
-	uint64_t row[MAX_ROW_WORDS];
-	const uint64_t *previous = NULL;
-
-	for (int64_t steps = 0; steps < 4 * array->shape->max_entries &&
-				bpf_map_get_next_key(array->map, previous, row) == 0;
-	     steps++) {
-		if (bpf_map_lookup_elem(array->map, row, row + array->key_words) == 0)
-			text_add(words, row, (array->key_words + array->value_words) * 8);
-		previous = row;
-	}
-}
-
-static void sort_rows(const struct array *array, struct rows *rows, int64_t order)
-{
-	if (rows->count)
-		qsort_r(rows->words, rows->count, rows->row_words * 8, compare_rows,
-			&(struct ordering){ array, order });
-}
-
-static void drop_repeats(const struct array *array, struct rows *rows)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < rows->count; i++) {
-		uint64_t *row = rows->words + i * rows->row_words;
-		uint64_t *place = rows->words + kept * rows->row_words;
-
-		if (kept && memcmp(row, place - rows->row_words, array->key_words * 8) == 0)
-			continue;
-		memmove(place, row, rows->row_words * 8);
-		kept++;
-	}
-	rows->count = kept;
-}
-
-struct rows array_rows(struct array *array, int64_t order)
-{
-	struct rows rows = { .row_words = array->key_words + array->value_words };
-	const struct element *element;
-	struct text words = { 0 };
-
 	if (array->map >= 0)
-		copy_map(array, &words);
-	TAILQ_FOREACH(element, &array->elements, by_age)
-	text_add(&words, element->words, rows.row_words * 8);
-	rows.words = (uint64_t *)words.bytes; /* from malloc, so aligned */
-	rows.count = words.length / (rows.row_words * 8);
-	sort_rows(array, &rows, 0);
-	drop_repeats(array, &rows);
-	if (order)
-		sort_rows(array, &rows, order);
-	return rows;
+		walk_map(array, bpf_map_lookup_batch, visit, context);
+	for (const struct element *element = TAILQ_FIRST(&array->elements); visit && element;
+	     element = TAILQ_NEXT(element, by_age))
+		visit(context, element->words, element->words + array->key_words);
+}
+
+void array_drain(struct array *array, array_visitor *visit, void *context)
+{
+	if (array->map >= 0) {
+		walk_map(array, bpf_map_lookup_and_delete_batch, visit, context);
+		return;
+	}
+	array_each(array, visit, context);
+	tdestroy(array->tree, free);
+	array->tree = NULL;
+	array->count = 0;
+	TAILQ_INIT(&array->elements);
 }

@@ -1,7 +1,6 @@
 #include "runtime/vm/globals.h"
 
 #include "runtime/base/number.h"
-#include "runtime/vm/format.h"
 
 static bool find_settable(const struct manifest *manifest, const char *setting, size_t *index,
 			  struct error *error)
@@ -125,51 +124,17 @@ struct globals *globals_new(struct arena *arena, const struct manifest *manifest
 		if (!set_argument(globals, argument, options->arguments, error))
 			return NULL;
 	EACH (shape, manifest->globals)
-		if (shape->key_widths.count)
+		if (shape->key_widths.count || shape->is_statistic)
 			globals->each[shape_index].array = array_new(shape, -1);
 	return globals;
 }
 
-static bool share_array(struct global *global, const struct bpf_map *map)
-{
-	if (!map || bpf_map__key_size(map) != total_words(global->shape->key_widths) * 8 ||
-	    bpf_map__value_size(map) != width_words(global->shape->width) * 8 ||
-	    (bpf_map__type(map) != BPF_MAP_TYPE_HASH &&
-	     bpf_map__type(map) != BPF_MAP_TYPE_LRU_HASH))
-		return false;
-	array_free(global->array);
-	global->array = array_new(global->shape, bpf_map__fd(map));
-	return true;
-}
-
-static bool share_scalar(struct global *global, struct object *object)
-{
-	size_t words = width_words(global->shape->width);
-
-	if (global->shape->word + words > object->global_words)
-		return false;
-	global->words =
-		memcpy(&object->state->globals[global->shape->word], global->words, words * 8);
-	return true;
-}
-
-bool globals_share(struct globals *globals, struct object *object, struct error *error)
-{
-	for (size_t i = 0; i < globals->count; i++) {
-		struct global *global = &globals->each[i];
-
-		if (!global->shape->is_shared)
-			continue;
-		if (global->array ? !share_array(global, object_map(object, "array", i))
-				  : !share_scalar(global, object))
-			return fail(error, "the bundle is corrupt: it has no room for global '%s'",
-				    global->shape->name);
-	}
-	return true;
-}
-
 void globals_close(struct globals *globals)
 {
-	for (size_t i = 0; globals && i < globals->count; i++)
+	for (size_t i = 0; globals && i < globals->count; i++) {
 		array_free(globals->each[i].array);
+		array_free(globals->each[i].live);
+		array_free(globals->each[i].banks[0]);
+		array_free(globals->each[i].banks[1]);
+	}
 }

@@ -1,13 +1,17 @@
 /* A script's globals: their first values, and where each one lives. */
 #pragma once
 
-#include "runtime/load/object.h"
+#include "runtime/options.h"
 #include "runtime/vm/array.h"
 
 struct global {
 	const struct manifest_global *shape;
 	uint64_t *words; /* a scalar's; kernel probes may be writing them */
 	struct array *array;
+
+	/* Of a banked one; see sharing.h. */
+	uint64_t *live_word;
+	struct array *live, *banks[2];
 };
 
 struct globals {
@@ -19,9 +23,6 @@ struct globals {
 struct globals *globals_new(struct arena *arena, const struct manifest *manifest,
 			    const struct run_options *options, struct error *error);
 void globals_close(struct globals *globals);
-
-/* Moves those that kernel probes use into the object's maps. */
-bool globals_share(struct globals *globals, struct object *object, struct error *error);
 
 /* Makes NAME=VALUE the first value of the global that it names. */
 bool globals_preset(struct arena *arena, struct manifest *manifest, const char *setting,

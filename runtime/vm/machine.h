@@ -3,12 +3,15 @@
 
 #include "runtime/bundle/bytecode.h"
 #include "runtime/symbols/natives.h"
+#include "runtime/vm/rows.h"
 #include "runtime/vm/vm.h"
 
 enum {
 	VM_NUMBERS = 1 << 16,
 	VM_STRINGS = 1 << 13,
 	VM_MAX_LOOPS = 1024,
+	VM_MAX_TRIES = 1024,
+	VM_MAX_STEPS = 500 * 1000 * 1000,
 };
 
 struct vm_string {
@@ -22,6 +25,11 @@ struct vm_loop {
 	size_t next;
 };
 
+/* A try in progress: how deep the stacks were, and where its catch is. */
+struct vm_try {
+	size_t numbers, strings, loops, target;
+};
+
 struct vm {
 	const struct manifest *manifest;
 	struct globals *globals;
@@ -32,11 +40,14 @@ struct vm {
 	struct native_state *native_state; /* what natives keep between calls; may be NULL */
 
 	bool is_stopped; /* by `next` or an error; the handler unwinds */
+	bool is_thrown;	 /* the error is for the innermost try */
+	struct vm_string thrown;
 	int64_t steps, depth;
-	size_t number_count, string_count, loop_count;
+	size_t number_count, string_count, loop_count, try_count;
 	int64_t numbers[VM_NUMBERS];
 	struct vm_string strings[VM_STRINGS];
 	struct vm_loop loops[VM_MAX_LOOPS];
+	struct vm_try tries[VM_MAX_TRIES];
 };
 
 #define NO_PLACE (-1)
@@ -59,6 +70,10 @@ void vm_pop_words(struct vm *vm, int64_t width, uint64_t *words);
 void vm_pop_row(struct vm *vm, number_list widths, uint64_t *words);
 
 void vm_access_global(struct vm *vm, enum opcode opcode, struct global *global, int64_t place);
+void vm_access_slice(struct vm *vm, enum opcode opcode, struct global *global);
+struct rows vm_pop_slice(struct vm *vm, struct global *global, struct selection selection);
+void vm_extract(struct vm *vm, struct global *global, int64_t place);
+
 void vm_call_native(struct vm *vm, enum native native, int64_t place);
 void vm_call_symbol_native(struct vm *vm, enum symbol_native native, int64_t place);
 void native_state_free(struct native_state *state);

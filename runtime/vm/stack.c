@@ -6,8 +6,16 @@
 
 void vm_fail(struct vm *vm, int64_t place, const char *message)
 {
-	output_fail(vm->output, place, message);
+	if (vm->is_stopped)
+		return;
 	vm->is_stopped = true;
+
+	/* If a handler could catch the end of its time, it might never end. */
+	vm->is_thrown = vm->try_count && vm->steps <= VM_MAX_STEPS;
+	if (vm->is_thrown)
+		snprintf(vm->thrown.bytes, sizeof(vm->thrown.bytes), "%s", message);
+	else
+		output_fail(vm->output, place, message);
 }
 
 void vm_push_number(struct vm *vm, int64_t number)

@@ -1,16 +1,16 @@
 #include <stdlib.h>
 
 #include "runtime/base/clock.h"
+#include "runtime/vm/arithmetic.h"
 #include "runtime/vm/machine.h"
 
 enum {
-	MAX_CALL_DEPTH = 256,
-	MAX_STEPS = 500 * 1000 * 1000,
+	MAX_CALL_DEPTH = 256
 };
 
 struct frame {
-	size_t numbers, strings, loops; /* where its part of each stack begins */
-	size_t next;			/* instruction */
+	size_t numbers, strings, loops, tries; /* where its part of each stack begins */
+	size_t next;			       /* instruction */
 	bool has_returned;
 };
 
@@ -39,54 +39,11 @@ bool vm_wants_exit(const struct vm *vm)
 	return vm->wants_exit;
 }
 
-static int64_t calculate(enum arithmetic operation, int64_t a, int64_t b)
-{
-	uint64_t left = a, right = b;
-
-	switch (operation) {
-	case ARITHMETIC_ADD:
-		return (int64_t)(left + right);
-	case ARITHMETIC_SUBTRACT:
-		return (int64_t)(left - right);
-	case ARITHMETIC_MULTIPLY:
-		return (int64_t)(left * right);
-	case ARITHMETIC_DIVIDE: /* the least number over -1 would trap */
-		return b == -1 ? (int64_t)-left : a / b;
-	case ARITHMETIC_MODULO:
-		return b == -1 ? 0 : a % b;
-	case ARITHMETIC_AND:
-		return a & b;
-	case ARITHMETIC_OR:
-		return a | b;
-	case ARITHMETIC_XOR:
-		return a ^ b;
-	case ARITHMETIC_SHIFT_LEFT:
-		return (int64_t)(left << (b & 63));
-	case ARITHMETIC_SHIFT_RIGHT:
-		return a >> (b & 63);
-	case ARITHMETIC_EQUAL:
-		return a == b;
-	case ARITHMETIC_UNEQUAL:
-		return a != b;
-	case ARITHMETIC_LESS:
-		return a < b;
-	case ARITHMETIC_LESS_OR_EQUAL:
-		return a <= b;
-	case ARITHMETIC_GREATER:
-		return a > b;
-	case ARITHMETIC_GREATER_OR_EQUAL:
-		return a >= b;
-	case ARITHMETIC_COUNT:
-		break;
-	}
-	return 0;
-}
-
 static void arithmetic(struct vm *vm, enum arithmetic operation, int64_t place)
 {
 	int64_t b = vm_pop_number(vm), a = vm_pop_number(vm);
 
-	if (b == 0 && (operation == ARITHMETIC_DIVIDE || operation == ARITHMETIC_MODULO))
+	if (b == 0 && divides(operation))
 		vm_fail(vm, place, "division by zero");
 	else
 		vm_push_number(vm, calculate(operation, a, b));
@@ -112,24 +69,35 @@ static void print(struct vm *vm, const struct manifest_format *format, int64_t p
 	uint64_t arguments[MAX_PRINTED * NTAP_STRING_WORDS];
 
 	vm_pop_row(vm, format->widths, arguments);
+	if (format->channel == CHANNEL_ERROR) { /* a try may want the message */
+		struct manifest_format as_string = { CHANNEL_STRING, format->text, format->widths };
+
+		output_print(vm->output, &as_string, arguments, place);
+		vm_fail(vm, place, text_string(&vm->output->line));
+		return;
+	}
 	output_print(vm->output, format, arguments, place);
 	if (format->channel == CHANNEL_STRING)
-		vm_push_string(vm, vm->output->line.bytes, vm->output->line.length);
+		vm_push_string(vm, text_string(&vm->output->line), vm->output->line.length);
 	else
 		vm_push_number(vm, 0);
-	vm->is_stopped |= format->channel == CHANNEL_ERROR;
 }
 
-static void begin_loop(struct vm *vm, struct global *global, int64_t order)
+static void begin_loop(struct vm *vm, enum opcode opcode, struct global *global, int64_t order)
 {
-	int64_t limit = vm_pop_number(vm);
+	struct selection selection = { .order = order };
 
 	if (vm->loop_count == VM_MAX_LOOPS) {
 		vm_fail(vm, NO_PLACE, "the script's loops are nested too deeply");
 		return;
 	}
+	if (opcode == OP_FOREACH_SLICE)
+		selection.extractor = (enum extractor)vm_pop_number(vm);
 
-	struct rows rows = array_rows(global->array, order);
+	struct rows rows = opcode == OP_FOREACH_SLICE
+				   ? vm_pop_slice(vm, global, selection)
+				   : rows_select(global->shape, global->array, selection);
+	int64_t limit = vm_pop_number(vm);
 
 	if (limit < (int64_t)rows.count)
 		rows.count = limit > 0 ? limit : 0;
@@ -157,6 +125,28 @@ static void end_loops_above(struct vm *vm, size_t count)
 {
 	while (vm->loop_count > count)
 		free(vm->loops[--vm->loop_count].rows.words);
+}
+
+static void begin_try(struct vm *vm, size_t target)
+{
+	if (vm->try_count == VM_MAX_TRIES)
+		vm_fail(vm, NO_PLACE, "the script's tries are nested too deeply");
+	else
+		vm->tries[vm->try_count++] = (struct vm_try){ vm->number_count, vm->string_count,
+							      vm->loop_count, target };
+}
+
+static void catch_error(struct vm *vm, struct frame *frame)
+{
+	const struct vm_try *attempt = &vm->tries[--vm->try_count];
+
+	vm->is_stopped = vm->is_thrown = false;
+	vm->number_count = attempt->numbers;
+	vm->string_count = attempt->strings;
+	end_loops_above(vm, attempt->loops);
+	frame->next = attempt->target;
+	frame->has_returned = false;
+	vm_push_string(vm, vm->thrown.bytes, NTAP_STRING_BYTES);
 }
 
 static void load_local(struct vm *vm, const struct frame *frame, int64_t local, bool is_string)
@@ -226,7 +216,21 @@ static void execute(struct vm *vm, struct frame *frame, enum opcode opcode, int6
 	case OP_CONTAINS:
 	case OP_DELETE:
 	case OP_CLEAR:
+	case OP_ACCUMULATE:
 		vm_access_global(vm, opcode, &vm->globals->each[a], b);
+		break;
+	case OP_CONTAINS_SLICE:
+	case OP_DELETE_SLICE:
+		vm_access_slice(vm, opcode, &vm->globals->each[a]);
+		break;
+	case OP_EXTRACT:
+		vm_extract(vm, &vm->globals->each[a], b);
+		break;
+	case OP_TRY:
+		begin_try(vm, a);
+		break;
+	case OP_TRY_END:
+		vm->try_count -= vm->try_count > frame->tries;
 		break;
 	case OP_ARITHMETIC:
 		arithmetic(vm, (enum arithmetic)a, b);
@@ -239,7 +243,7 @@ static void execute(struct vm *vm, struct frame *frame, enum opcode opcode, int6
 		break;
 	case OP_JUMP:
 		frame->next = a;
-		if (vm->steps > MAX_STEPS)
+		if (vm->steps > VM_MAX_STEPS)
 			vm_fail(vm, b, "the handler has run too long; is this loop endless?");
 		break;
 	case OP_JUMP_IF_ZERO:
@@ -266,7 +270,8 @@ static void execute(struct vm *vm, struct frame *frame, enum opcode opcode, int6
 		print(vm, manifest->formats.items[a], b);
 		break;
 	case OP_FOREACH_BEGIN:
-		begin_loop(vm, &vm->globals->each[a], b);
+	case OP_FOREACH_SLICE:
+		begin_loop(vm, opcode, &vm->globals->each[a], b);
 		break;
 	case OP_FOREACH_STEP:
 		if (!step_loop(vm))
@@ -285,12 +290,13 @@ static bool enter(struct vm *vm, const struct manifest_function *function, int64
 {
 	*frame = (struct frame){ .numbers = vm->number_count - function->number_parameters,
 				 .strings = vm->string_count - function->string_parameters,
-				 .loops = vm->loop_count };
+				 .loops = vm->loop_count,
+				 .tries = vm->try_count };
 	if (frame->numbers > vm->number_count || frame->strings > vm->string_count)
 		vm_fail(vm, place, "the bundle is corrupt: a call lacks its arguments");
 	if (vm->depth == MAX_CALL_DEPTH)
 		vm_fail(vm, place, "calls are nested more than 256 deep");
-	if (vm->steps > MAX_STEPS)
+	if (vm->steps > VM_MAX_STEPS)
 		vm_fail(vm, place, "the handler has run too long");
 	for (int64_t i = function->number_parameters; i < function->number_locals; i++)
 		vm_push_number(vm, 0);
@@ -312,8 +318,11 @@ static void call(struct vm *vm, const struct manifest_function *function, int64_
 
 		vm->steps++;
 		execute(vm, &frame, (enum opcode)words[0], words[1], words[2]);
+		while (vm->is_thrown && vm->try_count > frame.tries)
+			catch_error(vm, &frame);
 	}
 	vm->depth--;
+	vm->try_count = frame.tries;
 	end_loops_above(vm, frame.loops);
 }
 

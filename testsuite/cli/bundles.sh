@@ -33,7 +33,7 @@ test_damaged_bundles_are_refused() {
 	ntap -p4 -m good -e "$greeter" world
 	: >empty.nto
 	head -c 300 good.nto >short.nto
-	LC_ALL=C sed 's/"format":1/"format":7/' good.nto >newer.nto
+	LC_ALL=C sed 's/"format":[0-9]/"format":7/' good.nto >newer.nto
 	LC_ALL=C sed 's/"code":\[[0-9]/"code":[-/' good.nto >corrupt.nto
 	LC_ALL=C sed -E 's/"arch":"./"arch":"Z/' good.nto >foreign.nto
 	local case

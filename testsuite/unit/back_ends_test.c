@@ -15,6 +15,8 @@ static const char *finish(struct arena *arena, struct rig *rig)
 {
 	const char *earlier = rig_take_output(rig);
 
+	if (rig->object)
+		rig_drain(rig);
 	rig_run_triggers(rig, TRIGGER_END);
 
 	const char *all = arena_printf(arena, "%s%s", earlier, rig_take_output(rig));

@@ -33,6 +33,7 @@ static const char *const numbers[] = {
 	"(V = N)", "(V U N)", "(V /= divisor(N))", "(V %= divisor(N))", "(V++)", "(--V)",
 	"V", "((N & 3) in by_number)", "([N % 2, S] in by_both)", "(S in synonyms)",
 	"strlen(S)", "shown(N)", "F", "F",
+	"([N % 2, *] in by_both)", "@count(pile)", "@sum(piles[N & 1])", "@hist_log(pile)[N & 127]",
 };
 
 static const char *const strings[] = {
@@ -45,22 +46,30 @@ static const char *const simple_statements[] = {
 	"delete x;", "delete g;", "delete s;", "delete text;",
 	"printf(\"%d %#x %5u\\n\", N, N, N);", "printf(\"%s|%-9.3s|%d\\n\", S, S, N);",
 	"println(N, S, N);", "if (N) X;",
+	"pile <<< N;", "piles[N & 1] <<< N;", "delete piles[N & 1];", "delete by_both[*, S];",
+	"delete synonyms;", "if (@count(pile)) println(@min(pile), \" \", @max(pile));",
 };
 
 static const char *const compound_statements[] = {
 	"if (N) {B}", "if (N) {B} else {B}",
 	"for (I = 0; I < (c & 3); I++) {W}", "I = N & 7; while (I-- > 0) {W}",
+	"try {B x = N / (a & 1); B} catch (t) {B}", "try { if (N) error(S); B} catch (s) {B}",
+	"foreach (I in fixed limit 3) {W}",
 };
 /* clang-format on */
 
 static const char preamble[] =
 	"global g, h = -5, text = \"first\"\n"
 	"global by_number[4], by_both[2000], texts[2], synonyms[2000]\n"
+	"global pile, piles, fixed\n"
+	"probe begin { fixed[-5] = fixed[9] = fixed[0] = fixed[4] = 1 }\n"
 	"function divisor(n) { return n ? n : -1 }\n"
 	"function shown(n) { printf(\"<%d>\", n); return n }\n"
 	"probe begin { by_number[0] = by_both[0, \"\"] = 1; texts[0] = synonyms[\"\"] = \"a\" }\n"
 	"probe end {\n"
 	"	println(g, \" \", h, \" \", text)\n"
+	"	print(@hist_log(pile))\n"
+	"	foreach (k in piles) println(k, \" \", @avg(piles[k]), \" \", @percentile(piles[k], 50))\n"
 	"	foreach (n = k in by_number) println(k, \" \", n)\n"
 	"	foreach (n = [k, s] in by_both) println(k, \" \", s, \" \", n)\n"
 	"	foreach (s = k in texts) println(k, \" \", s)\n"

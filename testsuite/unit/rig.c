@@ -101,6 +101,7 @@ struct rig *rig_new(const char *script, struct run_options options)
 
 	rig->bundle = build_bundle(rig, script);
 	rig->output.manifest = rig->bundle->manifest;
+	rig->output.symbols = symbols_new();
 	rig->output.file =
 		fopencookie(&rig->printed, "w", (cookie_io_functions_t){ .write = keep_output });
 	rig->globals = globals_new(arena, rig->bundle->manifest, &rig->options, &error);
@@ -115,6 +116,7 @@ void rig_free(struct rig *rig)
 {
 	fclose(rig->output.file);
 	text_free(&rig->output.line);
+	symbols_free(rig->output.symbols);
 	text_free(&rig->printed);
 	events_close(&rig->events);
 	collector_free(rig->collector);
@@ -158,7 +160,8 @@ void rig_drain(struct rig *rig)
 {
 	struct error error = { 0 };
 
-	require(collector_drain(rig->collector, &error), &error);
+	require(drain_bank(rig->object, rig->collector, rig->globals, rig->output.symbols, &error),
+		&error);
 }
 
 struct report *rig_report(struct rig *rig, struct arena *arena)

@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 #include "runtime/load/layout.h"
-#include "runtime/profile/collector.h"
+#include "runtime/session/drain.h"
 #include "runtime/session/events.h"
 #include "runtime/vm/vm.h"
 

@@ -1,0 +1,26 @@
+/* Linux's system calls for 64-bit programs, as of 6.13: their numbers, and their registers. */
+#pragma once
+
+#include "runtime/base/arena.h"
+
+enum {
+	SYSCALL_ARGUMENTS = 6
+};
+
+/* Indexed by number; "" where there is none. */
+name_list syscall_names(struct arena *arena, const char *arch);
+
+/* Where struct pt_regs keeps what a system call needs, in words. They last until it returns. */
+struct syscall_registers {
+	int number, arguments[SYSCALL_ARGUMENTS];
+
+	/* The task runs 32-bit code, with other numbers, unless mode & mask == native. */
+	int mode, mode_mask, native_mode;
+};
+
+#if defined(__x86_64__)
+#define SYSCALL_REGISTERS                                                                          \
+	((struct syscall_registers){ 15, { 14, 13, 12, 7, 9, 8 }, 17, 0xffff, 0x33 })
+#else
+#define SYSCALL_REGISTERS ((struct syscall_registers){ 35, { 34, 1, 2, 3, 4, 5 }, 33, 0x10, 0 })
+#endif
