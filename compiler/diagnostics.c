@@ -68,19 +68,16 @@ static bool was_told(const struct diagnostics *diagnostics, struct span span)
 static void tell(struct diagnostics *diagnostics, struct span span, bool is_error,
 		 const char *format, va_list arguments)
 {
-	size_t shown = is_error ? diagnostics->errors : diagnostics->told.count;
-	bool is_first_error = is_error && !diagnostics->errors;
+	size_t shown = is_error ? diagnostics->errors_shown : diagnostics->told.count;
+	bool is_first_error = is_error && !diagnostics->errors_shown;
 
-	if (!diagnostics->out || (diagnostics->is_quiet && !is_error)) {
-		diagnostics->errors += is_error;
-		diagnostics->last_was_shown = false;
-		return;
-	}
+	diagnostics->errors += is_error;
 	diagnostics->last_was_shown =
-		is_first_error || (shown < MAX_MESSAGES && !was_told(diagnostics, span));
+		diagnostics->out && (is_error || !diagnostics->is_quiet) &&
+		(is_first_error || (shown < MAX_MESSAGES && !was_told(diagnostics, span)));
 	if (!diagnostics->last_was_shown)
 		return;
-	diagnostics->errors += is_error;
+	diagnostics->errors_shown += is_error;
 	PUSH(diagnostics->arena, diagnostics->told,
 	     arena_copy(diagnostics->arena, &span, sizeof(span)));
 

@@ -8,7 +8,7 @@
 struct diagnostics {
 	struct arena *arena;
 	FILE *out; /* if NULL, errors are only counted */
-	unsigned int errors;
+	unsigned int errors, errors_shown;
 	bool is_quiet;		   /* drops warnings */
 	const struct trail *trail; /* the aliases or calls that led to the code now being checked */
 

@@ -56,11 +56,20 @@ testsuite/bin/tree$(EXEEXT): testsuite/programs/tree.c
 testsuite/bin/tree_O0$(EXEEXT): testsuite/programs/tree.c
 	$(build_sample) -O0
 
+# Built by testsuite/fuzz/run, which configures a tree of its own for them.
+EXTRA_PROGRAMS = testsuite/fuzz/passes
+testsuite_fuzz_passes_SOURCES = testsuite/fuzz/passes.c
+testsuite_fuzz_passes_LDFLAGS = -fsanitize=fuzzer
+
+fuzz-targets: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) $(EXTRA_PROGRAMS)
+
 EXTRA_DIST += \
 	testsuite/.clang-tidy \
 	testsuite/bench \
 	testsuite/buildok \
 	testsuite/cli \
+	testsuite/fuzz/run \
 	testsuite/lab \
 	testsuite/lib \
 	testsuite/parseko \
@@ -77,4 +86,4 @@ EXTRA_DIST += \
 check-programs: all
 	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
 
-.PHONY: check-programs
+.PHONY: check-programs fuzz-targets

@@ -118,5 +118,10 @@ static struct ir_node *lower_known_call(struct scope *scope, const struct ast_no
 
 struct ir_node *lower_call(struct scope *scope, const struct ast_node *call)
 {
-	return lower_known_call(scope, call) ?: placeholder(scope, call->span);
+	unsigned int errors = scope->elaborator->diagnostics->errors;
+	struct ir_node *made = lower_known_call(scope, call);
+
+	return made && errors == scope->elaborator->diagnostics->errors
+		       ? made
+		       : placeholder(scope, call->span);
 }

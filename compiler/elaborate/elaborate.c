@@ -98,6 +98,26 @@ static void check_not_idle(struct elaborator *elaborator, const struct ast_file 
 		add_help(elaborator->diagnostics, "add the line: profile %s", pipeline->name->text);
 }
 
+/* A mistake leaves a blank that fits anywhere, so the checks can go on and find the next. */
+static void run_steps(struct elaborator *elaborator, const struct ast_file *script)
+{
+	const struct diagnostics *diagnostics = elaborator->diagnostics;
+
+	lower_program(elaborator);
+	if (elaborator->is_past_limit)
+		return;
+	if (!diagnostics->errors)
+		check_variables(elaborator);
+	prune_offers(elaborator);
+	infer_types(elaborator);
+	check_back_ends(elaborator);
+	if (diagnostics->errors)
+		return;
+	prune(elaborator);
+	share_globals(elaborator);
+	check_not_idle(elaborator, script);
+}
+
 struct ir_program *elaborate(struct arena *arena, const struct elaboration_input *input,
 			     struct diagnostics *diagnostics)
 {
@@ -109,19 +129,13 @@ struct ir_program *elaborate(struct arena *arena, const struct elaboration_input
 		.program = NEW(arena, struct ir_program, .script = source_title(script->source)),
 		.kernel = { arena, input->btf, .btf_directory = input->btf_directory },
 	};
-	void (*const steps[])(struct elaborator *) = {
-		lower_program,	 check_variables, prune_offers,	 infer_types,
-		check_back_ends, prune,		  share_globals,
-	};
 
 	EACH (file, input->files) {
 		add_definitions(&elaborator, file);
 		gather_declarations(&elaborator, file);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(steps) && !diagnostics->errors; i++)
-		steps[i](&elaborator);
 	if (!diagnostics->errors)
-		check_not_idle(&elaborator, script);
+		run_steps(&elaborator, script);
 	EACH (file, elaborator.user_files)
 		user_file_close(file);
 	return diagnostics->errors ? NULL : elaborator.program;

@@ -31,7 +31,8 @@ tidy_file() {
 	runtime/bpf/*)
 		flags=(-xc -std=gnu11 --target=bpf -mcpu=v3 -ffreestanding -g -I. -Iruntime/bpf)
 		# Generated C defines these before it includes the headers.
-		flags+=(-DNTAP_EVENT_BYTES=256 -DNTAP_SCRATCH_WORDS=256)
+		flags+=(-DNTAP_EVENT_BYTES=256 -DNTAP_SCRATCH_WORDS=256 -DNTAP_VALUE_WORDS=32)
+		flags+=(-DNTAP_CALL_WORDS=2)
 		;;
 	*.cc)
 		read -ra llvm <<<"$("$2" --cxxflags)"

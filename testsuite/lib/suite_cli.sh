@@ -8,7 +8,7 @@ suite_cli() {
 		check_test_file "$group" "$file" || continue
 		for name in $(tests_in "$file"); do
 			is_selected "$group/$name" || continue
-			run_case "$group/$name" 180 "$file" "test_$name"
+			run_case "$group/$name" "$([[ $group == cli/fuzz ]] && echo 600 || echo 180)" "$file" "test_$name"
 		done
 	done
 }
