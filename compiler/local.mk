@@ -1,5 +1,9 @@
 noinst_LIBRARIES += libcompiler.a
 libcompiler_a_SOURCES = \
+	compiler/command/command.c compiler/command/command.h \
+	compiler/command/guidance.c \
+	compiler/command/script.c \
+	compiler/command/systemtap.c \
 	compiler/compile/cache.c compiler/compile/cache.h \
 	compiler/compile/clang.c compiler/compile/clang.h \
 	compiler/compile/compile.c compiler/compile/compile.h \
@@ -47,6 +51,8 @@ libcompiler_a_SOURCES = \
 	compiler/elaborate/routes.h \
 	compiler/elaborate/sharing.c \
 	compiler/elaborate/statistics.c \
+	compiler/guide/guide.h \
+	compiler/guide/scripts.c \
 	compiler/home.c compiler/home.h \
 	compiler/parse/arguments.c \
 	compiler/parse/ast.c compiler/parse/ast.h \

@@ -41,7 +41,8 @@ static bool open_kernel(const char *kernel, struct elaboration_input *input, str
 static bool elaborate_script(struct build *build, struct error *error)
 {
 	struct elaboration_input input = { build->files, build->run->arguments,
-					   .default_program = build->options->default_program };
+					   .default_program = build->options->default_program,
+					   .array_entries = build->options->array_entries };
 
 	if (open_kernel(build->options->kernel, &input, error))
 		build->program = elaborate(build->arena, &input, &build->diagnostics);

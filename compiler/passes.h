@@ -18,7 +18,8 @@ struct build_options {
 	name_list tapset_folders; /* in the order in which they are searched */
 	const char *kernel;	  /* a release or a folder of BTF; NULL for the running one */
 	const char *default_program;
-	bool presets; /* -G and the arguments become the bundle's defaults */
+	int64_t array_entries; /* for arrays with no size; 0 for the default */
+	bool presets;	       /* -G and the arguments become the bundle's defaults */
 	struct compile_options compile;
 };
 

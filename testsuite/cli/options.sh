@@ -132,3 +132,62 @@ test_types_from_a_copy_of_btf() {
 	expect_status 1
 	expect_stderr_has 0.0.0-none
 }
+
+test_script_may_be_systemtaps() {
+	printf '#!/usr/bin/env stap\n%s\n' "$hello" >hello.stp
+	run ntap hello.stp
+	expect_stdout hello
+}
+
+test_script_comes_before_a_subcommand_of_its_name() {
+	mkdir scripts
+	run ntap scripts
+	expect_stdout_has 'nvme_tcp_stages.ntp'
+	rmdir scripts
+	echo "$hello" >scripts
+	run ntap scripts
+	expect_stdout hello
+}
+
+test_systemtap_options_that_need_nothing_are_accepted() {
+	run ntap -u -d /bin/sh --ldd --all-modules --bpf --runtime=kernel -e "$hello"
+	expect_status 0
+	expect_stdout hello
+	[[ ! -s stderr ]] || fail "it said: $(<stderr)"
+	run ntap -DMAXSTRINGLEN=4096 -D STP_NO_OVERLOAD -s 64 -e "$hello"
+	expect_stdout hello
+	expect_stderr_has '-D MAXSTRINGLEN has no effect: a string has at most 255 bytes'
+	expect_stderr_has '-D STP_NO_OVERLOAD has no effect: ntap has no such limit'
+	expect_stderr_has '-s has no effect'
+}
+
+test_systemtap_options_that_cannot_be_honoured_are_refused() {
+	refuses '-g asks for guru mode' -gv -e "$hello"
+	expect_stderr_has 'help: leave -g out'
+	refuses '-b asks for a file of output for each CPU' -b -e "$hello"
+	refuses '-t asks for the time of each handler' -t -e "$hello"
+	refuses '@choose_defined' --skip-badvars -e "$hello"
+	refuses 'try/catch' --suppress-handler-errors -e "$hello"
+	refuses "--runtime takes bpf or kernel, not 'dyninst'" --runtime=dyninst -e "$hello"
+	refuses '-G NAME=VALUE sets a global' -D size=1 -e "$hello"
+	refuses '-D MAXMAPENTRIES takes a whole number' -D MAXMAPENTRIES=0 -e "$hello"
+}
+
+test_maxmapentries_sizes_only_arrays_with_no_size() {
+	local script='global plain%, sized%[5] probe oneshot {
+		for (i = 0; i < 9; i++) { plain[i] = 1; sized[i] = 1 }
+		foreach (i in plain) p++
+		foreach (i in sized) s++
+		println(p, " ", s) }'
+	run ntap -DMAXMAPENTRIES=3 -e "$script"
+	expect_stdout '3 5'
+}
+
+test_warnings_can_be_silenced() {
+	local script='probe oneshot { println(unset + 1) }'
+	run ntap -e "$script"
+	expect_stderr_has warning
+	run ntap -DMAXACTION=9 -w -e "$script"
+	expect_stdout 1
+	[[ ! -s stderr ]] || fail "it said: $(<stderr)"
+}

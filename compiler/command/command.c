@@ -1,0 +1,139 @@
+/* The options that ntap has and ntaprun has not. */
+#include "compiler/command/command.h"
+
+#include <stdlib.h>
+
+#include "compiler/home.h"
+
+static const char usage[] =
+	"Usage: ntap [OPTIONS] SCRIPT [ARGS]       a .ntp or .stp file, or a shipped script\n"
+	"       ntap [OPTIONS] -e 'TEXT' [ARGS]\n"
+	"       ntap [OPTIONS] - [ARGS]            from standard input\n"
+	"       ntap scripts                       list the shipped scripts\n"
+	"Shows where the time of each I/O goes. Try: sudo ntap nvme_tcp_stages.ntp\n"
+	"\n"
+	"Compiling:\n"
+	"  -e TEXT              the script itself\n"
+	"  -I DIR               look for tapsets in DIR too\n"
+	"  -p N                 stop after pass N: 1 parse, 2 elaborate, 3 translate,\n"
+	"                       4 compile, 5 run\n"
+	"  -m NAME              write the bundle to NAME.nto, for ntaprun\n"
+	"  -r RELEASE|DIR       take types from an installed kernel, or a copy of its BTF\n"
+	"  -k                   keep what each pass made, in a temporary folder\n"
+	"  -w                   show no warnings about the script\n"
+	"  -D MAXMAPENTRIES=N   the size of arrays that are declared with none\n"
+	"  --no-cache           neither read nor write the compile cache\n";
+
+static const char letters[] = "e:I:p:m:r:kw"
+			      "D:d:s:bgtu";
+
+static const struct option long_options[] = {
+	{ "no-cache", no_argument, NULL, OPTION_NO_CACHE },
+	{ "disable-cache", no_argument, NULL, OPTION_NO_CACHE },
+	{ "all-modules", no_argument, NULL, OPTION_NEEDLESS },
+	{ "bpf", no_argument, NULL, OPTION_NEEDLESS },
+	{ "ldd", no_argument, NULL, OPTION_NEEDLESS },
+	{ "runtime", required_argument, NULL, OPTION_RUNTIME },
+	{ "skip-badvars", no_argument, NULL, OPTION_SKIP_BAD_VARIABLES },
+	{ "suppress-handler-errors", no_argument, NULL, OPTION_SUPPRESS_ERRORS },
+	{ 0 },
+};
+
+static bool take_option(void *context, int option, const char *value, struct error *error)
+{
+	struct command *command = context;
+
+	switch (option) {
+	case 'e':
+		if (command->text)
+			return fail_usage(error, "-e can be given only once");
+		command->text = value;
+		break;
+	case 'I':
+		PUSH(command->arena, command->build.tapset_folders, value);
+		break;
+	case 'p':
+		if (value[0] < '0' + PASS_PARSE || value[0] > '0' + PASS_RUN || value[1])
+			return fail_usage(error, "-p takes a pass from 1 to 5, not '%s'", value);
+		command->build.last_pass = (enum pass)(value[0] - '0');
+		break;
+	case 'm':
+		command->bundle_name = value;
+		break;
+	case 'r':
+		command->build.kernel = value;
+		break;
+	case 'k':
+		command->keeps_files = true;
+		break;
+	case 'w':
+		command->is_quiet = true;
+		break;
+	case OPTION_NO_CACHE:
+		command->build.compile.uses_cache = false;
+		break;
+	default:
+		return take_systemtap_option(command, option, value, &command->refusal);
+	}
+	return true;
+}
+
+static void add_tapset_folders(struct command *command)
+{
+	char *folders = arena_strdup(command->arena, getenv("NTAP_TAPSET") ?: "");
+
+	for (const char *folder; (folder = strsep(&folders, ":"));)
+		if (folder[0])
+			PUSH(command->arena, command->build.tapset_folders, folder);
+	PUSH(command->arena, command->build.tapset_folders, home_data(command->arena, "tapsets"));
+}
+
+static const char *default_program(const struct command *command)
+{
+	const char *line = command->run.command;
+
+	if (command->run.target_pid)
+		return arena_printf(command->arena, "/proc/%d/exe", command->run.target_pid);
+	if (!line)
+		return NULL;
+	line += strspn(line, " \t");
+	return arena_strndup(command->arena, line, strcspn(line, " \t"));
+}
+
+static void complete(struct command *command)
+{
+	struct build_options *options = &command->build;
+
+	add_tapset_folders(command);
+	options->default_program = default_program(command);
+	options->presets = command->bundle_name || options->last_pass == PASS_COMPILE;
+	options->compile.plugin_path = home_plugin(command->arena);
+	options->compile.is_verbose = command->run.verbosity > 1;
+}
+
+bool with_command(struct arena *arena, int argc, char **argv, command_action *act,
+		  struct error *error)
+{
+	struct command command = { arena, .build = { PASS_RUN, .compile.uses_cache = true } };
+	struct command_line own = { usage, letters, long_options, take_option, &command };
+	enum options_outcome outcome = options_parse(arena, argc, argv, &own, &command.run, error);
+
+	if (command.refusal.cause[0])
+		*error = command.refusal;
+	if (outcome != OPTIONS_PARSED)
+		return outcome == OPTIONS_ANSWERED;
+	EACH (text, command.notices)
+		if (!command.is_quiet)
+			notice("%s", text);
+	complete(&command);
+	return act(&command, error);
+}
+
+struct build new_build(struct command *command, const struct source *script)
+{
+	return (struct build){
+		command->arena,	  &command->build,
+		&command->run,	  { command->arena, .out = stderr, .is_quiet = command->is_quiet },
+		.script = script,
+	};
+}

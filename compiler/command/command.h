@@ -1,0 +1,48 @@
+/* ntap's command line, and what it can ask for. */
+#pragma once
+
+#include "compiler/passes.h"
+
+struct command {
+	struct arena *arena;
+	struct run_options run;
+	struct build_options build;
+	const char *text;	 /* of -e */
+	const char *bundle_name; /* of -m */
+	bool keeps_files;
+	bool is_quiet;
+	name_list notices; /* about options that have no effect; held back, since -w may follow */
+	struct error refusal; /* of an option, with a better way out than --help */
+};
+
+/* command.c */
+
+typedef bool command_action(struct command *command, struct error *error);
+
+/* Reads the options of compiling and running and then, unless they ask for help, acts. */
+bool with_command(struct arena *arena, int argc, char **argv, command_action *act,
+		  struct error *error);
+
+/* Ready for build_script(). */
+struct build new_build(struct command *command, const struct source *script);
+
+/* systemtap.c: the options that SystemTap's users bring. */
+
+enum {
+	OPTION_NO_CACHE = FIRST_OWN_OPTION,
+	OPTION_NEEDLESS,
+	OPTION_RUNTIME,
+	OPTION_SKIP_BAD_VARIABLES,
+	OPTION_SUPPRESS_ERRORS,
+};
+
+bool take_systemtap_option(struct command *command, int option, const char *value,
+			   struct error *error);
+
+/* script.c: with no subcommand. */
+
+bool command_default(struct arena *arena, int argc, char **argv, struct error *error);
+
+/* guidance.c */
+
+bool command_scripts(struct arena *arena, int argc, char **argv, struct error *error);

@@ -1,0 +1,129 @@
+/* What ntap does with no subcommand: compiles a script and runs it. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "compiler/command/command.h"
+#include "compiler/home.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/file.h"
+#include "runtime/session/session.h"
+
+static const struct source *find_script(struct command *command, struct error *error)
+{
+	struct arena *arena = command->arena;
+
+	if (command->text)
+		return source_from_bytes(arena, "<input>", command->text, strlen(command->text),
+					 error);
+
+	const char *name = options_shift(&command->run);
+
+	if (!name) {
+		fail_usage(error, "no script was named");
+		with_help(error, "try 'ntap nvme_tcp_stages.ntp', or 'ntap --help'");
+		return NULL;
+	}
+
+	const char *folder = home_data(arena, "scripts");
+	const char *const paths[] = { name, arena_printf(arena, "%s/%s", folder, name),
+				      arena_printf(arena, "%s/%s.ntp", folder, name) };
+
+	for (size_t i = 0; i < (strchr(name, '/') ? 1 : ARRAY_SIZE(paths)); i++)
+		if (same(name, "-") || file_exists(paths[i]))
+			return source_read(arena, paths[i], error);
+	fail(error, "cannot open %s: %s", name, strerror(errno));
+	with_help(error, "'ntap scripts' lists the shipped scripts");
+	return NULL;
+}
+
+static bool save(const struct build *build, enum pass pass, const char *path, struct error *error)
+{
+	struct text shown = { 0 };
+
+	build_show(build, pass, &shown);
+
+	bool ok = file_write(path, text_string(&shown), shown.length, error);
+
+	text_free(&shown);
+	return ok;
+}
+
+/* Also after a failure, when what the earlier passes made is of most use. */
+static bool keep_files(const struct build *build, struct error *error)
+{
+	struct arena *arena = build->arena;
+	char *folder = arena_printf(arena, "%s/ntap-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	const char *const names[] = {
+		[PASS_PARSE] = build->files.count ? "parsed.ntp" : NULL,
+		[PASS_ELABORATE] = build->program ? "elaborated.txt" : NULL,
+		[PASS_TRANSLATE] = build->translation ? "script.c" : NULL,
+		[PASS_COMPILE] = build->compiled.bundle.length ? "script.nto" : NULL,
+	};
+
+	if (!mkdtemp(folder))
+		return fail(error, "cannot make %s: %s", folder, strerror(errno));
+	notice("keeping temporary directory %s", folder);
+	for (enum pass pass = PASS_PARSE; pass <= PASS_COMPILE && names[pass]; pass++)
+		if (!save(build, pass, arena_printf(arena, "%s/%s", folder, names[pass]), error))
+			return false;
+	return true;
+}
+
+static const char *bundle_path(const struct command *command)
+{
+	const char *name = command->bundle_name, *ending = strrchr(name, '.');
+
+	return ending && same(ending, ".nto") ? name : arena_printf(command->arena, "%s.nto", name);
+}
+
+static bool run(struct command *command, const struct build *build, struct error *error)
+{
+	const struct text *bytes = &build->compiled.bundle;
+	struct bundle *bundle =
+		bundle_from_bytes(build->script->name, bytes->bytes, bytes->length, error);
+	int64_t start_ns = monotonic_ns();
+	bool ok = bundle && session_run(bundle, &command->run, error);
+
+	if (ok)
+		announce_pass(&command->run, PASS_RUN, "ran the script", start_ns);
+	bundle_free(bundle);
+	return ok;
+}
+
+static bool deliver(struct command *command, const struct build *build, struct error *error)
+{
+	enum pass last = command->build.last_pass;
+	const char *path = command->bundle_name ? bundle_path(command) : NULL;
+	const char *output = command->run.output_path;
+
+	if (last >= PASS_COMPILE && path && !save(build, PASS_COMPILE, path, error))
+		return false;
+	if (last == PASS_RUN)
+		return run(command, build, error);
+	if (last < PASS_COMPILE || (output && !path))
+		return save(build, last, output, error);
+	if (path || build->compiled.cache_path)
+		puts(path ?: build->compiled.cache_path);
+	return true;
+}
+
+static bool compile_and_run(struct command *command, struct error *error)
+{
+	struct build build = new_build(command, find_script(command, error));
+
+	if (!build.script)
+		return false;
+
+	bool ok = build_script(&build, error);
+
+	if (command->keeps_files && !keep_files(&build, error))
+		ok = false;
+	ok = ok && deliver(command, &build, error);
+	text_free(&build.compiled.bundle);
+	return ok;
+}
+
+bool command_default(struct arena *arena, int argc, char **argv, struct error *error)
+{
+	return with_command(arena, argc, argv, compile_and_run, error);
+}
