@@ -14,17 +14,28 @@ include testsuite/local.mk
 
 tapsetdir = $(pkgdatadir)/tapsets
 dist_tapset_DATA = \
+	tapsets/ansi.ntp \
+	tapsets/argv.ntp \
 	tapsets/block.ntp \
 	tapsets/context.ntp \
+	tapsets/errno.ntp \
+	tapsets/indent.ntp \
 	tapsets/nvme.ntp \
 	tapsets/nvme_tcp_host.ntp \
 	tapsets/nvme_tcp_target.ntp \
 	tapsets/process_points.ntp \
 	tapsets/session.ntp \
 	tapsets/socket.ntp \
+	tapsets/stopwatch.ntp \
 	tapsets/strings.ntp \
 	tapsets/symbols.ntp \
-	tapsets/ticks.ntp
+	tapsets/target_set.ntp \
+	tapsets/task.ntp \
+	tapsets/task.ntpm \
+	tapsets/task_usage.ntp \
+	tapsets/ticks.ntp \
+	tapsets/time.ntp \
+	tapsets/timezone.ntp
 
 scriptdir = $(pkgdatadir)/scripts
 dist_script_DATA = \
