@@ -103,7 +103,9 @@ test_functions_beneath_bpf_are_survived() {
 	expect_stderr_has 'matches cannot be probed, and are left out: _raw_spin_'
 }
 
-test_verifier_refusals_name_their_lines() {
+# The emulated verifier takes most of a minute to give up.
+test_verifier_refuses_a_loop_at_its_line() {
+	needs long
 	in_guest copy_btf
 	compile -r btf -e 'global total
 		probe kernel.function("vfs_read") {
@@ -119,6 +121,10 @@ test_verifier_refusals_name_their_lines() {
 	try_profile --attach fentry -- true
 	expect_status 1
 	expect_stderr_has "<input>:7: the kernel's verifier refused this loop, at vfs_read: it has too many"
+}
+
+test_verifier_refusal_without_a_log_names_the_probe() {
+	in_guest copy_btf
 	compile -r btf -e "$(printf 'global a%d[1] ' {1..70})
 		probe kernel.function(\"vfs_read\") { $(printf 'a%d[0]++; ' {1..70}) }
 		probe end { $(printf 'print(a%d[0]); ' {1..70}) }"
