@@ -42,7 +42,8 @@ static bool elaborate_script(struct build *build, struct error *error)
 {
 	struct elaboration_input input = { build->files, build->run->arguments,
 					   .default_program = build->options->default_program,
-					   .array_entries = build->options->array_entries };
+					   .array_entries = build->options->array_entries,
+					   .keeps_fields = build->options->keeps_fields };
 
 	if (open_kernel(build->options->kernel, &input, error))
 		build->program = elaborate(build->arena, &input, &build->diagnostics);

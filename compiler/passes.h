@@ -20,6 +20,7 @@ struct build_options {
 	const char *default_program;
 	int64_t array_entries; /* for arrays with no size; 0 for the default */
 	bool presets;	       /* -G and the arguments become the bundle's defaults */
+	bool keeps_fields; /* pipelines store every field, for a recording */
 	struct compile_options compile;
 };
 

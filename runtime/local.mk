@@ -30,12 +30,15 @@ libruntime_a_SOURCES = \
 	runtime/load/verifier_log.c runtime/load/verifier_log.h \
 	runtime/options.c runtime/options.h \
 	runtime/profile/collector.c runtime/profile/collector.h \
+	runtime/profile/flight.c runtime/profile/flight.h \
 	runtime/profile/flights.c runtime/profile/flights.h \
 	runtime/profile/groups.c runtime/profile/groups.h \
+	runtime/profile/stream.h \
 	runtime/report/csv.c \
 	runtime/report/escape.c runtime/report/escape.h \
 	runtime/report/figures.c runtime/report/figures.h \
 	runtime/report/forms.h \
+	runtime/report/group.c runtime/report/group.h \
 	runtime/report/histogram.c runtime/report/histogram.h \
 	runtime/report/json.c \
 	runtime/report/page.c runtime/report/page.h \

@@ -25,6 +25,10 @@ struct run_options {
 	int64_t flight_timeout_ns;
 	int64_t sample, max_flights, max_groups, max_stacks;
 	int verbosity;
+
+	/* All flights are measured, and `sample` picks those to send; see profile/stream.h. */
+	bool is_recording;
+	int64_t slower_than_ns; /* 0 for none */
 };
 
 /* What a program adds to the common options. */

@@ -289,6 +289,7 @@ struct ir_pipeline {
 	struct ir_unit *unit;
 	variable_list variables; /* keys, then fields, then stages and the total */
 	LIST(struct manifest_stage *) stages;
+	LIST(struct manifest_part *) parts;
 	LIST(struct ir_mark *)
 	marks; /* those with a stamp of their own: the start and the stages */
 	struct ir_variable *bytes;
@@ -308,6 +309,7 @@ struct ir_program {
 	LIST(struct manifest_argument *) arguments;
 	variable_list argument_globals; /* for each of the arguments; NULL for a bound one */
 	bool has_try;
+	bool keeps_fields;
 };
 
 static inline bool is_string(const struct ir_node *node)

@@ -79,6 +79,7 @@ static void add_fields(struct elaborator *elaborator, struct ir_pipeline *pipeli
 		struct ir_variable *field =
 			add_variable(elaborator, pipeline, VARIABLE_FIELD, name);
 
+		field->is_stored = elaborator->input->keeps_fields;
 		if (name->annotation)
 			give_unit(elaborator, pipeline, field, name->annotation);
 	}
@@ -225,6 +226,7 @@ static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
 	}
 	PUSH(arena, program->pipelines, pipeline);
 	PUSH(arena, program->units, pipeline->unit);
+	program->keeps_fields = elaborator->input->keeps_fields;
 	add_fields(elaborator, pipeline);
 	add_marks(elaborator, pipeline);
 	pipeline->is_per_process = stays_in_one_process(pipeline);

@@ -153,7 +153,7 @@ static void lay_out_slot(struct translator *translator, const struct ir_pipeline
 		struct manifest_field *field =
 			NEW(translator->arena, struct manifest_field, variable->name,
 			    width_of(&variable->type),
-			    variable->type.ctype ? UNIT_HEX : variable->unit, word);
+			    variable->type.ctype ? UNIT_HEX : variable->unit, .word = word);
 
 		variable->index = (int64_t)described->fields.count;
 		word += width_words(field->width);
@@ -177,7 +177,13 @@ static struct manifest_pipeline *describe_pipeline(struct translator *translator
 		PUSH(arena, described->stage_of_mark, mark->stage);
 		described->optional_marks |= mark->flags & MARK_OPTIONAL ? 1LL << mark->index : 0;
 	}
+	EACH (part, pipeline->parts)
+		PUSH(arena, described->parts, part);
 	lay_out_slot(translator, pipeline, described);
+	EACH (variable, pipeline->variables)
+		if (variable->is_identity)
+			PUSH(arena, described->identity, variable->index);
+	described->bytes_field = pipeline->bytes ? pipeline->bytes->index : 0;
 	return described;
 }
 
@@ -185,6 +191,7 @@ void describe_pipelines(struct translator *translator)
 {
 	struct arena *arena = translator->arena;
 
+	translator->manifest->keeps_fields = translator->program->keeps_fields;
 	EACH (pipeline, translator->program->pipelines) {
 		pipeline->index = (int64_t)pipeline_index;
 		PUSH(arena, translator->manifest->pipelines,

@@ -20,7 +20,9 @@ enum {
 	NTAP_MAX_PIPELINES = 16,
 	NTAP_MAX_PROFILES = 16,
 	NTAP_MAX_MARKS = 24,
-	NTAP_STRING_BYTES = 256, /* with the final NUL */
+	NTAP_MAX_ROWS = 2 * NTAP_MAX_MARKS, /* a pipeline's stages, and then its parts */
+	NTAP_MAX_FIELDS = 36,		    /* of a pipeline, with its keys */
+	NTAP_STRING_BYTES = 256,	    /* with the final NUL */
 	NTAP_STRING_WORDS = NTAP_STRING_BYTES / 8,
 	NTAP_WAYS = 8,
 	NTAP_SCRATCH_LEVELS = 8,

@@ -10,6 +10,10 @@ enum {
 	NTAP_OCTAVE_BITS = 5,
 	NTAP_TIME_BITS = 40,
 	NTAP_BUCKETS = (NTAP_TIME_BITS - NTAP_OCTAVE_BITS + 1) << NTAP_OCTAVE_BITS,
+
+	/* A band is four buckets, so eight make an octave. */
+	NTAP_BAND_BITS = 2,
+	NTAP_BANDS = NTAP_BUCKETS >> NTAP_BAND_BITS,
 };
 
 /* Halves the search for the highest bit, with no branch for the CPU to guess wrong. */
@@ -34,6 +38,11 @@ static inline __attribute__((always_inline)) unsigned int ntap_bucket(unsigned l
 	NTAP_LOG2_STEP(rest, shift, 2);
 	shift += rest >> 1;
 	return (unsigned int)((shift << NTAP_OCTAVE_BITS) + (ns >> shift));
+}
+
+static inline __attribute__((always_inline)) unsigned int ntap_band(unsigned int bucket)
+{
+	return bucket >> NTAP_BAND_BITS;
 }
 
 /* The least time that falls in the bucket. */

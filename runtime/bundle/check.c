@@ -189,22 +189,33 @@ static bool code_is_sound(const struct manifest *manifest)
 	return true;
 }
 
+bool manifest_pipeline_is_sound(const struct manifest_pipeline *pipeline)
+{
+	size_t marks = pipeline->stage_of_mark.count, fields = pipeline->fields.count;
+
+	if (marks < 2 || marks > NTAP_MAX_MARKS || pipeline->stages.count >= marks ||
+	    pipeline->parts.count >= marks || fields > NTAP_MAX_FIELDS)
+		return false;
+	EACH (part, pipeline->parts)
+		if (!below(part->stage, pipeline->stages.count) ||
+		    !below(part->marks, 1UL << marks))
+			return false;
+	EACH (field, pipeline->fields)
+		if (!below(field->width, NTAP_STRING_WORDS + 1) || !below(field->word, MAX_WORD) ||
+		    !below(field->sent_word, MAX_WORD))
+			return false;
+	return all_below(pipeline->stage_of_mark, pipeline->stages.count) &&
+	       below(pipeline->optional_marks, 1UL << (marks - 1)) &&
+	       below(pipeline->stamps_word, MAX_WORD) && all_below(pipeline->identity, fields) &&
+	       (!pipeline->has_bytes || below(pipeline->bytes_field, fields));
+}
+
 static bool pipelines_are_sound(const struct manifest *manifest)
 {
-	EACH (pipeline, manifest->pipelines) {
-		size_t marks = pipeline->stage_of_mark.count;
-
-		if (!below(pipeline->unit, manifest->units.count) || marks < 2 ||
-		    marks > NTAP_MAX_MARKS || pipeline->stages.count >= marks ||
-		    !all_below(pipeline->stage_of_mark, pipeline->stages.count) ||
-		    !below(pipeline->optional_marks, 1UL << (marks - 1)) ||
-		    !below(pipeline->stamps_word, MAX_WORD))
+	EACH (pipeline, manifest->pipelines)
+		if (!below(pipeline->unit, manifest->units.count) ||
+		    !manifest_pipeline_is_sound(pipeline))
 			return false;
-		EACH (field, pipeline->fields)
-			if (!below(field->width, NTAP_STRING_WORDS + 1) ||
-			    !below(field->word, MAX_WORD))
-				return false;
-	}
 	EACH (profile, manifest->profiles)
 		if (!below(profile->pipeline, manifest->pipelines.count) ||
 		    !all_below(profile->by,

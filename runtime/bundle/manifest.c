@@ -118,14 +118,20 @@ SCHEMA(trigger, CHOICE(kind, TRIGGER_ERROR), ONE(period_ns, NUMBER), ONE(functio
 SCHEMA(stage, ONE(name, TEXT), ONE(meaning, TEXT), ONE(is_remote, FLAG));
 #undef OWNER
 
+#define OWNER struct manifest_part
+SCHEMA(part, ONE(name, TEXT), ONE(meaning, TEXT), ONE(stage, NUMBER), ONE(marks, NUMBER));
+#undef OWNER
+
 #define OWNER struct manifest_field
-SCHEMA(field, ONE(name, TEXT), ONE(width, NUMBER), CHOICE(unit, UNIT_HEX), ONE(word, NUMBER));
+SCHEMA(field, ONE(name, TEXT), ONE(width, NUMBER), CHOICE(unit, UNIT_HEX), ONE(word, NUMBER),
+       ONE(sent_word, NUMBER));
 #undef OWNER
 
 #define OWNER struct manifest_pipeline
 SCHEMA(pipeline, ONE(name, TEXT), ONE(flights_word, TEXT), ONE(rate_word, TEXT), ONE(unit, NUMBER),
        OBJECTS(stages, stage), MANY(stage_of_mark, NUMBER), ONE(optional_marks, NUMBER),
-       OBJECTS(fields, field), ONE(stamps_word, NUMBER), ONE(has_bytes, FLAG));
+       OBJECTS(fields, field), ONE(stamps_word, NUMBER), ONE(has_bytes, FLAG), OBJECTS(parts, part),
+       MANY(identity, NUMBER), ONE(bytes_field, NUMBER));
 #undef OWNER
 
 #define OWNER struct manifest_profile
@@ -137,7 +143,8 @@ SCHEMA(whole, ONE(format, NUMBER), ONE(arch, TEXT), ONE(script, TEXT), OBJECTS(s
        OBJECTS(layouts, layout), OBJECTS(handlers, handler), OBJECTS(units, unit),
        OBJECTS(places, place), OBJECTS(globals, global), OBJECTS(arguments, argument),
        OBJECTS(formats, format), OBJECTS(functions, function), OBJECTS(triggers, trigger),
-       OBJECTS(pipelines, pipeline), OBJECTS(profiles, profile), MANY(strings, TEXT));
+       OBJECTS(pipelines, pipeline), OBJECTS(profiles, profile), MANY(strings, TEXT),
+       ONE(keeps_fields, FLAG));
 #undef OWNER
 
 /* A script's strings are any bytes, and JSON's are Unicode: each byte becomes one code point. */

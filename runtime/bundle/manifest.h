@@ -244,11 +244,18 @@ struct manifest_stage {
 	bool is_remote;
 };
 
+struct manifest_part {
+	const char *name, *meaning; /* the name is without the stage's */
+	int64_t stage;
+	int64_t marks; /* a bit for each that ends a span of it */
+};
+
 struct manifest_field {
 	const char *name;
 	int64_t width;
 	enum field_unit unit;
-	int64_t word; /* in a flight's slot */
+	int64_t word;	   /* in a flight's slot */
+	int64_t sent_word; /* in its pipeline's lane; see bpf/flight_stream.h */
 };
 
 /* Its slots are the map flights_N. */
@@ -261,7 +268,15 @@ struct manifest_pipeline {
 	LIST(struct manifest_field *) fields;
 	int64_t stamps_word;
 	bool has_bytes;
+	LIST(struct manifest_part *) parts;
+	number_list identity; /* its fields, in the order in which sampling hashes them */
+	int64_t bytes_field;  /* if it has_bytes; format 1 does not say */
 };
+
+static inline size_t pipeline_rows(const struct manifest_pipeline *pipeline)
+{
+	return pipeline->stages.count + pipeline->parts.count;
+}
 
 /* A grouped one has the maps groups_N and keys_N. */
 struct manifest_profile {
@@ -285,6 +300,8 @@ struct manifest {
 	LIST(struct manifest_pipeline *) pipelines;
 	LIST(struct manifest_profile *) profiles;
 	name_list strings;
+	bool keeps_fields; /* its pipelines store every field, not only those that the script uses
+			    */
 };
 
 /* As JSON, in ASCII. */
@@ -296,3 +313,4 @@ struct manifest *manifest_decode(struct arena *arena, const char *json, size_t l
 
 /* Checks every index and size, so that the rest of the runtime can use them as they are. */
 bool manifest_check(const struct manifest *manifest, struct error *error);
+bool manifest_pipeline_is_sound(const struct manifest_pipeline *pipeline);

@@ -36,12 +36,45 @@ struct report_stage {
 	uint64_t oldest_ns; /* the age of the oldest of them */
 };
 
+/* Some of a stage's time, which the stage includes. */
+struct report_part {
+	const char *name; /* without the stage's */
+	const char *meaning;
+	size_t stage;
+};
+
+#define REPORT_NO_SAMPLE UINT64_MAX
+
+/* One flight in full. Here and below, the *rows* are the profile's stages and then its parts. */
+struct report_flight {
+	uint64_t start_unix_ns, total_ns;
+	uint64_t *rows_ns; /* a time or REPORT_NO_SAMPLE for each */
+	report_field_list fields;
+	bool is_aborted, is_clamped;
+};
+
+enum {
+	REPORT_MAX_SLOWEST = 4
+};
+
+/* Some flights, and the sum of each row over them. */
+struct report_sums {
+	uint64_t count;
+	uint64_t *rows_ns;
+};
+
+/* runtime/report/group.h fills one. */
 struct report_group {
 	report_field_list by; /* empty for an ungrouped profile and for `other` */
 	bool is_other;	      /* holds the flights of all groups past --max-groups */
 	uint64_t bytes;
 	struct histogram total;
-	struct histogram *stages; /* one for each of the profile's; a skipped stage has no sample */
+	struct histogram *stages; /* one for each row; a skipped one has no sample */
+
+	/* For each of the total's NTAP_BANDS, the sum of each row. Without it there is no tail. */
+	uint64_t *sums_by_total_ns;
+	struct report_sums slow; /* all that took the profile's slower_than_ns, sampled or not */
+	LIST(struct report_flight *) slowest; /* at most REPORT_MAX_SLOWEST, slowest first */
 };
 
 /* A flight that has been in the air for REPORT_STUCK_NS or more. */
@@ -72,12 +105,29 @@ struct report_counts {
 	uint64_t unsampled; /* passed over by --sample; not among `started` */
 };
 
+/* Flights of a joined report that found no partner, for one reason. */
+struct report_unmatched {
+	const char *kind; /* a stable word for programs, such as "ambiguous" */
+	uint64_t count;
+	const char *reason; /* follows "12 I/Os": "could be any of several at the other end" */
+	bool is_other_end;  /* they are the other pipeline's flights, not this one's */
+};
+
+struct report_join {
+	const char *pipeline; /* the other end's */
+	uint64_t matched;
+	uint64_t overlapped; /* matched, but the other end took longer than this one waited */
+	LIST(struct report_unmatched *) unmatched; /* those with a count of 0 are not shown */
+};
+
 struct report_profile {
 	const char *pipeline;
 	const char *flights_word; /* "I/Os", or "flights" */
 	const char *rate_word;	  /* "IOPS", or "flights/s" */
 	bool has_bytes;
-	uint64_t sample; /* 1 in this many; counts and rates are never scaled */
+	uint64_t sample;	  /* 1 in this many; counts and rates are never scaled */
+	uint64_t slower_than_ns;  /* a recording kept all flights that took this long; or 0 */
+	struct report_join *join; /* NULL unless two ends were joined */
 
 	/* What rates and depths are taken over: from the first flight to the last, or the interval.
 	 */
@@ -85,9 +135,21 @@ struct report_profile {
 
 	struct report_counts counts;
 	LIST(struct report_stage *) stages;
+	LIST(struct report_part *) parts;
 	LIST(struct report_group *) groups; /* none is empty; in the order to print */
 	uint64_t stuck_count;
 	LIST(struct report_stuck *) stuck; /* the oldest REPORT_MAX_STUCK, oldest first */
+};
+
+static inline size_t report_rows(const struct report_profile *profile)
+{
+	return profile->stages.count + profile->parts.count;
+}
+
+/* A file that a report was made from. */
+struct report_recording {
+	const char *path, *machine;
+	const char *damage; /* NULL if it is whole; else why not: "it ends in mid-block" */
 };
 
 /* Something lost outside any one profile, such as hits that the kernel skipped. */
@@ -102,6 +164,7 @@ struct report {
 	uint64_t start_unix_ns, duration_ns;
 	LIST(struct report_profile *) profiles;
 	LIST(struct report_loss *) losses;
+	LIST(struct report_recording *) recordings; /* none for a live run */
 };
 
 enum report_format {

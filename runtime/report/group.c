@@ -1,0 +1,115 @@
+#include "runtime/report/group.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct report_group *group_new(struct arena *arena, size_t rows)
+{
+	struct report_group *group = arena_alloc(arena, sizeof(*group));
+
+	group->stages = arena_alloc(arena, rows * sizeof(*group->stages));
+	group->sums_by_total_ns = arena_alloc(arena, NTAP_BANDS * rows * sizeof(uint64_t));
+	group->slow.rows_ns = arena_alloc(arena, rows * sizeof(uint64_t));
+	return group;
+}
+
+void group_add(struct report_group *group, size_t rows, uint64_t total_ns, const uint64_t *rows_ns)
+{
+	uint64_t *sums_ns = group->sums_by_total_ns + ntap_band(ntap_bucket(total_ns)) * rows;
+
+	histogram_add(&group->total, total_ns);
+	for (size_t row = 0; row < rows; row++) {
+		if (rows_ns[row] == REPORT_NO_SAMPLE)
+			continue;
+		histogram_add(&group->stages[row], rows_ns[row]);
+		sums_ns[row] += rows_ns[row];
+	}
+}
+
+void group_add_slow(struct report_group *group, size_t rows, const uint64_t *rows_ns)
+{
+	group->slow.count++;
+	for (size_t row = 0; row < rows; row++)
+		if (rows_ns[row] != REPORT_NO_SAMPLE)
+			group->slow.rows_ns[row] += rows_ns[row];
+}
+
+bool group_would_rank(const struct report_group *group, uint64_t total_ns)
+{
+	return group->slowest.count < REPORT_MAX_SLOWEST ||
+	       total_ns > group->slowest.items[REPORT_MAX_SLOWEST - 1]->total_ns;
+}
+
+void group_rank(struct arena *arena, struct report_group *group, struct report_flight *flight)
+{
+	if (!group_would_rank(group, flight->total_ns))
+		return;
+	if (group->slowest.count < REPORT_MAX_SLOWEST)
+		PUSH(arena, group->slowest, NULL);
+
+	struct report_flight **ranked = group->slowest.items;
+	size_t place = group->slowest.count - 1;
+
+	for (; place && ranked[place - 1]->total_ns < flight->total_ns; place--)
+		ranked[place] = ranked[place - 1];
+	ranked[place] = flight;
+}
+
+static void add_each(uint64_t *into, const uint64_t *from, size_t count)
+{
+	for (size_t i = 0; into && from && i < count; i++)
+		into[i] += from[i];
+}
+
+void group_merge(struct arena *arena, struct report_group *into, const struct report_group *from,
+		 size_t rows)
+{
+	into->bytes += from->bytes;
+	histogram_merge(&into->total, &from->total);
+	for (size_t row = 0; row < rows; row++)
+		histogram_merge(&into->stages[row], &from->stages[row]);
+	if (!from->sums_by_total_ns)
+		into->sums_by_total_ns = NULL;
+	add_each(into->sums_by_total_ns, from->sums_by_total_ns, NTAP_BANDS * rows);
+	into->slow.count += from->slow.count;
+	add_each(into->slow.rows_ns, from->slow.rows_ns, rows);
+	EACH (flight, from->slowest)
+		group_rank(arena, into, flight);
+}
+
+static int compare_groups(const void *first, const void *second)
+{
+	const struct report_group *a = *(struct report_group *const *)first;
+	const struct report_group *b = *(struct report_group *const *)second;
+
+	if (a->is_other || b->is_other)
+		return a->is_other - b->is_other;
+	EACH (left, a->by) {
+		const struct report_field *right = b->by.items[left_index];
+		int order = left->text && right->text ? strcmp(left->text, right->text)
+						      : (left->number > right->number) -
+								(left->number < right->number);
+
+		if (left->is_known != right->is_known)
+			return left->is_known - right->is_known;
+		if (order)
+			return order;
+	}
+	return 0;
+}
+
+void groups_sort(struct arena *arena, struct report_profile *profile)
+{
+	struct report_group **sorted = profile->groups.items;
+	size_t kept = 0;
+
+	if (profile->groups.count)
+		qsort(sorted, profile->groups.count, sizeof(struct report_group *), compare_groups);
+	EACH (group, profile->groups) {
+		if (kept && compare_groups(&sorted[kept - 1], &group) == 0)
+			group_merge(arena, sorted[kept - 1], group, report_rows(profile));
+		else
+			sorted[kept++] = group;
+	}
+	profile->groups.count = kept;
+}

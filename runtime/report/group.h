@@ -1,0 +1,23 @@
+/* Fills a report's group. `rows` is its profile's report_rows(). */
+#pragma once
+
+#include "runtime/report/report.h"
+
+struct report_group *group_new(struct arena *arena, size_t rows);
+
+/* Counts a flight in the histograms and the sums for the tail. Its bytes are the caller's. */
+void group_add(struct report_group *group, size_t rows, uint64_t total_ns, const uint64_t *rows_ns);
+
+/* Counts a flight that took the profile's slower_than_ns or more, whether sampled or not. */
+void group_add_slow(struct report_group *group, size_t rows, const uint64_t *rows_ns);
+
+/* Whether group_rank() would keep such a flight; ask before building one. */
+bool group_would_rank(const struct report_group *group, uint64_t total_ns);
+void group_rank(struct arena *arena, struct report_group *group, struct report_flight *flight);
+
+/* `into` comes to share the slowest flights of `from`. */
+void group_merge(struct arena *arena, struct report_group *into, const struct report_group *from,
+		 size_t rows);
+
+/* Sorts a profile's groups by their fields, with `other` last, and merges those that are equal. */
+void groups_sort(struct arena *arena, struct report_profile *profile);
