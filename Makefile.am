@@ -18,13 +18,25 @@ dist_tapset_DATA = \
 	tapsets/argv.ntp \
 	tapsets/block.ntp \
 	tapsets/context.ntp \
+	tapsets/dentry.ntp \
+	tapsets/dev.ntp \
 	tapsets/errno.ntp \
 	tapsets/indent.ntp \
+	tapsets/inet.ntp \
+	tapsets/ioblock.ntp \
+	tapsets/ioscheduler.ntp \
+	tapsets/irq.ntp \
+	tapsets/kprocess.ntp \
+	tapsets/memory.ntp \
+	tapsets/netdev.ntp \
 	tapsets/nvme.ntp \
 	tapsets/nvme_tcp_host.ntp \
 	tapsets/nvme_tcp_target.ntp \
 	tapsets/process_points.ntp \
+	tapsets/queue_stats.ntp \
+	tapsets/scheduler.ntp \
 	tapsets/session.ntp \
+	tapsets/signal.ntp \
 	tapsets/socket.ntp \
 	tapsets/stopwatch.ntp \
 	tapsets/strings.ntp \
@@ -33,9 +45,11 @@ dist_tapset_DATA = \
 	tapsets/task.ntp \
 	tapsets/task.ntpm \
 	tapsets/task_usage.ntp \
+	tapsets/tcp.ntp \
 	tapsets/ticks.ntp \
 	tapsets/time.ntp \
-	tapsets/timezone.ntp
+	tapsets/timezone.ntp \
+	tapsets/vfs.ntp
 
 scriptdir = $(pkgdatadir)/scripts
 dist_script_DATA = \
