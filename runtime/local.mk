@@ -78,6 +78,8 @@ libruntime_a_SOURCES = \
 	runtime/vm/machine.h \
 	runtime/vm/natives.c \
 	runtime/vm/output.c runtime/vm/output.h \
+	runtime/vm/peek.c runtime/vm/peek.h \
+	runtime/vm/reads.c \
 	runtime/vm/rows.c runtime/vm/rows.h \
 	runtime/vm/sharing.c runtime/vm/sharing.h \
 	runtime/vm/stack.c \

@@ -52,7 +52,9 @@ static void check_kernel_node(const struct visit *visit, const struct ir_node *n
 
 	if (lack) {
 		report_error(diagnostics, node->span, "%s is not possible in a kernel probe", lack);
-		add_help(diagnostics, USE_TIMER);
+		add_help(diagnostics, "%s",
+			 node->builtin && node->builtin->instead ? node->builtin->instead
+								 : USE_TIMER);
 	} else if (looks_into_token(node)) {
 		report_error(
 			diagnostics, node->span,
@@ -112,18 +114,22 @@ static void check_vm_code(struct elaborator *elaborator, const struct ir_node *n
 			  ir_list *pending)
 {
 	elaborator->diagnostics->trail = node->trail ?: elaborator->diagnostics->trail;
-	if (node->kind == IR_READ || node->kind == IR_READ_MEMBER || node->kind == IR_LAYOUT) {
-		report_error(
-			elaborator->diagnostics, node->span,
-			"begin, end and timer probes cannot read the traced program's types or memory");
+	if (node->kind == IR_READ && node->reads_user) {
+		report_error(elaborator->diagnostics, node->span,
+			     "begin, end and timer probes cannot read a program's memory");
 		add_help(elaborator->diagnostics,
 			 "read it in a kernel probe, and keep it in a global");
 		return;
 	}
-	if (node->kind == IR_BUILTIN && node->builtin->native == NOT_NATIVE)
+	if (node->kind == IR_BUILTIN && node->builtin->native == NOT_NATIVE &&
+	    !reads_kernel(node->builtin)) {
 		report_error(elaborator->diagnostics, node->span,
 			     "%s() is not possible in a begin, end or timer probe",
 			     node->builtin->name);
+		add_help(elaborator->diagnostics, "%s",
+			 node->builtin->instead
+				 ?: "call it in a kernel probe, and keep the answer in a global");
+	}
 	EACH (below, node->children)
 		check_vm_code(elaborator, below, pending);
 	if (node->kind == IR_CALL && node->function->last_walk != elaborator->walk) {

@@ -338,6 +338,12 @@ static inline bool is_unresolved(const struct ir_node *node)
 	return node->kind == IR_CONTEXT || node->kind == IR_MEMBER || node->kind == IR_ELEMENT;
 }
 
+static inline bool reads_kernel(const struct builtin *builtin)
+{
+	return (builtin->form == FORM_READ_NUMBER || builtin->form == FORM_READ_STRING) &&
+	       !(builtin->flags & BUILTIN_READS_USER);
+}
+
 static inline bool is_comparison(enum arithmetic operation)
 {
 	return operation >= ARITHMETIC_EQUAL;

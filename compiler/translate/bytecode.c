@@ -135,6 +135,52 @@ static void code_extraction(struct coder *coder, const struct ir_node *node)
 	emit(coder, OP_EXTRACT, node->variable->index, place_of(coder, node));
 }
 
+static void code_read(struct coder *coder, const struct ir_node *node, enum kernel_read read,
+		      const int64_t *constants, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		emit(coder, OP_NUMBER, constants[i], 0);
+	emit(coder, OP_READ, read, read == READ_BITS ? -1 : place_of(coder, node));
+}
+
+#define READ(read, ...)                                                                            \
+	code_read(coder, node, read, (const int64_t[]){ __VA_ARGS__ },                             \
+		  ARRAY_SIZE(((const int64_t[]){ __VA_ARGS__ })))
+
+static void code_access(struct coder *coder, const struct ir_node *node)
+{
+	int64_t layout = node->layout ? add_layout(coder->translator, node->layout, node->span) : 0;
+
+	if (node->kind == IR_LAYOUT)
+		READ(READ_LAYOUT, layout);
+	else if (node->kind == IR_READ_MEMBER)
+		READ(READ_MEMBER, layout, node->is_signed);
+	else if (node->kind == IR_READ)
+		READ(READ_NUMBER, node->number);
+	else
+		READ(READ_BITS, 64 - node->number - node->low_bit, 64 - node->number,
+		     node->is_signed);
+}
+
+static void code_builtin(struct coder *coder, const struct ir_node *node)
+{
+	const struct builtin *builtin = node->builtin;
+	enum kernel_read string =
+		strchr(builtin->parameters, 's') ? READ_STRING_OR_FALLBACK : READ_STRING;
+
+	if (!reads_kernel(builtin)) {
+		emit(coder, builtin->form == FORM_SYMBOL ? OP_SYMBOL : OP_NATIVE, builtin->native,
+		     place_of(coder, node));
+	} else if (builtin->form == FORM_READ_NUMBER) {
+		READ(READ_NUMBER, builtin->size);
+		READ(READ_BITS, 64 - 8 * builtin->size, 64 - 8 * builtin->size, true);
+	} else if (builtin->parameters[1] == 'n') {
+		code_read(coder, node, string, NULL, 0);
+	} else {
+		READ(string, (int64_t)builtin_read_limit(node));
+	}
+}
+
 static void code_keyed(struct coder *coder, const struct ir_node *node, enum opcode for_one,
 		       enum opcode for_slice)
 {
@@ -182,8 +228,9 @@ static void code_value(struct coder *coder, const struct ir_node *node)
 		emit(coder, OP_CALL, function_number(coder->translator, node->function),
 		     place_of(coder, node));
 	else if (node->kind == IR_BUILTIN)
-		emit(coder, node->builtin->form == FORM_SYMBOL ? OP_SYMBOL : OP_NATIVE,
-		     node->builtin->native, place_of(coder, node));
+		code_builtin(coder, node);
+	else if (node->kind >= IR_LAYOUT && node->kind <= IR_EXTRACT)
+		code_access(coder, node);
 	else if (node->kind == IR_PRINT)
 		emit(coder, OP_PRINT, add_format(coder->translator, node), -1);
 }

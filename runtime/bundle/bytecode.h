@@ -50,7 +50,18 @@ enum opcode {
 	OP_FOREACH_SLICE,  /* as OP_FOREACH_BEGIN; pops an extractor and a slice before the limit */
 	OP_TRY,		   /* from now on an error pushes its message, and jumps to A */
 	OP_TRY_END,
+	OP_READ, /* A is an enum kernel_read */
 	OP_COUNT,
+};
+
+/* Each with what it pops, the last first. */
+enum kernel_read {
+	READ_BITS,   /* a word, a shift to the left and one to the right, whether it is signed */
+	READ_NUMBER, /* an address, a size */
+	READ_MEMBER, /* a struct's address, a layout, whether it is signed */
+	READ_LAYOUT,
+	READ_STRING,		 /* an address, a length */
+	READ_STRING_OR_FALLBACK, /* and a string */
 };
 
 enum extractor {

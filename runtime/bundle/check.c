@@ -149,6 +149,8 @@ static bool instruction_is_sound(const struct manifest *manifest,
 		return below(a, NATIVE_COUNT);
 	case OP_SYMBOL:
 		return below(a, SYMBOL_NATIVE_COUNT);
+	case OP_READ:
+		return below(a, READ_STRING_OR_FALLBACK + 1);
 	case OP_PRINT:
 		return below(a, manifest->formats.count);
 	case OP_NUMBER:

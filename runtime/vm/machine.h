@@ -37,6 +37,7 @@ struct vm {
 	pid_t target_pid;
 	int64_t unix_offset_ns;
 	bool wants_exit;
+	struct peek *peek;		   /* NULL until the kernel is read */
 	struct native_state *native_state; /* what natives keep between calls; may be NULL */
 
 	bool is_stopped; /* by `next` or an error; the handler unwinds */
@@ -72,6 +73,7 @@ void vm_pop_row(struct vm *vm, number_list widths, uint64_t *words);
 void vm_access_global(struct vm *vm, enum opcode opcode, struct global *global, int64_t place);
 void vm_access_slice(struct vm *vm, enum opcode opcode, struct global *global);
 struct rows vm_pop_slice(struct vm *vm, struct global *global, struct selection selection);
+void vm_read_kernel(struct vm *vm, enum kernel_read read, int64_t place);
 void vm_extract(struct vm *vm, struct global *global, int64_t place);
 
 void vm_call_native(struct vm *vm, enum native native, int64_t place);

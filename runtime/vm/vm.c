@@ -3,6 +3,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/vm/arithmetic.h"
 #include "runtime/vm/machine.h"
+#include "runtime/vm/peek.h"
 
 enum {
 	MAX_CALL_DEPTH = 256
@@ -29,8 +30,10 @@ struct vm *vm_new(const struct manifest *manifest, struct globals *globals, stru
 
 void vm_free(struct vm *vm)
 {
-	if (vm)
-		native_state_free(vm->native_state);
+	if (!vm)
+		return;
+	native_state_free(vm->native_state);
+	peek_free(vm->peek);
 	free(vm);
 }
 
@@ -225,6 +228,9 @@ static void execute(struct vm *vm, struct frame *frame, enum opcode opcode, int6
 		break;
 	case OP_EXTRACT:
 		vm_extract(vm, &vm->globals->each[a], b);
+		break;
+	case OP_READ:
+		vm_read_kernel(vm, (enum kernel_read)a, b);
 		break;
 	case OP_TRY:
 		begin_try(vm, a);

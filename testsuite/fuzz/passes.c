@@ -9,7 +9,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-static struct {
+/* Not static, or the compiler would drop the arena's only pointer and it would look leaked. */
+struct {
+	struct arena *arena;
 	ast_file_list files; /* after an empty script */
 	struct kernel_types *btf;
 	FILE *nowhere;
@@ -17,7 +19,7 @@ static struct {
 
 static void prepare(void)
 {
-	struct arena *arena = arena_new();
+	struct arena *arena = lasting.arena = arena_new();
 	struct diagnostics diagnostics = { arena, .out = stderr };
 	struct error error = { 0 };
 	struct parse_input input = { .script = source_from_bytes(arena, "empty", "", 0, &error) };

@@ -1,0 +1,106 @@
+#include "runtime/vm/peek.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <unistd.h>
+
+#include "runtime/kernel/access.h"
+#include "runtime/load/layout.h"
+
+struct peek {
+	const struct manifest *manifest;
+	struct running_kernel kernel;
+	const struct ntap_layout **layouts; /* NULL until asked for */
+	int buffer, program;
+};
+
+struct peek *peek_new(const struct manifest *manifest)
+{
+	struct arena *arena = arena_new();
+
+	return NEW(
+		arena, struct peek, manifest,
+		{ arena, .types = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY) },
+		arena_alloc(arena, manifest->layouts.count * sizeof(struct ntap_layout *)), -1, -1);
+}
+
+void peek_free(struct peek *peek)
+{
+	if (!peek)
+		return;
+	if (peek->program >= 0)
+		close(peek->program);
+	if (peek->buffer >= 0)
+		close(peek->buffer);
+	kernel_types_free(peek->kernel.types);
+	arena_free(peek->kernel.arena);
+}
+
+/* Its arguments are those of peek_memory(), and it gives what the kernel's helper does. */
+static int load_program(int buffer)
+{
+	const uint8_t load = BPF_LDX | BPF_MEM | BPF_DW;
+	const struct bpf_insn code[] = {
+		{ load, BPF_REG_3, BPF_REG_1, .off = 0 },
+		{ load, BPF_REG_2, BPF_REG_1, .off = 8 },
+		{ load, BPF_REG_4, BPF_REG_1, .off = 16 },
+		{ BPF_LD | BPF_DW, BPF_REG_1, BPF_PSEUDO_MAP_VALUE, .imm = buffer },
+		{ 0 },
+		{ BPF_JMP | BPF_JLE, BPF_REG_2, .off = 1, .imm = NTAP_STRING_BYTES },
+		{ BPF_ALU64 | BPF_MOV, BPF_REG_2, .imm = NTAP_STRING_BYTES },
+		{ BPF_JMP | BPF_JNE, BPF_REG_4, .off = 2 },
+		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel },
+		{ .code = BPF_JMP | BPF_EXIT },
+		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel_str },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+
+	return bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, "ntap_peek", "GPL", code,
+			     ARRAY_SIZE(code), NULL);
+}
+
+static bool prepare(struct peek *peek, struct error *error)
+{
+	if (peek->program >= 0)
+		return true;
+	if (!check_privileges(error) || !check_lockdown(error))
+		return false;
+	if (peek->buffer < 0)
+		peek->buffer = bpf_map_create(BPF_MAP_TYPE_ARRAY, "ntap_peek", sizeof(uint32_t),
+					      NTAP_STRING_BYTES, 1, NULL);
+	peek->program = peek->buffer < 0 ? -1 : load_program(peek->buffer);
+	return peek->program >= 0 ||
+	       fail(error, "cannot read the kernel's memory: %s", strerror(errno));
+}
+
+bool peek_memory(struct peek *peek, int64_t address, size_t bytes, bool is_string, void *to,
+		 struct error *error)
+{
+	const uint64_t arguments[] = { address, bytes, is_string };
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = arguments, .ctx_size_in = sizeof(arguments));
+	char read[NTAP_STRING_BYTES];
+
+	if (!prepare(peek, error))
+		return false;
+	if (bytes > sizeof(read) || bpf_prog_test_run_opts(peek->program, &run) != 0 ||
+	    (int)run.retval < 0 || bpf_map_lookup_elem(peek->buffer, &(uint32_t){ 0 }, read) != 0)
+		return fail(error, "the kernel's memory at %#llx could not be read",
+			    (unsigned long long)address);
+	memcpy(to, read, bytes);
+	return true;
+}
+
+const struct ntap_layout *peek_layout(struct peek *peek, uint64_t index, struct error *error)
+{
+	struct ntap_layout answer = { 0 };
+
+	if (index >= peek->manifest->layouts.count) {
+		fail(error, "the bundle is corrupt: its bytecode names no layout");
+		return NULL;
+	}
+	if (!peek->layouts[index] &&
+	    layout_resolve(&peek->kernel, peek->manifest, peek->manifest->layouts.items[index],
+			   &answer, error))
+		peek->layouts[index] = arena_copy(peek->kernel.arena, &answer, sizeof(answer));
+	return peek->layouts[index];
+}
