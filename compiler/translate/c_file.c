@@ -33,6 +33,7 @@ static void write_handler(struct c_writer *site, const struct ir_handler *handle
 			 "handler", "struct ntap_hit *hit, u64 *frame", &file->handlers);
 
 	c_open(site, "if (ntap_config.enabled[%zu])", index);
+	c_line(site, "hit.site = %s;", c_site_for_backtraces(&handler->site));
 	if (writer.frame_words <= STACK_FRAME_WORDS) {
 		c_line(site, "u64 frame[%zu];", writer.frame_words ?: 1);
 		c_line(site, "%s(&hit, frame);", name);

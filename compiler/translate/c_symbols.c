@@ -141,3 +141,14 @@ struct c_value c_symbol_builtin(struct c_writer *writer, const struct ir_node *n
 	writer->frame_top = frame_top;
 	return result;
 }
+
+const char *c_site_for_backtraces(const struct ir_site *site)
+{
+	const struct manifest_site *place = site->place;
+
+	if (place->kind == SITE_KERNEL_FUNCTION)
+		return "NTAP_AT_KERNEL_FUNCTION";
+	if (site->user && site->user->is_at_entry && !place->is_return)
+		return "NTAP_AT_USER_ENTRY";
+	return "NTAP_AT_OTHER";
+}

@@ -141,6 +141,7 @@ struct c_value c_builtin(struct c_writer *writer, const struct ir_node *node);
 struct c_value c_print(struct c_writer *writer, const struct ir_node *node);
 struct c_value c_symbol_builtin(struct c_writer *writer, const struct ir_node *node,
 				const struct c_value *operands);
+const char *c_site_for_backtraces(const struct ir_site *site);
 
 /* c_statements.c */
 void c_declare_variables(struct c_writer *writer, const struct ir_body *body, size_t first);

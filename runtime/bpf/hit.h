@@ -6,9 +6,17 @@
 const volatile struct ntap_config ntap_config SEC(".rodata.config") = { 0 };
 struct ntap_state ntap_state;
 
+/* The places where a backtrace needs mending. */
+enum ntap_site {
+	NTAP_AT_OTHER,
+	NTAP_AT_KERNEL_FUNCTION,
+	NTAP_AT_USER_ENTRY, /* a function's very first instruction */
+};
+
 struct ntap_hit {
 	void *context;	       /* as the kernel gave it; NULL when a flight ends */
 	const long *arguments; /* the parameters and registers that its handlers read */
+	u64 site;	       /* an enum ntap_site */
 	u64 now_ns;	       /* 0 until someone asks */
 	u32 bank;
 

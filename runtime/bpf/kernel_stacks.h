@@ -86,6 +86,8 @@ NTAP_SHARED int ntap_sift_kernel_frame(struct ntap_walk *walk, u32 index)
 	if (kind >= NTAP_FRAME_MACHINERY ||
 	    (kind == NTAP_FRAME_ENTRY && follows_trampoline && walk->stack.count))
 		return true;
+	if (index == 1 && walk->stack.count && address - walk->stack.frames[0] < NTAP_ENTRY_BYTES)
+		return true; /* the kprobe's own */
 	return ntap_walk_keep(walk, address);
 }
 
@@ -100,11 +102,16 @@ NTAP_SHARED int ntap_sift_kernel_frames(struct ntap_walk *walk)
 	return 0;
 }
 
+static u64 (*const bpf_get_func_ip)(void *context) = (void *)173;
+
+/* Each way to hook a function has another address in it, and a kretprobe has none. */
 NTAP_INLINE bool ntap_walk_kernel(struct ntap_walk *walk, const struct ntap_hit *hit, u64 wanted)
 {
 	ntap_walk_begin(walk, wanted);
 	if (!ntap_walk_take(walk, hit, 0))
 		return false;
+	if (hit->site == NTAP_AT_KERNEL_FUNCTION)
+		ntap_walk_keep(walk, bpf_get_func_ip(hit->context));
 	ntap_sift_kernel_frames(walk);
 	return true;
 }

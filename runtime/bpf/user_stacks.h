@@ -50,11 +50,58 @@ NTAP_SHARED int ntap_keep_user_frames(struct ntap_walk *walk, u32 first)
 	return 0;
 }
 
+/*
+ * From Linux 6.12 the walk adds the caller itself, if the function begins in the usual way. That
+ * is so if it has the caller once more than the frame pointers do, which a recursion repeats.
+ */
+NTAP_SHARED int ntap_walk_has_caller(struct ntap_walk *walk, u64 caller, long frame_pointer)
+{
+	if (!walk)
+		return false;
+#pragma nounroll
+	for (u32 index = 2; index <= NTAP_WALK_FRAMES; index++) {
+		struct {
+			long next;
+			u64 caller;
+		} frame;
+
+		if (*ntap_walk_frame(walk, index) != caller)
+			return false;
+		if (bpf_probe_read_user(&frame, sizeof(frame), frame_pointer) ||
+		    frame.caller != caller)
+			return true;
+		frame_pointer = frame.next;
+	}
+	return true;
+}
+
+/* At its first instruction a function has no frame yet, so the walk goes past its caller. */
+NTAP_INLINE bool ntap_walk_add_caller(struct ntap_walk *walk, void *registers)
+{
+#ifdef NTAP_ARM64
+	long caller = ntap_context_word(registers, 30), frame = ntap_context_word(registers, 29);
+#else
+	long caller, frame = ntap_context_word(registers, 4);
+
+	if (!ntap_read(&caller, true, ntap_context_word(registers, 19), sizeof(caller)))
+		return false;
+#endif
+	if (!walk->stack.walked || ntap_walk_has_caller(walk, caller, frame))
+		return false;
+	walk->stack.frames[0] = walk->stack.frames[1];
+	walk->stack.frames[1] = caller;
+	return true;
+}
+
 NTAP_INLINE bool ntap_walk_user(struct ntap_walk *walk, const struct ntap_hit *hit)
 {
 	if (!ntap_walk_take(walk, hit, BPF_USER_STACK))
 		return false;
-	ntap_keep_user_frames(walk, 1);
+
+	bool has_grown =
+		hit->site == NTAP_AT_USER_ENTRY && ntap_walk_add_caller(walk, hit->context);
+
+	ntap_keep_user_frames(walk, has_grown ? 0 : 1);
 	return true;
 }
 

@@ -71,6 +71,7 @@ static bool attach(struct session *session, const struct bundle *bundle, struct 
 
 	session->collector =
 		collector_new(object, session->manifest, session->plan, &session->options, error);
+	symbols_foresee(session->output.symbols, session->manifest);
 	return session->collector && globals_share(session->globals, object, error) &&
 	       events_open(&session->events, object, &session->output, error) &&
 	       symbols_watch(session->output.symbols, object, error);

@@ -37,6 +37,19 @@ void symbols_free(struct symbols *symbols)
 	free(symbols);
 }
 
+void symbols_foresee(struct symbols *symbols, const struct manifest *manifest)
+{
+	EACH (function, manifest->functions) {
+		for (size_t i = 0; i < function->code.count; i += INSTRUCTION_WORDS) {
+			const int64_t *words = &function->code.items[i];
+
+			if (words[0] == OP_SYMBOL &&
+			    (words[1] == SYMBOL_USER || words[1] == SYMBOL_USER_LIST))
+				symbols->vm_names_user_addresses = true;
+		}
+	}
+}
+
 static long read_walk_limit(void)
 {
 	struct text setting = { 0 };

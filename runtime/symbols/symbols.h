@@ -13,6 +13,9 @@ struct symbols;
 struct symbols *symbols_new(void);
 void symbols_free(struct symbols *symbols);
 
+/* Called before symbols_watch(), to learn whether the VM's code will name user addresses. */
+void symbols_foresee(struct symbols *symbols, const struct manifest *manifest);
+
 /* Called before the probes are armed. If they take user addresses, it follows processes' maps. */
 bool symbols_watch(struct symbols *symbols, struct object *object, struct error *error);
 

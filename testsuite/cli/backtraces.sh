@@ -13,7 +13,7 @@ build() {
 		#include <unistd.h>
 		#define STEP __attribute__((noipa)) void
 		volatile int sink;
-		STEP leaf(void) { getpid(); sink++; }
+		STEP leaf(void) { sink++; }
 		STEP inner(void) { leaf(); sink++; }
 		STEP outer(void) { inner(); sink++; }
 		STEP twice(void) { leaf(); leaf(); sink++; }
@@ -40,6 +40,19 @@ keep_names() {
 stacks='global seen probe process("./chain").function("leaf") { seen[ubacktrace()]++ }
 	probe end { foreach (chain in seen) print_usyms(chain) }'
 
+test_chain_is_named_after_the_process_has_ended() {
+	local options
+	for options in -O0 -O2 '-O2 -no-pie' '-O2 -static' '-O2 -fcf-protection'; do
+		# shellcheck disable=SC2086
+		build chain $options
+		run ntap -c ./chain -e "$stacks"
+		expect_status 0
+		keep_names
+		sed -i '/^main$/q' stdout # the C library has no frame pointers
+		expect_stdout leaf inner outer main
+	done
+}
+
 test_formats_are_those_of_systemtap() {
 	build chain -no-pie
 	local start size
@@ -58,6 +71,26 @@ test_formats_are_those_of_systemtap() {
 	expect_stdout "leaf|leaf+0x0/$size [$PWD/chain]|$PWD/chain|$start||" '0x10|0x10|<unknown>' \
 		" $start : leaf+0x0/$size [$PWD/chain]" ' 0x10' " $start : leaf+0x0/$size [$PWD/chain]" \
 		'leaf+0x0 [chain]' leaf+0x0 "$start ..."
+}
+
+test_recursion_has_each_frame_once() {
+	build chain
+	run ntap -c './chain dive 3' -e 'probe process("./chain").function("dive") {
+		for (depth = 0; ustack(depth) - ustack(0) < 40; depth++) continue
+		println(depth, " ", usymname(ustack(depth)))
+	}'
+	expect_stdout '1 main' '2 main' '3 main' '4 main'
+}
+
+test_deep_stack_is_whole_or_marked_as_cut() {
+	local script='probe process("./chain").function("dive") { if (!$depth) print("[" . sprint_ubacktrace() . "]\n") }'
+	build chain
+	run ntap -c './chain dive 100' -e "$script"
+	[[ $(grep -c 'dive+' stdout) == 101 ]] || fail "frames are missing"
+	expect_stdout_has main+
+	expect_stdout_lacks truncated
+	run ntap -c './chain dive 200' -e "$script"
+	[[ $(tail -2 stdout) == $'(truncated)\n]' ]] || fail "the cut is not marked"
 }
 
 # Both programs have their functions at the same addresses.
@@ -151,4 +184,19 @@ test_kernel_symbols_are_alike_in_a_probe_and_at_the_end() {
 	[[ $(head -3 stdout) == "$(tail -3 stdout)" ]] || fail "they differ"
 	sed -i -E '4,$d; s|/0x[0-9a-f]+||' stdout
 	expect_stdout '1 vfs_read+0x1 [kernel] kernel 0x10 <unknown>' " $address : vfs_read+0x0 [kernel]" ' 0x10'
+}
+
+test_address_kept_as_a_number_is_named_in_the_target() {
+	needs root uprobes btf
+	echo '__attribute__((noipa)) void take(int (*f)(void)) {} int main(void) { take(main); }' >take.c
+	cc -g -o take take.c
+	run ntap -c ./take -e 'global at probe process.function("take") { at = $f } probe end { println(usymname(at)) }'
+	expect_stdout main
+}
+
+test_addresses_in_one_function_are_one_key() {
+	build chain
+	run ntap -c './chain twice' -e 'global calls probe process("./chain").function("leaf") { calls[usymname(ustack(1))]++ }
+		probe end { foreach (name in calls) println(name, " ", calls[name]) }'
+	expect_stdout 'twice 2'
 }
