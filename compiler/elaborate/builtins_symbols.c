@@ -8,16 +8,6 @@
 #define STACK_TOKEN .size = NTAP_TOKEN_HEAD_BYTES + 2, .flags = BUILTIN_DEFERS | BUILTIN_NEEDS_HIT
 #define LIST_HEAD .size = NTAP_TOKEN_HEAD_BYTES + 1, .flags = BUILTIN_DEFERS
 
-/* Refused, with `c` as the function to use instead. */
-#define NEEDS_LINES(name, result, parameters, instead)                                             \
-	{ name,                                                                                    \
-	  result,                                                                                  \
-	  parameters,                                                                              \
-	  NOT_NATIVE,                                                                              \
-	  FORM_SYMBOL,                                                                             \
-	  .c = (instead),                                                                          \
-	  .flags = BUILTIN_HAS_STATE }
-
 const struct builtin symbol_builtins[] = {
 	/* The number is how many frames are wanted at most, or -1. */
 	{ "@backtrace", 's', "sn", NOT_NATIVE, FORM_SYMBOL, STACK_TOKEN },
@@ -33,13 +23,5 @@ const struct builtin symbol_builtins[] = {
 	{ "@list", 's', "s", SYMBOL_KERNEL_LIST, FORM_SYMBOL, LIST_HEAD },
 	{ "@ulist", 's', "s", SYMBOL_USER_LIST, FORM_SYMBOL, LIST_HEAD },
 
-	NEEDS_LINES("symfileline", 's', "n", "symdata"),
-	NEEDS_LINES("symfile", 's', "n", "modname"),
-	NEEDS_LINES("symline", 's', "n", "symdata"),
-	NEEDS_LINES("usymfileline", 's', "n", "usymdata"),
-	NEEDS_LINES("usymfile", 's', "n", "umodname"),
-	NEEDS_LINES("usymline", 's', "n", "usymdata"),
-	NEEDS_LINES("print_backtrace_fileline", 'v', "", "print_backtrace"),
-	NEEDS_LINES("print_ubacktrace_fileline", 'v', "", "print_ubacktrace"),
 	{ 0 },
 };

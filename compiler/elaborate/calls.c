@@ -4,6 +4,7 @@
 #include "compiler/elaborate/lower.h"
 
 #define WRITES "would change what is traced, and ntap never does"
+#define NEEDS_LINES "needs DWARF's line tables, which a run does not read"
 #define GURU "ntap has no guru mode; system() can run a command"
 
 /* SystemTap's functions that BPF cannot have. A name may have wildcards. */
@@ -16,6 +17,11 @@ static const struct {
 	{ "panic", WRITES, GURU },
 	{ "[mu]delay", WRITES, GURU },
 	{ "printk", "writes to the kernel's log, and ntap never does", "use printf" },
+	{ "sym*line", NEEDS_LINES, "use symdata(); addr2line can turn its result into lines" },
+	{ "usym*line", NEEDS_LINES, "use usymdata(); addr2line can turn its result into lines" },
+	{ "symfile", NEEDS_LINES, "use modname()" },
+	{ "usymfile", NEEDS_LINES, "use umodname()" },
+	{ "print_*backtrace_fileline", NEEDS_LINES, "use print_backtrace() or print_ubacktrace()" },
 	{ "get_cycles", "reads a counter that BPF cannot", "use ktime_get_ns()" },
 };
 

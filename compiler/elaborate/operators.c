@@ -152,7 +152,7 @@ static struct ir_node *lower_constant(struct scope *scope, const struct ast_node
 
 	if (name && !layout) {
 		ERROR(PART(0)->span, "the kernel has no enumerator '%s'", name);
-		HELP("BTF does not have what #define gives; write the number, or @define it");
+		HELP("BTF does not have what #define gives; write the number");
 	}
 	return layout ? MAKE((IR_LAYOUT, .layout = layout)) : NULL;
 }

@@ -226,11 +226,6 @@ static void split_unless_match(struct parser *parser, struct token *token)
 
 static void interpret(struct parser *parser, struct token *token)
 {
-	static const struct flaw constant = {
-		.cause = "@const is embedded C, which cannot run under BPF",
-		.help = "write the number; an enumerator can be named in a 'declare' block",
-	};
-
 	if (expects_component(parser)) {
 		if (parser->previous.kind == T_UNTIL && token->kind == T_NAME &&
 		    same(token->text, "last"))
@@ -245,9 +240,6 @@ static void interpret(struct parser *parser, struct token *token)
 		token->kind = T_LEADING_STEP;
 	} else if (token->kind == T_MATCH || token->kind == T_MISMATCH) {
 		split_unless_match(parser, token);
-	} else if (token->kind == T_OPERATOR && same(token->text, "@const")) {
-		token->kind = T_FLAWED;
-		token->flaw = &constant;
 	}
 }
 

@@ -104,15 +104,6 @@ static void write_user_symbol(const struct call *call)
 	       call->operands[1].text);
 }
 
-static void refuse_lines(struct diagnostics *diagnostics, const struct ir_node *call)
-{
-	report_error(diagnostics, call->span,
-		     "%s() needs DWARF's line tables, which a run does not read",
-		     call->builtin->name);
-	add_help(diagnostics, "use %s(); addr2line can turn its result into lines",
-		 call->builtin->c);
-}
-
 static const struct {
 	const char *name;
 	void (*write)(const struct call *call);
@@ -130,8 +121,6 @@ struct c_value c_symbol_builtin(struct c_writer *writer, const struct ir_node *n
 	struct c_value result = c_temporary(writer, (int)width_of(&node->type));
 	size_t frame_top = writer->frame_top;
 
-	if (node->builtin->c)
-		refuse_lines(writer->file->translator->diagnostics, node);
 	if (result.words)
 		c_line(writer, "ntap_clear(%s, %d);", result.text, result.words);
 	for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
