@@ -51,7 +51,11 @@ static bool attach_event(struct probe *probe, const struct object *object,
 		return false;
 	if (keep(probe, object, bpf_program__attach_perf_event(probe->program, event)))
 		return true;
+
+	int error_number = errno;
+
 	close(event);
+	errno = error_number;
 	return false;
 }
 

@@ -11,16 +11,16 @@
 static void keep_only_probes(int awaited)
 {
 	DIR *descriptors = opendir("/proc/self/fd");
+	int folder = descriptors ? dirfd(descriptors) : -1;
 
-	if (!descriptors)
+	if (folder < 0)
 		_exit(1);
 	for (const struct dirent *entry; (entry = readdir(descriptors));) {
 		int descriptor = (int)strtol(entry->d_name, NULL, 10);
 		char kind[32] = "";
 
-		if (readlinkat(dirfd(descriptors), entry->d_name, kind, sizeof(kind) - 1) > 0 &&
-		    !strstr(kind, "anon_inode:") && descriptor != awaited &&
-		    descriptor != dirfd(descriptors))
+		if (readlinkat(folder, entry->d_name, kind, sizeof(kind) - 1) > 0 &&
+		    !strstr(kind, "anon_inode:") && descriptor != awaited && descriptor != folder)
 			close(descriptor);
 	}
 }

@@ -46,7 +46,8 @@ struct probe_target *targets_add(struct arena *arena, target_list *targets,
 	struct probe_target *target = NULL;
 
 	EACH (known, *targets)
-		if (known->first->kind == place->kind && same(known->first->name, place->name) &&
+		if (known->first->kind == place->kind && known->first->hz == place->hz &&
+		    same(known->first->name, place->name) &&
 		    same(known->first->owner, place->owner))
 			target = known;
 	if (!target) {
@@ -127,7 +128,7 @@ static void survey_symbols(struct probe_target *target, struct arena *arena,
 	while (first && !same(first->name, target->first->name))
 		first = first->next;
 	add_copies(target, arena, symbols, false);
-	if (target->addresses.count) {
+	if (first && target->addresses.count) {
 		if (target->addresses.count > 1 || !same(first->module, target->module))
 			target->no_fentry = "another function has the same name";
 	} else {
