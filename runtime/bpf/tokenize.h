@@ -29,12 +29,10 @@ NTAP_INLINE struct ntap_tokens *ntap_tokens_for(const struct ntap_bench *bench)
 /* Makes `other` a table that says of each byte whether it is a delimiter. */
 NTAP_SHARED int ntap_mark_delimiters(struct ntap_bench *bench, long delimiters)
 {
-	static const u8 none[NTAP_STRING_BYTES] = { 0 };
-
 	if (!bench)
 		return 0;
 	ntap_fetch(bench->in, delimiters);
-	bpf_probe_read_kernel(bench->other, sizeof(none), (long)none);
+	bpf_probe_read_kernel(bench->other, sizeof(bench->other), (long)ntap_zeros);
 #pragma nounroll
 	for (u64 i = 0; i < NTAP_STRING_BYTES; i++) {
 		if (!bench->in[i])

@@ -44,17 +44,43 @@ NTAP_INLINE u64 ntap_so_far(u64 value, int words)
 	return value;
 }
 
+/*
+ * A helper clears and copies the longest strings. Written out, a hundred of them take clang many
+ * seconds, and make a handler longer than a BPF jump can span.
+ */
+enum {
+	NTAP_UNROLLED_WORDS = 16
+};
+
+static const u64 ntap_zeros[2 * NTAP_STRING_WORDS] = { 0 };
+
 #define ntap_clear(string, words)                                                                  \
 	do {                                                                                       \
+		if ((words) > NTAP_UNROLLED_WORDS) {                                               \
+			bpf_probe_read_kernel(string, (words) * 8, (long)ntap_zeros);              \
+			break;                                                                     \
+		}                                                                                  \
 		u64 *to = ntap_afresh(string, words);                                              \
 		NTAP_EACH_WORD(i, words) to[i] = 0;                                                \
 	} while (0)
 
+#define ntap_copy_words(target, source, words)                                                     \
+	do {                                                                                       \
+		if ((words) > NTAP_UNROLLED_WORDS) {                                               \
+			bpf_probe_read_kernel(target, (words) * 8, (long)(source));                \
+			break;                                                                     \
+		}                                                                                  \
+		u64 *to = ntap_afresh(target, words);                                              \
+		const u64 *from = ntap_afresh(source, words);                                      \
+		NTAP_EACH_WORD(i, words) to[i] = from[i];                                          \
+	} while (0)
+
 #define ntap_copy(target, to_words, source, from_words)                                            \
 	do {                                                                                       \
-		u64 *to = ntap_afresh(target, to_words);                                           \
-		const u64 *from = ntap_afresh(source, from_words);                                 \
-		NTAP_EACH_WORD(i, to_words) to[i] = i < (from_words) ? from[i] : 0;                \
+		u64 *copy = ntap_afresh(target, to_words);                                         \
+		ntap_copy_words(copy, source, NTAP_MIN(to_words, from_words));                     \
+		if ((to_words) > (from_words))                                                     \
+			ntap_clear(copy + (from_words), (to_words) - (from_words));                \
 	} while (0)
 
 #define ntap_strings_differ(first, second, words)                                                  \

@@ -12,9 +12,10 @@ test_every_string_function_and_a_hundred_sprintfs_pass_the_verifier() {
 		formats+="if (n != $i) total += strlen(sprintf(\"%d, %s, %#x, %-*s\", $i, string_quoted(s), n, n, @pick(n % 3, \"a\", \"b\", \"c\")))"$'\n'
 	done
 	compile -e 'declare kernel { function vfs_write(void *file, char *buf, u64 count) }
+		global total
 		probe kernel.function("vfs_write") {
 			n = $count
-			if (execname() != "dd" || n != 18) next
+			if (execname() != "dd" || n / 2 != 9) next
 			s = user_string_n($buf, n)
 			'"$formats"'
 			printdln("|", total, substr(s, 5, n - 14), strpos(s, "0x"), isinstr(s, "y"), stringat(s, 1),
