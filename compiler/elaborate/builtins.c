@@ -61,7 +61,7 @@ static const struct builtin builtins[] = {
 	STRINGS("text_strn", 's', "snn", NATIVE_TEXT_STRN),
 	{ "tokenize", 's', "s", NATIVE_TOKENIZE, .form = FORM_BENCH }, /* lowered as the next */
 	{ "tokenize", 's', "ss", NATIVE_TOKENIZE, FORM_BENCH, "ntap_tokenize", .header = "tokenize",
-	  .flags = BUILTIN_HAS_STATE | BUILTIN_TAKES_HIT_NS },
+	  .flags = BUILTIN_HAS_STATE | BUILTIN_TAKES_HIT },
 
 	{ "@pick", 's', "n", NOT_NATIVE, .form = FORM_PICK },
 	{ "@matches", 'n', "ss", NATIVE_MATCHES, .form = FORM_MATCH, .flags = BUILTIN_HAS_STATE },

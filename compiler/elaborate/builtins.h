@@ -14,8 +14,8 @@ enum builtin_flag {
 	BUILTIN_TAKES_TOKENS = 1 << 6, /* its string arguments may be such tokens */
 	BUILTIN_HAS_STATE = 1 << 7,    /* a call matters even if its result does not */
 	BUILTIN_UNSIGNED = 1 << 8,
-	BUILTIN_HAS_RANGE = 1 << 9, /* in BPF a negative result means an argument out of range */
-	BUILTIN_TAKES_HIT_NS = 1 << 10, /* in BPF, after its arguments */
+	BUILTIN_HAS_RANGE = 1 << 9,  /* in BPF a negative result means an argument out of range */
+	BUILTIN_TAKES_HIT = 1 << 10, /* in BPF, after its arguments */
 };
 
 /* How a kernel probe gets the result. */

@@ -70,8 +70,7 @@ static struct c_value call(struct c_writer *writer, const struct ir_node *node,
 	for (size_t i = 0; i < node->children.count; i++)
 		text_printf(&text, "%s%s", i || bench ? ", " : "",
 			    bench ? c_for_bench(writer, operands[i]) : operands[i].text);
-	text_printf(&text, "%s)",
-		    builtin->flags & BUILTIN_TAKES_HIT_NS ? ", ntap_hit_ns(hit)" : "");
+	text_printf(&text, "%s)", builtin->flags & BUILTIN_TAKES_HIT ? ", hit" : "");
 
 	struct c_value result =
 		c_keep(writer, (struct c_value){ text_finish(&text, writer->arena), 0 });

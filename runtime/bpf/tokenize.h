@@ -61,7 +61,8 @@ NTAP_SHARED long ntap_pass_run(struct ntap_bench *bench, struct ntap_tokens *tok
 	return 0;
 }
 
-NTAP_SHARED long ntap_tokenize(struct ntap_bench *bench, long string, long delimiters, long hit_ns)
+NTAP_SHARED long ntap_next_token(struct ntap_bench *bench, long string, long delimiters,
+				 long hit_ns)
 {
 	struct ntap_tokens *tokens = bench ? ntap_tokens_for(bench) : NULL;
 
@@ -81,4 +82,18 @@ NTAP_SHARED long ntap_tokenize(struct ntap_bench *bench, long string, long delim
 	if (tokens->string[ntap_position(tokens->at)])
 		tokens->at++; /* the delimiter that ended it */
 	return 0;
+}
+
+/* As ntap_hit_ns(), but with no branch for the verifier to follow in each turn of a script's loop.
+ */
+NTAP_SHARED u64 ntap_or_now(u64 now_ns)
+{
+	return now_ns ?: bpf_ktime_get_ns();
+}
+
+NTAP_INLINE long ntap_tokenize(struct ntap_bench *bench, long string, long delimiters,
+			       struct ntap_hit *hit)
+{
+	hit->now_ns = ntap_or_now(hit->now_ns);
+	return ntap_next_token(bench, string, delimiters, (long)hit->now_ns);
 }

@@ -134,10 +134,25 @@ NTAP_INLINE long ntap_randint(u64 limit)
 	return limit > NTAP_MAX_RANDOM ? -1 : (long)(bpf_get_prandom_u32() * limit >> 32);
 }
 
+/*
+ * A copy that the verifier knows nothing of. Were a script's variable to size a read or to index a
+ * table itself, all that leads there would be walked again for each value it had been compared
+ * with.
+ */
+NTAP_INLINE u64 ntap_unknown(u64 value)
+{
+	u64 copy;
+
+	bpf_probe_read_kernel(&copy, sizeof(copy), (long)&value);
+	return copy;
+}
+
 /* The verifier must see the bound on the very register that is used. */
 #define ntap_at_most(value, most)                                                                  \
 	({                                                                                         \
 		u64 bounded = (value);                                                             \
+		if (!__builtin_constant_p(bounded))                                                \
+			bounded = ntap_unknown(bounded);                                           \
 		asm volatile("if %0 <= %1 goto +1; %0 = %1" : "+r"(bounded) : "i"(most));          \
 		bounded;                                                                           \
 	})

@@ -8,8 +8,9 @@ write_marker() {
 
 test_every_string_function_and_a_hundred_sprintfs_pass_the_verifier() {
 	local i formats=''
-	for i in {1..100}; do
-		formats+="if (n != $i) total += strlen(sprintf(\"%d, %s, %#x, %-*s\", $i, string_quoted(s), n, n, @pick(n % 3, \"a\", \"b\", \"c\")))"$'\n'
+	for i in {1..50}; do
+		formats+="total += strlen(sprintf(\"%d, %s, %#x, %-*s\", $i, string_quoted(s), n, n, @pick(n % 2, \"a\", \"b\")))"$'\n'
+		formats+="if (n == $i) call = sprintf(\"call$i(%s, %d)\", user_string_n_quoted(\$buf, n - 14), n)"$'\n'
 	done
 	compile -e 'declare kernel { function vfs_write(void *file, char *buf, u64 count) }
 		global total
@@ -18,7 +19,7 @@ test_every_string_function_and_a_hundred_sprintfs_pass_the_verifier() {
 			if (execname() != "dd" || n / 2 != 9) next
 			s = user_string_n($buf, n)
 			'"$formats"'
-			printdln("|", total, substr(s, 5, n - 14), strpos(s, "0x"), isinstr(s, "y"), stringat(s, 1),
+			printdln("|", total, call, substr(s, 5, n - 14), strpos(s, "0x"), isinstr(s, "y"), stringat(s, 1),
 				isdigit(s), strtol(substr(s, 5, 9), 0), text_str(str_replace(s, ",", "<>")))
 			for (word = tokenize(s, " ,\n"); word != ""; word = tokenize(" ,\n")) printf("[%s]", word)
 			line = sprintf("%#c %2b %#.4m %#.*M %05o", 9, 0x4241, $buf, n - 16, $buf, n)
@@ -30,7 +31,7 @@ test_every_string_function_and_a_hundred_sprintfs_pass_the_verifier() {
 	local mechanism
 	for mechanism in fentry kprobe; do
 		try_profile --attach $mechanism -- write_marker
-		expect_stdout '5041|0x1f|5|0|116|0|31|ntap 0x1f<><>\u00e9\n' \
+		expect_stdout '2541|call18("ntap", 18)|0x1f|5|0|116|0|31|ntap 0x1f<><>\u00e9\n' \
 			'[ntap][0x1f][é]\t AB ntap 6e74 00022|\n -l|"ntap"|0x0|43459|-6' 1011100
 	done
 }
