@@ -49,6 +49,7 @@ dist_tapset_DATA = \
 	tapsets/ticks.ntp \
 	tapsets/time.ntp \
 	tapsets/timezone.ntp \
+	tapsets/types.ntpm \
 	tapsets/vfs.ntp
 
 scriptdir = $(pkgdatadir)/scripts

@@ -79,7 +79,7 @@ enum ir_kind {
 	IR_CONTAINS,	/* variable, any_keys: keys... */
 	IR_ARITHMETIC,	/* operation: left, right; a comparison also takes strings */
 	IR_JOIN,	/* left, right */
-	IR_CONDITIONAL, /* condition, then, else; && and || are written with it */
+	IR_CONDITIONAL, /* condition, then, else; as values, && and || are written with it */
 	IR_SEQUENCE,	/* values...; gives the last */
 	IR_CALL,	/* function: arguments... */
 	IR_BUILTIN,	/* builtin, and a stream log's variable: arguments... */

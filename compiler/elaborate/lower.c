@@ -29,12 +29,6 @@ static struct ir_node *lower_children(struct scope *scope, const struct ast_node
 	return with_arguments(scope, node, 0, made);
 }
 
-struct ir_node *lower_optional(struct scope *scope, const struct ast_node *node,
-			       struct ir_node *otherwise)
-{
-	return node ? lower_expression(scope, node) : otherwise;
-}
-
 static struct ir_node *lower_index(struct scope *scope, const struct ast_node *node)
 {
 	const struct ast_node *base = PART(0);
@@ -186,7 +180,7 @@ struct ir_node *lower_expression(struct scope *scope, const struct ast_node *nod
 	case AST_ADDRESS:
 		return lower_address(scope, node);
 	case AST_BLOCK:
-		return lower_children(scope, node, MAKE((IR_BLOCK)));
+		return lower_block(scope, node);
 	case AST_IF:
 		return lower_if(scope, node);
 	case AST_FOR:
@@ -218,7 +212,7 @@ void lower_into(struct scope *scope, struct ir_node *code, const struct ast_node
 
 	diagnostics->trail = trail;
 	for (size_t i = 0; block && i < block->children.count; i++) {
-		add_child(scope, code, lower_expression(scope, block->children.items[i]));
+		add_child(scope, code, lower_statement(scope, block->children.items[i]));
 		last_child(code)->trail = trail;
 	}
 	diagnostics->trail = outer;

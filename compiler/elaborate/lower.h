@@ -25,8 +25,6 @@ struct ast_node *new_syntax(struct scope *scope, struct ast_node made,
 /* lower.c */
 
 void add_child(struct scope *scope, struct ir_node *parent, struct ir_node *child);
-struct ir_node *lower_optional(struct scope *scope, const struct ast_node *node,
-			       struct ir_node *otherwise);
 
 /* lower_variables.c. A *place* is a name, or a node whose children are an array and its keys. */
 
@@ -47,6 +45,9 @@ struct ir_node *lower_update(struct scope *scope, const struct ast_node *node,
 
 /* lower_statements.c */
 
+/* NULL is an empty one. */
+struct ir_node *lower_statement(struct scope *scope, const struct ast_node *node);
+struct ir_node *lower_block(struct scope *scope, const struct ast_node *node);
 struct ir_node *lower_if(struct scope *scope, const struct ast_node *node);
 struct ir_node *lower_for(struct scope *scope, const struct ast_node *node);
 struct ir_node *lower_foreach(struct scope *scope, const struct ast_node *node);

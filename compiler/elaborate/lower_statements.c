@@ -10,23 +10,52 @@ enum {
 	FIRST_KEY
 };
 
+static struct ir_node *lower_optional(struct scope *scope, const struct ast_node *node,
+				      struct ir_node *otherwise)
+{
+	return node ? lower_expression(scope, node) : otherwise;
+}
+
+/* As a statement, `a && f()` or `a ? f() : g()` is an if, and so may call what gives no value. */
+struct ir_node *lower_statement(struct scope *scope, const struct ast_node *node)
+{
+	if (!node)
+		return IR(scope->elaborator->arena, scope->body->code->span, (IR_BLOCK));
+	if (node->kind == AST_CONDITIONAL)
+		return lower_if(scope, node);
+	if (node->kind == AST_AND || node->kind == AST_OR)
+		return lower_if(scope,
+				SYNTAX((AST_IF), PART(0), node->kind == AST_AND ? PART(1) : NULL,
+				       node->kind == AST_OR ? PART(1) : NULL));
+	return lower_expression(scope, node);
+}
+
+struct ir_node *lower_block(struct scope *scope, const struct ast_node *node)
+{
+	struct ir_node *block = MAKE((IR_BLOCK));
+
+	EACH (statement, node->children)
+		add_child(scope, block, lower_statement(scope, statement));
+	return block;
+}
+
 struct ir_node *lower_if(struct scope *scope, const struct ast_node *node)
 {
 	struct ir_node *condition = lower_expression(scope, PART(0));
 
 	if (condition->is_decided)
-		return lower_optional(scope, PART(condition->number ? 1 : 2), MAKE((IR_BLOCK)));
+		return lower_statement(scope, PART(condition->number ? 1 : 2));
 
-	struct ir_node *then = lower_expression(scope, PART(1));
+	struct ir_node *then = lower_statement(scope, PART(1));
 
-	return MAKE((IR_IF), condition, then, lower_optional(scope, PART(2), MAKE((IR_BLOCK))));
+	return MAKE((IR_IF), condition, then, lower_statement(scope, PART(2)));
 }
 
 static struct ir_node *lower_loop_body(struct scope *scope, const struct ast_node *node)
 {
 	scope->loops++;
 
-	struct ir_node *body = lower_expression(scope, node);
+	struct ir_node *body = lower_statement(scope, node);
 
 	scope->loops--;
 	return body;
@@ -34,9 +63,9 @@ static struct ir_node *lower_loop_body(struct scope *scope, const struct ast_nod
 
 struct ir_node *lower_for(struct scope *scope, const struct ast_node *node)
 {
-	struct ir_node *first = lower_optional(scope, PART(0), MAKE((IR_BLOCK)));
+	struct ir_node *first = lower_statement(scope, PART(0));
 	struct ir_node *condition = lower_optional(scope, PART(1), NUMBER(1));
-	struct ir_node *step = lower_optional(scope, PART(2), MAKE((IR_BLOCK)));
+	struct ir_node *step = lower_statement(scope, PART(2));
 
 	return MAKE((IR_BLOCK), first,
 		    MAKE((IR_LOOP), condition, step, lower_loop_body(scope, PART(3))));

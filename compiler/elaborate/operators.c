@@ -92,9 +92,12 @@ static struct ir_node *offset_of(struct scope *scope, struct named_type type,
 				 const struct ast_node *member)
 {
 	struct arena *arena = scope->elaborator->arena;
-	const char *name = constant_string(scope->elaborator, member) ?: "";
+	bool is_bare = member->kind == AST_NAME || member->kind == AST_MEMBER;
+	const char *name = is_bare ? member->text : constant_string(scope->elaborator, member) ?: "";
 	struct ir_node *start =
-		cast(scope, member->span, type, IR(arena, member->span, (IR_NUMBER)));
+		member->kind == AST_MEMBER
+			? offset_of(scope, type, member->children.items[0])
+			: cast(scope, member->span, type, IR(arena, member->span, (IR_NUMBER)));
 
 	return IR(arena, member->span, (IR_MEMBER, .text = name, .wants_address = true), start);
 }
