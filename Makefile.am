@@ -41,6 +41,15 @@ dist_tapset_DATA = \
 	tapsets/stopwatch.ntp \
 	tapsets/strings.ntp \
 	tapsets/symbols.ntp \
+	tapsets/syscalls.ntp \
+	tapsets/syscalls.ntpm \
+	tapsets/syscalls_file.ntp \
+	tapsets/syscalls_network.ntp \
+	tapsets/syscalls_numbers.ntp \
+	tapsets/syscalls_other.ntp \
+	tapsets/syscalls_process.ntp \
+	tapsets/syscalls_text.ntp \
+	tapsets/syscalls_wait.ntp \
 	tapsets/target_set.ntp \
 	tapsets/task.ntp \
 	tapsets/task.ntpm \
