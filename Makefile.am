@@ -63,6 +63,12 @@ dist_tapset_DATA = \
 
 scriptdir = $(pkgdatadir)/scripts
 dist_script_DATA = \
+	scripts/io_bandwidth.ntp \
+	scripts/io_sizes.ntp \
+	scripts/latency_kernel.ntp \
+	scripts/latency_library.ntp \
+	scripts/latency_module.ntp \
+	scripts/latency_program.ntp \
 	scripts/nvme_tcp_stages.ntp
 
 # In a build tree ntap finds these beside itself.

@@ -51,8 +51,17 @@ libcompiler_a_SOURCES = \
 	compiler/elaborate/routes.h \
 	compiler/elaborate/sharing.c \
 	compiler/elaborate/statistics.c \
+	compiler/guide/comments.c \
 	compiler/guide/guide.h \
+	compiler/guide/listing.c \
+	compiler/guide/pipelines.c \
+	compiler/guide/points.c \
+	compiler/guide/reference.c \
 	compiler/guide/scripts.c \
+	compiler/guide/skeleton.c \
+	compiler/guide/structs.c \
+	compiler/guide/survey.h \
+	compiler/guide/variables.c \
 	compiler/home.c compiler/home.h \
 	compiler/parse/arguments.c \
 	compiler/parse/ast.c compiler/parse/ast.h \

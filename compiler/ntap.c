@@ -8,7 +8,9 @@ static const struct subcommand {
 	const char *word;
 	bool (*run)(struct arena *arena, int argc, char **argv, struct error *error);
 } subcommands[] = {
+	{ "new", command_new },
 	{ "scripts", command_scripts },
+{ "tapsets", command_tapsets },
 };
 
 /* A script of the same name wins, so that a new subcommand never changes what a command did. */

@@ -1,12 +1,12 @@
 #include "compiler/passes.h"
 
-#include "compiler/elaborate/elaborate.h"
+#include "compiler/elaborate/elaborator.h"
 #include "compiler/parse/target.h"
 #include "compiler/types/release.h"
 #include "runtime/base/clock.h"
 #include "runtime/vm/globals.h"
 
-static bool parse(struct build *build, struct error *error)
+bool build_parse(struct build *build, struct error *error)
 {
 	struct parse_input input = { build->script, build->run->arguments,
 				     build->options->tapset_folders, build->options->kernel };
@@ -38,12 +38,17 @@ static bool open_kernel(const char *kernel, struct elaboration_input *input, str
 		       "-r takes an installed kernel's release, or a copy of " RUNNING_BTF_DIRECTORY);
 }
 
-static bool elaborate_script(struct build *build, struct error *error)
+static struct elaboration_input input_of(const struct build *build)
 {
-	struct elaboration_input input = { build->files, build->run->arguments,
+	return (struct elaboration_input){ build->files, build->run->arguments,
 					   .default_program = build->options->default_program,
 					   .array_entries = build->options->array_entries,
 					   .keeps_fields = build->options->keeps_fields };
+}
+
+static bool elaborate_script(struct build *build, struct error *error)
+{
+	struct elaboration_input input = input_of(build);
 
 	if (open_kernel(build->options->kernel, &input, error))
 		build->program = elaborate(build->arena, &input, &build->diagnostics);
@@ -96,7 +101,7 @@ bool build_script(struct build *build, struct error *error)
 		bool (*run)(struct build *build, struct error *error);
 		const char *what;
 	} passes[] = {
-		[PASS_PARSE] = { parse, "parsed the script and the tapsets" },
+		[PASS_PARSE] = { build_parse, "parsed the script and the tapsets" },
 		[PASS_ELABORATE] = { elaborate_script, "resolved probe points and types" },
 		[PASS_TRANSLATE] = { translate_program, "translated to BPF C and bytecode" },
 		[PASS_COMPILE] = { compile_translation, "compiled the bundle" },
@@ -114,6 +119,27 @@ bool build_script(struct build *build, struct error *error)
 			      start_ns);
 	}
 	return true;
+}
+
+bool build_inspect(struct build *build, inspector *inspect, void *context, struct error *error)
+{
+	if (!build_parse(build, error))
+		return false;
+
+	struct elaboration_input input = input_of(build);
+	bool ok = open_kernel(build->options->kernel, &input, error);
+
+	input.lists_points = true;
+	if (ok) {
+		struct elaborator *elaborator =
+			new_elaborator(build->arena, &input, &build->diagnostics);
+
+		ok = !build->diagnostics.errors && inspect(elaborator, context, error);
+		EACH (file, elaborator->user_files)
+			user_file_close(file);
+	}
+	kernel_types_free(input.btf);
+	return ok;
 }
 
 void build_show(const struct build *build, enum pass pass, struct text *out)

@@ -20,7 +20,7 @@ struct build_options {
 	const char *default_program;
 	int64_t array_entries; /* for arrays with no size; 0 for the default */
 	bool presets;	       /* -G and the arguments become the bundle's defaults */
-	bool keeps_fields; /* pipelines store every field, for a recording */
+	bool keeps_fields;     /* pipelines store every field, for a recording */
 	struct compile_options compile;
 };
 
@@ -40,6 +40,15 @@ struct build {
 
 /* A mistake in the script is reported through the diagnostics, and leaves `error` empty. */
 bool build_script(struct build *build, struct error *error);
+
+/* Pass 1 alone. */
+bool build_parse(struct build *build, struct error *error);
+
+struct elaborator;
+typedef bool inspector(struct elaborator *elaborator, void *context, struct error *error);
+
+/* Parses, and then lends `inspect` an elaborator in place of running pass 2. */
+bool build_inspect(struct build *build, inspector *inspect, void *context, struct error *error);
 
 /* Appends what the pass made, as -p shows it. */
 void build_show(const struct build *build, enum pass pass, struct text *out);

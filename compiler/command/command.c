@@ -9,7 +9,11 @@ static const char usage[] =
 	"Usage: ntap [OPTIONS] SCRIPT [ARGS]       a .ntp or .stp file, or a shipped script\n"
 	"       ntap [OPTIONS] -e 'TEXT' [ARGS]\n"
 	"       ntap [OPTIONS] - [ARGS]            from standard input\n"
+	"       ntap -l POINT                      list what a probe point stands for\n"
+	"       ntap -L POINT | 'struct NAME'      the same with variables; or a struct's members\n"
+	"       ntap new [-o FILE] POINT...        write a script, or a pipeline, to start from\n"
 	"       ntap scripts                       list the shipped scripts\n"
+	"       ntap tapsets                       describe what the tapsets offer\n"
 	"Shows where the time of each I/O goes. Try: sudo ntap nvme_tcp_stages.ntp\n"
 	"\n"
 	"Compiling:\n"
@@ -24,7 +28,7 @@ static const char usage[] =
 	"  -D MAXMAPENTRIES=N   the size of arrays that are declared with none\n"
 	"  --no-cache           neither read nor write the compile cache\n";
 
-static const char letters[] = "e:I:p:m:r:kw"
+static const char letters[] = "e:I:l:L:p:m:r:kw"
 			      "D:d:s:bgtu";
 
 static const struct option long_options[] = {
@@ -51,6 +55,14 @@ static bool take_option(void *context, int option, const char *value, struct err
 		break;
 	case 'I':
 		PUSH(command->arena, command->build.tapset_folders, value);
+		break;
+	case 'l':
+	case 'L':
+		if (command->listed)
+			return fail_usage(
+				error, "-l or -L can be given only once; join points with commas");
+		command->listed = value;
+		command->lists_details = option == 'L';
 		break;
 	case 'p':
 		if (value[0] < '0' + PASS_PARSE || value[0] > '0' + PASS_RUN || value[1])

@@ -9,6 +9,8 @@ struct command {
 	struct build_options build;
 	const char *text;	 /* of -e */
 	const char *bundle_name; /* of -m */
+	const char *listed;	 /* of -l or -L */
+	bool lists_details;
 	bool keeps_files;
 	bool is_quiet;
 	name_list notices; /* about options that have no effect; held back, since -w may follow */
@@ -45,4 +47,7 @@ bool command_default(struct arena *arena, int argc, char **argv, struct error *e
 
 /* guidance.c */
 
+command_action show_listing;
+bool command_new(struct arena *arena, int argc, char **argv, struct error *error);
 bool command_scripts(struct arena *arena, int argc, char **argv, struct error *error);
+bool command_tapsets(struct arena *arena, int argc, char **argv, struct error *error);

@@ -1,15 +1,33 @@
-/* The subcommands that help with writing a script. */
+/* What helps with writing a script: -l, -L, and the subcommands new, scripts and tapsets. */
+#include <errno.h>
+
 #include "compiler/command/command.h"
 #include "compiler/guide/guide.h"
 #include "compiler/home.h"
 #include "runtime/base/file.h"
 
-/* Frees the text. */
-static bool show(const struct command *command, struct text *text, bool ok, struct error *error)
+/* Frees the text, whether or not it `is_made`. */
+static bool show(const struct command *command, struct text *text, bool is_made,
+		 struct error *error)
 {
-	ok = ok && file_write(command->run.output_path, text_string(text), text->length, error);
+	bool ok = is_made &&
+		  file_write(command->run.output_path, text_string(text), text->length, error);
+
 	text_free(text);
 	return ok;
+}
+
+bool show_listing(struct command *command, struct error *error)
+{
+	struct build build = new_build(command, NULL);
+	struct text out = { 0 };
+
+	if (command->text)
+		return fail_usage(error,
+				  "-l and -L take a probe point in place of a script, so not -e");
+	return show(command, &out,
+		    write_listing(&build, command->listed, command->lists_details, &out, error),
+		    error);
 }
 
 static bool show_scripts(struct command *command, struct error *error)
@@ -26,4 +44,55 @@ static bool show_scripts(struct command *command, struct error *error)
 bool command_scripts(struct arena *arena, int argc, char **argv, struct error *error)
 {
 	return with_command(arena, argc, argv, show_scripts, error);
+}
+
+static bool create_empty(const char *path, struct error *error)
+{
+	FILE *file = fopen(path, "wxe");
+
+	if (file)
+		return fclose(file) == 0 ||
+		       fail(error, "cannot write %s: %s", path, strerror(errno));
+	if (errno != EEXIST)
+		return fail(error, "cannot write %s: %s", path, strerror(errno));
+	fail(error, "%s exists, and 'ntap new' overwrites nothing", path);
+	return with_help(error, "remove it, or choose another name");
+}
+
+static bool show_skeleton(struct command *command, struct error *error)
+{
+	const char *path = command->run.output_path;
+	name_list points = command->run.arguments;
+	struct build build = new_build(command, NULL);
+	struct text out = { 0 };
+
+	if (!points.count) {
+		fail_usage(error, "'ntap new' needs a probe point, or several for a pipeline");
+		return with_help(error, "try: ntap new 'kernel.function(\"vfs_read\")'");
+	}
+	command->run.arguments.count = 0;
+	return show(command, &out,
+		    write_skeleton(&build, points, path ?: "new.ntp", &out, error) &&
+			    (!path || create_empty(path, error)),
+		    error);
+}
+
+bool command_new(struct arena *arena, int argc, char **argv, struct error *error)
+{
+	return with_command(arena, argc, argv, show_skeleton, error);
+}
+
+static bool show_reference(struct command *command, struct error *error)
+{
+	struct build build = new_build(command, NULL);
+	struct text out = { 0 };
+
+	if (command->run.arguments.count)
+		return fail_usage(error, "'ntap tapsets' takes no arguments; name a folder with -I");
+	return show(command, &out, write_reference(&build, &out, error), error);
+}
+
+bool command_tapsets(struct arena *arena, int argc, char **argv, struct error *error)
+{
+	return with_command(arena, argc, argv, show_reference, error);
 }

@@ -123,7 +123,12 @@ static bool compile_and_run(struct command *command, struct error *error)
 	return ok;
 }
 
+static bool list_or_run(struct command *command, struct error *error)
+{
+	return (command->listed ? show_listing : compile_and_run)(command, error);
+}
+
 bool command_default(struct arena *arena, int argc, char **argv, struct error *error)
 {
-	return with_command(arena, argc, argv, compile_and_run, error);
+	return with_command(arena, argc, argv, list_or_run, error);
 }

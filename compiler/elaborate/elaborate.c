@@ -118,25 +118,31 @@ static void run_steps(struct elaborator *elaborator, const struct ast_file *scri
 	check_not_idle(elaborator, script);
 }
 
+struct elaborator *new_elaborator(struct arena *arena, const struct elaboration_input *input,
+				  struct diagnostics *diagnostics)
+{
+	const char *title = source_title(input->files.items[0]->source);
+	struct elaborator *elaborator =
+		NEW(arena, struct elaborator, .arena = arena, .input = input,
+		    .diagnostics = diagnostics,
+		    .program = NEW(arena, struct ir_program, .script = title),
+		    .kernel = { arena, input->btf, .btf_directory = input->btf_directory });
+
+	EACH (file, input->files) {
+		add_definitions(elaborator, file);
+		gather_declarations(elaborator, file);
+	}
+	return elaborator;
+}
+
 struct ir_program *elaborate(struct arena *arena, const struct elaboration_input *input,
 			     struct diagnostics *diagnostics)
 {
-	const struct ast_file *script = input->files.items[0];
-	struct elaborator elaborator = {
-		.arena = arena,
-		.input = input,
-		.diagnostics = diagnostics,
-		.program = NEW(arena, struct ir_program, .script = source_title(script->source)),
-		.kernel = { arena, input->btf, .btf_directory = input->btf_directory },
-	};
+	struct elaborator *elaborator = new_elaborator(arena, input, diagnostics);
 
-	EACH (file, input->files) {
-		add_definitions(&elaborator, file);
-		gather_declarations(&elaborator, file);
-	}
 	if (!diagnostics->errors)
-		run_steps(&elaborator, script);
-	EACH (file, elaborator.user_files)
+		run_steps(elaborator, input->files.items[0]);
+	EACH (file, elaborator->user_files)
 		user_file_close(file);
-	return diagnostics->errors ? NULL : elaborator.program;
+	return diagnostics->errors ? NULL : elaborator->program;
 }

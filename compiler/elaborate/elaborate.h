@@ -23,3 +23,7 @@ struct elaboration_input {
 /* Returns NULL after reporting errors. The result needs only the arena. */
 struct ir_program *elaborate(struct arena *arena, const struct elaboration_input *input,
 			     struct diagnostics *diagnostics);
+
+/* It knows every file's definitions, and has lowered nothing. The caller closes its user_files. */
+struct elaborator *new_elaborator(struct arena *arena, const struct elaboration_input *input,
+				  struct diagnostics *diagnostics);

@@ -1,58 +1,48 @@
+/* The list of shipped scripts. */
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 
-#include "compiler/guide/guide.h"
+#include "compiler/guide/survey.h"
 
-static int is_script(const struct dirent *entry)
-{
-	return fnmatch("*.ntp", entry->d_name, FNM_PERIOD) == 0;
-}
-
-static bool find_scripts(struct arena *arena, const char *folder, name_list *names,
-			 struct error *error)
+bool find_files(struct arena *arena, const char *folder, const char *pattern, name_list *paths,
+		struct error *error)
 {
 	struct dirent **entries;
-	int count = scandir(folder, &entries, is_script, alphasort);
+	int count = scandir(folder, &entries, NULL, alphasort);
 
 	if (count < 0)
-		return fail(error, "cannot read the scripts in %s: %s", folder, strerror(errno));
+		return fail(error, "cannot read the folder %s: %s", folder, strerror(errno));
 	for (int i = 0; i < count; i++) {
-		PUSH(arena, *names, arena_strdup(arena, entries[i]->d_name));
+		if (fnmatch(pattern, entries[i]->d_name, FNM_PERIOD | FNM_EXTMATCH) == 0)
+			PUSH(arena, *paths,
+			     arena_printf(arena, "%s/%s", folder, entries[i]->d_name));
 		free(entries[i]);
 	}
 	free(entries);
 	return true;
 }
 
-static const char *summary(struct arena *arena, const char *text)
-{
-	if (strncmp(text, "#!", 2) == 0)
-		text = strchrnul(text, '\n');
-	text += strspn(text, "\n");
-	if (text[0] != '#')
-		return "";
-	text += strspn(text, "# ");
-	return arena_strndup(arena, text, strcspn(text, "\n"));
-}
-
 bool list_scripts(struct arena *arena, const char *folder, struct text *out, struct error *error)
 {
-	name_list names = { 0 };
-	int width = 0;
+	name_list paths = { 0 };
+	size_t width = 0;
 
-	if (!find_scripts(arena, folder, &names, error))
+	if (!find_files(arena, folder, "*.ntp", &paths, error))
 		return false;
-	EACH (name, names)
-		width = (int)strlen(name) > width ? (int)strlen(name) : width;
-	EACH (name, names) {
-		const struct source *script =
-			source_read(arena, arena_printf(arena, "%s/%s", folder, name), error);
+	EACH (path, paths)
+		width = strlen(basename(path)) > width ? strlen(basename(path)) : width;
+	EACH (path, paths) {
+		const struct source *script = source_read(arena, path, error);
 
 		if (!script)
 			return false;
-		text_printf(out, "%-*s  %s\n", width, name, summary(arena, script->text));
+
+		name_list comment = opening_comment(arena, script);
+
+		text_printf(out, "%-*s  %s\n", (int)width, basename(path),
+			    comment.count ? comment.items[0] : "");
 	}
 	text_printf(out, "\nEach begins with how to use it. They are in %s\n", folder);
 	return true;
