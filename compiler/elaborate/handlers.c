@@ -1,5 +1,6 @@
 /* Puts a handler's code together: conditions, the aliases' prologues, the probe's own, epilogues.
  */
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "compiler/elaborate/lower.h"
@@ -22,7 +23,7 @@ struct ir_handler *new_handler(struct elaborator *elaborator, enum handler_kind 
 	return handler;
 }
 
-static void lower_prologues(struct scope *scope, struct ir_node *code, const struct route *route)
+static void lower_conditions(struct scope *scope, struct ir_node *code, const struct route *route)
 {
 	for (const struct route *step = route; step; step = step->outer) {
 		const struct ast_node *node = step->condition;
@@ -33,9 +34,69 @@ static void lower_prologues(struct scope *scope, struct ir_node *code, const str
 							      SYNTAX((AST_NEXT)))),
 				   step->outer->trail);
 	}
+}
+
+static void lower_alias_bodies(struct scope *scope, struct ir_node *code, const struct route *route)
+{
 	for (; route; route = route->outer)
 		if (route->alias)
 			lower_into(scope, code, route->alias->probe.body, route->trail);
+}
+
+static void lower_prologues(struct scope *scope, struct ir_node *code, const struct route *route)
+{
+	lower_conditions(scope, code, route);
+	lower_alias_bodies(scope, code, route);
+}
+
+/* A route begins at the point itself, and its innermost alias comes next. */
+static const struct ast_node *last_of_inner_alias(const struct route *route)
+{
+	const struct ast_node *body = route->outer->alias ? route->outer->alias->probe.body : NULL;
+
+	return body && body->children.count ? body->children.items[body->children.count - 1] : NULL;
+}
+
+static void lower_before_shared(struct scope *scope, struct ir_node *code,
+				const struct route *route)
+{
+	struct ast_node body = *route->outer->alias->probe.body;
+
+	body.children.count--;
+	lower_conditions(scope, code, route);
+	lower_into(scope, code, &body, route->outer->trail);
+}
+
+static void lower_after_shared(struct scope *scope, struct ir_node *code, const struct route *route)
+{
+	lower_alias_bodies(scope, code, route->outer->outer);
+}
+
+/* The same code, and with no $parameter that only some system calls have. */
+static bool serves_both(const struct ast_node *a, const struct ast_node *b)
+{
+	if (!a || !b)
+		return a == b;
+	if (a->kind != b->kind || a->operation != b->operation || a->number != b->number ||
+	    !same(a->text ?: "", b->text ?: "") || a->children.count != b->children.count)
+		return false;
+	EACH (below, a->children)
+		if (!serves_both(below, b->children.items[below_index]))
+			return false;
+	return a->kind != AST_CONTEXT || same(a->text, "return") || same(a->text, "syscall_nr") ||
+	       fnmatch("arg[1-6]", a->text, 0) == 0;
+}
+
+/* The statement that ends the aliases of all the site's system calls, if there is one. */
+static const struct ast_node *shared_ending(const struct ir_site *site)
+{
+	const struct ast_node *ending =
+		last_of_inner_alias(site->syscalls.items[0]->handler->route);
+
+	EACH (syscall, site->syscalls)
+		if (!serves_both(ending, last_of_inner_alias(syscall->handler->route)))
+			return NULL;
+	return ending;
 }
 
 static void lower_epilogues(struct scope *scope, struct ir_node *code, const struct route *route)
@@ -54,7 +115,7 @@ static void lower_for_each_syscall(struct scope *scope, const struct ast_node *n
 {
 	struct arena *arena = scope->elaborator->arena;
 	ir_list branches = { 0 };
-	bool is_empty = lower == lower_epilogues;
+	bool is_empty = lower == lower_epilogues || lower == lower_after_shared;
 
 	EACH (syscall, scope->site->syscalls) {
 		struct scope one = *scope;
@@ -66,6 +127,18 @@ static void lower_for_each_syscall(struct scope *scope, const struct ast_node *n
 	}
 	if (!is_empty)
 		add_child(scope, scope->body->code, dispatch_syscall(scope, node, branches));
+}
+
+/* Hundreds of copies of what all the aliases end with would be more than BPF can hold. */
+static void lower_syscall_prologues(struct scope *scope, const struct ast_node *node)
+{
+	const struct ast_node *ending = shared_ending(scope->site);
+
+	lower_for_each_syscall(scope, node, ending ? lower_before_shared : lower_prologues);
+	if (!ending)
+		return;
+	lower_into(scope, scope->body->code, SYNTAX((AST_BLOCK), ending), NULL);
+	lower_for_each_syscall(scope, node, lower_after_shared);
 }
 
 static void insert(struct scope *scope, size_t index, struct ir_node *statement)
@@ -104,7 +177,7 @@ void lower_handler(struct elaborator *elaborator, struct ir_handler *handler,
 	if (syscalls == 1)
 		add_child(scope, code, dispatch_syscall(scope, node, (ir_list){ 0 }));
 	if (syscalls > 1)
-		lower_for_each_syscall(scope, node, lower_prologues);
+		lower_syscall_prologues(scope, node);
 	else
 		lower_prologues(scope, code, handler->route);
 	lower_into(scope, code, text->body, NULL);

@@ -40,6 +40,9 @@ size_t c_open_loop(struct c_writer *writer)
 
 	c_line(writer, "_Pragma(\"nounroll\")");
 	c_open(writer, "for (long turn_%zu = 0;; turn_%zu++)", loop, loop);
+
+	/* Else clang hoists every string's address out of the loop, and they overflow the stack. */
+	c_line(writer, "frame = (u64 *)ntap_opaque((long)frame);");
 	return loop;
 }
 

@@ -74,6 +74,11 @@ void losses_take(const struct plan *plan, struct probes *probes, struct output *
 		"Those hits interrupted another, and its handlers did not see them."
 	};
 
+	static const struct fault crowded = {
+		"missed_hits", "The kernel skipped a return",
+		"A kprobe follows few calls at once, and none that interrupts another; try --attach fentry."
+	};
+
 	EACH (message, plan->missing_hooks)
 		PUSH(arena, report->losses,
 		     NEW(arena, struct report_loss, "missing_hook", 1, message));
@@ -90,11 +95,13 @@ void losses_take(const struct plan *plan, struct probes *probes, struct output *
 			output_fail(output, (int64_t)place_index, fault->what);
 	}
 	for (size_t i = 0; i < probes->count; i++) {
-		uint64_t count = probe_take_misses(&probes->each[i]);
+		struct probe *probe = &probes->each[i];
+		uint64_t count = probe_take_misses(probe);
+		const struct fault *fault = probe->is_kprobe && probe->site->is_return ? &crowded
+					    : output->manifest->pipelines.count	       ? &missed
+										       : &unseen;
 
-		if (count && misses_may_matter(output->manifest, probes->each[i].site, report))
-			add_loss(arena, report,
-				 output->manifest->pipelines.count ? &missed : &unseen, count,
-				 probes->each[i].site->name);
+		if (count && misses_may_matter(output->manifest, probe->site, report))
+			add_loss(arena, report, fault, count, probe->site->name);
 	}
 }

@@ -138,6 +138,8 @@ static void draw(struct vm *vm, const struct manifest_histogram *histogram, cons
 		fwrite(chart.bytes, 1, chart.length, vm->output->file);
 		vm_push_number(vm, 0);
 	} else {
+		if (chart.length >= NTAP_STRING_BYTES)
+			notice("warning: a histogram was cut to fit a string; print() shows all of it");
 		vm_push_string(vm, chart.bytes, chart.length);
 	}
 	text_free(&chart);
