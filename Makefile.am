@@ -55,6 +55,8 @@ dist_tapset_DATA = \
 	tapsets/task.ntpm \
 	tapsets/task_usage.ntp \
 	tapsets/tcp.ntp \
+	tapsets/this.ntp \
+	tapsets/this.ntpm \
 	tapsets/ticks.ntp \
 	tapsets/time.ntp \
 	tapsets/timezone.ntp \
