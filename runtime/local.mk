@@ -12,6 +12,7 @@ libruntime_a_SOURCES = \
 	runtime/bundle/check.c \
 	runtime/bundle/manifest.c runtime/bundle/manifest.h \
 	runtime/bundle/natives.h \
+	runtime/commands/commands.h \
 	runtime/kernel/access.c runtime/kernel/access.h \
 	runtime/kernel/kallsyms.c runtime/kernel/kallsyms.h \
 	runtime/kernel/running.c runtime/kernel/running.h \
@@ -34,6 +35,9 @@ libruntime_a_SOURCES = \
 	runtime/profile/flights.c runtime/profile/flights.h \
 	runtime/profile/groups.c runtime/profile/groups.h \
 	runtime/profile/stream.h \
+	runtime/record/reader.h \
+	runtime/record/recording.h \
+	runtime/record/writer.h \
 	runtime/report/csv.c \
 	runtime/report/escape.c runtime/report/escape.h \
 	runtime/report/figures.c runtime/report/figures.h \

@@ -1,0 +1,35 @@
+/*
+ * Writes a recording. It needs no kernel, so tests can make one up. What has been flushed can be
+ * read whatever becomes of the writer. After a failure nothing more is written, and the next
+ * writer_flush() or writer_close() tells.
+ */
+#pragma once
+
+#include "runtime/record/recording.h"
+
+struct writer;
+
+/* Whether writer_open() would refuse the path, so that a command can say so before it works. */
+bool writer_may_open(const char *path, bool overwrites, struct error *error);
+
+/* The recording's manifest must outlive the writer. A failure leaves no new file. */
+struct writer *writer_open(const char *path, bool overwrites, const struct recording *recording,
+			   struct error *error);
+
+/* Its texts are copied. One whose stamps break the rules of flight.h is counted as lost. */
+void writer_add_flight(struct writer *writer, const struct flight *flight);
+
+/* Adds the totals of the time since the last call, after all flights so far. */
+void writer_add_totals(struct writer *writer, const struct recorded_totals *totals);
+
+bool writer_flush(struct writer *writer, struct error *error);
+
+/* Those that have reached the file. */
+uint64_t writer_flights(const struct writer *writer);
+uint64_t writer_bytes(const struct writer *writer);
+
+/* Marks the recording as whole, and frees the writer in any case. */
+bool writer_close(struct writer *writer, struct error *error);
+
+/* Frees a writer, or NULL, and leaves its recording unfinished. */
+void writer_abandon(struct writer *writer);
