@@ -36,6 +36,17 @@ static void gather(struct arena *arena, const struct ir_choice *choice, handler_
 		gather(arena, point, handlers);
 }
 
+/* An alias may stand for `never` only so that scripts from other machines still compile. */
+static handler_list those_that_fire(struct arena *arena, handler_list handlers)
+{
+	handler_list firing = { 0 };
+
+	EACH (handler, handlers)
+		if (handler->kind != HANDLER_NEVER)
+			PUSH(arena, firing, handler);
+	return firing.count ? firing : handlers;
+}
+
 /* All of an alias's alternatives are kept, since a variable is of use only if each has it. */
 handler_list resolve_points(struct elaborator *elaborator, ast_point_list points)
 {
@@ -53,5 +64,5 @@ handler_list resolve_points(struct elaborator *elaborator, ast_point_list points
 	}
 	if (!handlers.count)
 		report_error(elaborator->diagnostics, root->span, "no probe point matches this");
-	return handlers;
+	return those_that_fire(elaborator->arena, handlers);
 }

@@ -4,8 +4,9 @@
 #include "compiler/guide/survey.h"
 
 enum {
-	MAX_SHOWN = 12,	     /* variables */
+	MAX_SHOWN = 6,	     /* variables */
 	MAX_STAGE_NAME = 48, /* leaves room for a number */
+	COMMENT_COLUMNS = 80,
 };
 
 struct stop {
@@ -48,12 +49,26 @@ static void write_usage(const struct skeleton *skeleton)
 	text_printf(skeleton->out, "\n\n");
 }
 
-static void write_variables(const struct skeleton *skeleton, const struct stop *stop)
+static void write_variables(const struct skeleton *skeleton, const struct stop *stop,
+			    const char *indent)
 {
-	EACH (variable, stop->variables)
-		text_printf(skeleton->out, "%s\t#   %s:%s\n",
-			    variable_index ? "" : "\t# A handler here can read:\n", variable.name,
-			    variable_type_text(skeleton->arena, variable));
+	struct text *out = skeleton->out;
+	size_t line_start = out->length;
+
+	if (!stop->variables.count)
+		return;
+	text_printf(out, "%s# It can read", indent);
+	EACH (variable, stop->variables) {
+		const char *type = variable_type_text(skeleton->arena, variable);
+
+		if (out->length - line_start + strlen(variable.name) + strlen(type) >
+		    COMMENT_COLUMNS) {
+			line_start = out->length;
+			text_printf(out, "\n%s#", indent);
+		}
+		text_printf(out, " %s:%s%s", variable.name, type,
+			    variable_index + 1 < stop->variables.count ? "," : ".\n");
+	}
 }
 
 /* One point */
@@ -108,11 +123,9 @@ static void write_probe(const struct skeleton *skeleton, const struct stop *stop
 		    "\n"
 		    "probe %s {\n",
 		    stop->point);
-	write_variables(skeleton, stop);
-	text_printf(out,
-		    "%s\t# To pass over some hits, write here: if (CONDITION) next\n"
-		    "\tif (++seen <= to_show)\n",
-		    stop->variables.count ? "\n" : "");
+	write_variables(skeleton, stop, "\t");
+	text_printf(out, "\t# To pass over some hits, write here: if (CONDITION) next\n"
+			 "\tif (++seen <= to_show)\n");
 	write_print(skeleton, stop);
 	text_printf(out,
 		    "\n"
@@ -209,12 +222,8 @@ static const char *stage_name(struct arena *arena, const struct stop *stop, name
 static void write_mark(const struct skeleton *skeleton, const char *words, const struct stop *stop,
 		       bool has_key)
 {
-	offered_list variables = stop->variables;
-
 	text_printf(skeleton->out, "\t%s %s {\n", words, stop->point);
-	EACH (variable, variables)
-		text_printf(skeleton->out, "%s%s%s", variable_index ? ", " : "\t\t# It can read ",
-			    variable.name, variable_index + 1 == variables.count ? ".\n" : "");
+	write_variables(skeleton, stop, "\t\t");
 	text_printf(skeleton->out, "\t\tkey = %s\n", has_key ? stop->key : "tid()");
 }
 

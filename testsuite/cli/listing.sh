@@ -59,6 +59,7 @@ write_kitchen() {
 
 		probe kitchen.gone = process("./oven_O0").function("no_such") { }
 		probe _kitchen.own = begin { }
+		probe kitchen.idle = never { }
 
 		# Twice as much.
 		function double:long(n:long) { return 2 * n }
@@ -191,7 +192,7 @@ test_skeletons_of_kernel_points_compile() {
 	grep -q 'key = $req' by_type.ntp
 	ntap new 'kernel.function("vfs_read")'{,.return} >call.ntp
 	grep -q 'key = tid()' call.ntp
-	ntap new nvme_tcp_host.setup >alias.ntp
+	ntap new syscall.openat >alias.ntp
 	ntap new 'timer.s(1)' >timer.ntp
 	for script in *.ntp; do
 		ntap -p4 "$script"

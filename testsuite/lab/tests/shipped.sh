@@ -1,12 +1,18 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2016 # The $ in scripts is ntap's, and in awk's programs awk's.
-# The shipped scripts that probe the kernel, against known numbers of I/Os.
+# The shipped scripts that probe the kernel, against known numbers of I/Os; and a skeleton and
+# the manual's examples, where they need this kernel.
 
 : "${disk=}"
 
+# shellcheck source=testsuite/lib/examples.sh
+source "${BASH_SOURCE[0]%/*}/../../lib/examples.sh"
+
+# copy_btf [MODULE]
 copy_btf() {
-	mkdir btf
-	(cd /sys/kernel/btf && cp vmlinux nvme_core "$OLDPWD/btf")
+	mkdir -p btf
+	[[ -z ${1-} ]] || modprobe "$1"
+	(cd /sys/kernel/btf && cp vmlinux "$@" "$OLDPWD/btf")
 }
 
 # 200 reads of 4 KiB, four at a time.
@@ -35,7 +41,7 @@ holds() {
 test_function_latency() {
 	local mechanism
 	connect -d 5
-	in_guest copy_btf
+	in_guest copy_btf nvme_core
 	compile -r btf latency_kernel.ntp blkdev_read_iter
 	try_profile -- read_together
 	holds '$1 == "blkdev_read_iter" && NF == 5 { ok = $2 == 200 && $3 >= 5000000 && $4 >= 5000000 }'
@@ -78,4 +84,22 @@ test_sizes_and_bandwidth() {
 	holds '$2 == "'"$path"'" { lines[$3]++; count[$3] += $4; bytes[$3] += $5 }
 		END { ok = lines["read"] > 1 && count["read"] == 210 && bytes["read"] == 1474560 &&
 			count["write"] == 30 && bytes["write"] == 245760 }'
+}
+
+# compile_with_module PLACE WORD...
+compile_with_module() {
+	[[ $2 == stp && ${3-} == needs=* ]] || return 0
+	in_guest copy_btf "${3#needs=}"
+	compile -r btf "$1" "${@:4}"
+}
+
+test_examples_and_a_skeleton() {
+	each_block compile_with_module
+	[[ -f script.nto ]] || fail "no example needs a module"
+
+	ntap new -r btf -o draft.ntp syscall.mkdir
+	compile -r btf draft.ntp
+	try_profile -- mkdir one two three
+	expect_stdout_has 'pathname="three"'
+	expect_stdout_has '3 in all'
 }
