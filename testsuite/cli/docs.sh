@@ -42,17 +42,18 @@ check_command() {
 }
 
 run_console() {
-	local line command='' shown='' filter=cat
+	local lines line command='' shown='' filter=cat
 	[[ $2 == console ]] || return 0
 	[[ ${3-} != varies ]] || filter=blur
-	while IFS= read -r -u 4 line; do
+	mapfile -t lines <"$1"
+	for line in "${lines[@]}"; do
 		if [[ $line == '$ '* ]]; then
 			[[ -z $command ]] || check_command "$1" $filter "$command" "$shown"
 			command=${line#\$ } shown=''
 		else
 			shown+=$line$'\n'
 		fi
-	done 4<"$1"
+	done
 	check_command "$1" $filter "$command" "$shown"
 }
 
@@ -70,8 +71,7 @@ test_tapset_reference_is_fresh() {
 }
 
 test_all_that_tapsets_offer_has_a_comment() {
-	run ntap tapsets -o reference.md
-	expect_status 0
-	[[ ! -s stderr ]] ||
-		fail "$(grep warning: stderr)"$'\n'"Add the comments, and run: build/ntap tapsets -o docs/tapsets.md"
+	ntap tapsets -o reference.md 2>warnings
+	[[ ! -s warnings ]] ||
+		fail "$(grep warning: warnings)"$'\n'"Add the comments, and run: build/ntap tapsets -o docs/tapsets.md"
 }
