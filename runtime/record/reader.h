@@ -43,7 +43,7 @@ const struct flight *reader_next(struct reader *reader);
 struct recorded_totals reader_totals(struct reader *reader, struct arena *arena);
 
 /*
- * NULL if the recording is whole; else why it is partial, as "it ends in mid-block, at byte 512".
+ * NULL if the recording is whole; else why it is partial, as "it is truncated in mid-block".
  * Ask after reader_totals(), or after reader_next() has reached the end.
  */
 const char *reader_damage(const struct reader *reader);

@@ -1,0 +1,68 @@
+/* A block's worth of one pipeline's flights, held as columns: on their way out, or back in. */
+#pragma once
+
+#include "runtime/record/column.h"
+#include "runtime/record/reader.h"
+
+/* A stamp is below this, so that sums and differences of stamps cannot overflow. */
+#define STAMP_LIMIT_NS (1ULL << 62)
+
+enum {
+	MAX_BATCH_TEXT = 1 << 17, /* the bytes of one field's different texts */
+
+	/* A cache line more than needed, or a flight's values would all compete for one cache set. */
+	COLUMN_ROOM = MAX_BATCH + 8,
+};
+
+/* The column of a text field holds indexes into one of these. */
+struct dictionary {
+	struct text texts; /* each with its NUL */
+	size_t count;
+	uint32_t starts[MAX_BATCH];
+	uint16_t slots[COLUMN_SLOTS]; /* the writer's hash table of indexes, each counted from 1 */
+};
+
+/* It is large, but only the columns in use are ever touched. A zeroed one is empty. */
+struct batch {
+	uint32_t pipeline;
+	size_t count;
+	uint64_t first_start_ns, last_end_ns;
+
+	uint64_t flags[COLUMN_ROOM], profiles[COLUMN_ROOM];
+	uint64_t passed[MAX_BATCH]; /* a bit for each mark that has a stamp */
+	uint64_t ends_ns[COLUMN_ROOM];
+
+	/* For each flight that passed the mark, the time since the one that it passed before. */
+	uint64_t spans_ns[NTAP_MAX_MARKS][COLUMN_ROOM];
+	size_t span_counts[NTAP_MAX_MARKS];
+
+	uint64_t fields[NTAP_MAX_FIELDS][COLUMN_ROOM];
+	struct dictionary *dictionaries[NTAP_MAX_FIELDS];
+};
+
+void batch_free(struct batch *batch);
+struct dictionary *batch_dictionary(struct batch *batch, size_t field);
+
+/* batch_writing.c */
+
+/* Refuses a flight whose stamps break the rules of flight.h. */
+bool batch_add(struct batch *batch, const struct manifest_pipeline *shape,
+	       const struct flight *flight);
+bool batch_is_full(const struct batch *batch, const struct manifest_pipeline *shape);
+
+/* Leaves the batch empty. */
+void put_batch(struct column_coder *coder, struct text *out, struct batch *batch,
+	       const struct manifest_pipeline *shape);
+
+/* batch_reading.c */
+
+/*
+ * Leaves the batch empty if none of the block is selected, or if it makes no sense. Otherwise
+ * spans_ns holds not spans but each flight's stamps, at its own index.
+ */
+void take_batch(struct column_coder *coder, struct cursor *in, struct batch *batch,
+		const struct manifest *manifest, const struct selection *selection);
+
+/* Sets only the marks that the pipeline has, and the fields that are selected. */
+void batch_get(const struct batch *batch, const struct manifest_pipeline *shape, uint64_t fields,
+	       size_t index, struct flight *flight);

@@ -1,0 +1,235 @@
+#include "runtime/record/reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/record/batch.h"
+#include "runtime/record/description.h"
+#include "runtime/record/foreign.h"
+#include "runtime/record/scanner.h"
+#include "runtime/record/totals.h"
+
+struct reader {
+	struct arena *arena;
+	const struct recording *recording;
+	struct scanner scanner;
+	bool has_bad_signature;
+	struct selection selection;
+
+	struct batch *batch;
+	size_t next; /* in the batch */
+	struct flight flight;
+
+	/* A pass finds no fault in what it does not decode, so the worst pass is the one to tell of. */
+	uint64_t most_damaged_places;
+	struct text damage;
+	struct column_coder coder;
+};
+
+static bool open_file(struct reader *reader, const char *path, struct error *error)
+{
+	struct stat status;
+
+	/* Opening a pipe would otherwise wait for a writer. */
+	reader->scanner.descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+	if (reader->scanner.descriptor < 0 || fstat(reader->scanner.descriptor, &status) != 0)
+		return fail(error, "cannot open %s: %s", path, strerror(errno));
+	if (S_ISDIR(status.st_mode))
+		return fail(error, "%s is a folder, not a recording", path);
+	if (!S_ISREG(status.st_mode)) {
+		fail(error, "%s is not a regular file", path);
+		return with_help(error, "a recording is read more than once; save it to a file first");
+	}
+	reader->scanner.size = status.st_size;
+	return status.st_size || fail(error, "%s is empty", path);
+}
+
+static bool check_signature(struct reader *reader, const char *path, struct error *error)
+{
+	unsigned char start[FOREIGN_SAMPLE_BYTES + 1] = { 0 };
+	size_t size = scanner_read(&reader->scanner, 0, start, FOREIGN_SAMPLE_BYTES);
+	uint32_t format = RECORDING_FORMAT;
+	enum signature signature = take_signature(start, size, &format);
+	struct block_head head;
+
+	if (!size)
+		return fail(error, "cannot read %s: %s", path,
+			    strerror(reader->scanner.damage.read_error ?: ENODATA));
+	if (signature == SIGNATURE_FOREIGN && !take_block_head(start + SIGNATURE_BYTES, &head))
+		return refuse_foreign_file(path, (const char *)start, size, error);
+	reader->has_bad_signature = signature != SIGNATURE_INTACT;
+	if (format <= RECORDING_FORMAT)
+		return true;
+	fail(error, "%s is from a newer ntap: it has format %u, and this one reads up to format %d",
+	     path, format, RECORDING_FORMAT);
+	return with_help(error, "read it with the version that recorded it, or a later one");
+}
+
+static struct cursor block_body(const struct reader *reader)
+{
+	return cursor_over(reader->scanner.body, reader->scanner.head.size);
+}
+
+static bool find_description(struct reader *reader, const char *path, struct error *error)
+{
+	struct scanner *scanner = &reader->scanner;
+	bool is_found = false;
+
+	scanner_rewind(scanner);
+	while (!is_found && scanner_next(scanner))
+		is_found = scanner->head.kind == BLOCK_DESCRIPTION;
+	if (is_found) {
+		struct cursor body = block_body(reader);
+
+		reader->recording = take_description(&reader->coder.packer, &body, reader->arena);
+		scanner->recording = scanner->head.recording;
+		scanner->is_bound = true;
+	}
+	if (reader->recording)
+		return true;
+	if (scanner->damage.read_error)
+		return fail(error, "cannot read %s: %s", path, strerror(scanner->damage.read_error));
+	if (!is_found && !scanner->damage.places)
+		return fail(error, "%s is truncated: it ends at byte %llu, before its first flight",
+			    path, (unsigned long long)scanner->size);
+	return fail(error, "%s is corrupt: the description of its pipelines cannot be read", path);
+}
+
+struct reader *reader_open(const char *path, struct error *error)
+{
+	struct reader *reader = xcalloc(1, sizeof(*reader));
+
+	reader->arena = arena_new();
+	reader->batch = xcalloc(1, sizeof(*reader->batch));
+	reader->selection = select_everything();
+	if (open_file(reader, path, error) && check_signature(reader, path, error) &&
+	    find_description(reader, path, error)) {
+		reader_rewind(reader);
+		return reader;
+	}
+	reader_close(reader);
+	return NULL;
+}
+
+void reader_close(struct reader *reader)
+{
+	if (!reader)
+		return;
+	if (reader->scanner.descriptor >= 0)
+		close(reader->scanner.descriptor);
+	free(reader->scanner.body);
+	batch_free(reader->batch);
+	packer_close(&reader->coder.packer);
+	text_free(&reader->damage);
+	arena_free(reader->arena);
+	free(reader);
+}
+
+const struct recording *reader_recording(const struct reader *reader)
+{
+	return reader->recording;
+}
+
+struct selection select_everything(void)
+{
+	struct selection selection = { .pipelines = UINT32_MAX, .to_ns = UINT64_MAX };
+
+	memset(selection.fields, 0xff, sizeof(selection.fields));
+	return selection;
+}
+
+void reader_select(struct reader *reader, const struct selection *selection)
+{
+	reader->selection = *selection;
+	reader_rewind(reader);
+}
+
+void reader_rewind(struct reader *reader)
+{
+	scanner_rewind(&reader->scanner);
+	if (reader->has_bad_signature)
+		scanner_count_damage(&reader->scanner, 0, SIGNATURE_BYTES);
+	reader->next = reader->batch->count = 0;
+}
+
+static bool next_block(struct reader *reader, enum block_kind kind)
+{
+	struct scanner *scanner = &reader->scanner;
+
+	while (scanner_next(scanner))
+		if (scanner->head.kind == kind)
+			return true;
+	if (!reader->damage.length || scanner->damage.places > reader->most_damaged_places) {
+		reader->most_damaged_places = scanner->damage.places;
+		text_clear(&reader->damage);
+		damage_describe(&scanner->damage, scanner->size, &reader->damage);
+	}
+	return false;
+}
+
+static void blank_flight(struct flight *flight, const struct manifest *manifest, uint32_t pipeline)
+{
+	*flight = (struct flight){ .pipeline = pipeline };
+	EACH (field, manifest->pipelines.items[pipeline]->fields)
+		flight->fields[field_index] = field->width
+						      ? (union flight_value){ .text = "" }
+						      : (union flight_value){ .number = NTAP_UNKNOWN };
+}
+
+static bool next_batch(struct reader *reader)
+{
+	const struct manifest *manifest = reader->recording->manifest;
+
+	reader->next = reader->batch->count = 0;
+	while (!reader->batch->count) {
+		if (!next_block(reader, BLOCK_FLIGHTS))
+			return false;
+
+		struct cursor body = block_body(reader);
+
+		take_batch(&reader->coder, &body, reader->batch, manifest, &reader->selection);
+		if (body.is_bad)
+			scanner_reject(&reader->scanner);
+	}
+	blank_flight(&reader->flight, manifest, reader->batch->pipeline);
+	return true;
+}
+
+const struct flight *reader_next(struct reader *reader)
+{
+	const struct selection *selection = &reader->selection;
+	const struct batch *batch = reader->batch;
+	struct flight *flight = &reader->flight;
+
+	while (reader->next < batch->count || next_batch(reader)) {
+		batch_get(batch, reader->recording->manifest->pipelines.items[batch->pipeline],
+			  selection->fields[batch->pipeline], reader->next++, flight);
+		if (flight->stamps_ns[0] >= selection->from_ns && flight->stamps_ns[0] < selection->to_ns)
+			return flight;
+	}
+	return NULL;
+}
+
+struct recorded_totals reader_totals(struct reader *reader, struct arena *arena)
+{
+	struct tally *tally = tally_new(arena, reader->recording);
+
+	reader_rewind(reader);
+	while (next_block(reader, BLOCK_TOTALS)) {
+		struct cursor body = block_body(reader);
+
+		tally_add(tally, &reader->coder.packer, &body, &reader->selection);
+		if (body.is_bad)
+			scanner_reject(&reader->scanner);
+	}
+	reader_rewind(reader);
+	return tally_finish(tally);
+}
+
+const char *reader_damage(const struct reader *reader)
+{
+	return reader->damage.length ? reader->damage.bytes : NULL;
+}

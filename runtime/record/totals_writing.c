@@ -1,0 +1,182 @@
+#include <assert.h>
+
+#include "runtime/record/blocks.h"
+#include "runtime/record/totals.h"
+
+/* Those that are not 0, each after the count of zeros before it. */
+static void put_sparse(struct text *out, const uint64_t *values, size_t count)
+{
+	size_t used = 0;
+
+	for (size_t i = 0; values && i < count; i++)
+		used += values[i] != 0;
+	put_number(out, used);
+	for (size_t i = 0, next = 0; used && i < count; i++) {
+		if (!values[i])
+			continue;
+		put_number(out, i - next);
+		put_number(out, values[i]);
+		next = i + 1;
+	}
+}
+
+static void put_histogram(struct text *out, const struct histogram *histogram)
+{
+	put_sparse(out, histogram->buckets, NTAP_BUCKETS);
+	if (!histogram->count)
+		return;
+	put_number(out, histogram->sum_ns);
+	put_number(out, histogram->min_ns);
+	put_number(out, histogram->max_ns - histogram->min_ns);
+}
+
+static size_t index_of_field(const struct manifest_pipeline *shape, const char *name)
+{
+	EACH (field, shape->fields)
+		if (same(field->name, name))
+			return field_index;
+	assert(!"a report names only its pipeline's fields");
+	return 0;
+}
+
+static void put_fields(struct text *out, const struct manifest_pipeline *shape,
+		       report_field_list fields)
+{
+	put_number(out, fields.count);
+	EACH (field, fields) {
+		size_t index = index_of_field(shape, field->name);
+
+		put_number(out, index << 1 | field->is_known);
+		if (shape->fields.items[index]->width)
+			put_text(out, field->text);
+		else
+			put_number(out, fold_sign(field->number));
+	}
+}
+
+static void put_slow_flight(struct text *out, const struct manifest_pipeline *shape,
+			    const struct report_flight *flight)
+{
+	size_t start = out->length;
+
+	put_number(out, flight->total_ns);
+	put_number(out, flight->start_unix_ns);
+	put_number(out, flight->is_aborted * FLIGHT_ABORTED | flight->is_clamped * FLIGHT_CLAMPED);
+	for (size_t row = 0; row < pipeline_rows(shape); row++)
+		put_number(out, flight->rows_ns[row] + 1); /* REPORT_NO_SAMPLE becomes 0 */
+	put_fields(out, shape, flight->fields);
+	close_section(out, start);
+}
+
+static void put_group(struct text *out, const struct manifest_pipeline *shape,
+		      const struct report_group *group)
+{
+	size_t start = out->length, rows = pipeline_rows(shape);
+
+	if (!group->is_other)
+		put_fields(out, shape, group->by);
+	close_section(out, start);
+	put_number(out, group->bytes);
+	put_histogram(out, &group->total);
+	for (size_t row = 0; row < rows; row++)
+		put_histogram(out, &group->stages[row]);
+	put_number(out, group->sums_by_total_ns != NULL);
+	put_sparse(out, group->sums_by_total_ns, NTAP_BANDS * rows);
+	put_number(out, group->slow.count);
+	put_sparse(out, group->slow.rows_ns, rows);
+	put_number(out, group->slowest.count);
+	EACH (flight, group->slowest)
+		put_slow_flight(out, shape, flight);
+	close_section(out, start);
+}
+
+static void put_sums(struct text *out, const struct manifest_pipeline *shape,
+		     const struct report_profile *profile)
+{
+	const uint64_t *counts[] = SUMMED_COUNTS(profile->counts);
+	size_t start = out->length;
+
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		put_number(out, *counts[i]);
+	close_section(out, start);
+	put_number(out, profile->counts.carried_in);
+	put_number(out, profile->first_start_ns);
+	put_number(out, profile->last_end_ns);
+	put_number(out, profile->groups.count);
+	EACH (group, profile->groups)
+		put_group(out, shape, group);
+	close_section(out, start);
+}
+
+static void put_in_flight(struct text *out, const struct manifest_pipeline *shape,
+			  const struct report_profile *profile)
+{
+	size_t start = out->length;
+
+	put_number(out, profile->counts.in_flight);
+	EACH (stage, profile->stages) {
+		put_number(out, stage->waiting);
+		put_number(out, stage->oldest_ns);
+	}
+	put_number(out, profile->stuck_count);
+	put_number(out, profile->stuck.count);
+	EACH (stuck, profile->stuck) {
+		put_fields(out, shape, stuck->fields);
+		put_number(out, stuck->age_ns);
+		put_number(out, stuck->in_stage_ns);
+		put_text(out, stuck->stage);
+		put_text(out, stuck->last_stage);
+	}
+	close_section(out, start);
+}
+
+static void put_losses(struct text *out, const struct manifest *manifest,
+		       const struct recorded_totals *totals)
+{
+	for (size_t i = 0; i < manifest->pipelines.count; i++) {
+		put_number(out, totals->written[i]);
+		put_number(out, totals->lost[i]);
+	}
+	put_number(out, totals->report->losses.count);
+	EACH (loss, totals->report->losses) {
+		put_text(out, loss->kind);
+		put_number(out, loss->count);
+		put_text(out, loss->message);
+	}
+}
+
+static void put_profiles(struct text *out, const struct recording *recording,
+			 const struct report *report,
+			 void (*put)(struct text *, const struct manifest_pipeline *,
+				     const struct report_profile *))
+{
+	const struct manifest *manifest = recording->manifest;
+	size_t next = 0;
+
+	EACH (profile, manifest->profiles) {
+		if (!recording_has_pipeline(recording, profile->pipeline))
+			continue;
+		assert(next < report->profiles.count);
+		put(out, manifest->pipelines.items[profile->pipeline], report->profiles.items[next++]);
+	}
+}
+
+bool put_totals(struct packer *packer, struct text *out, const struct recording *recording,
+		const struct recorded_totals *totals)
+{
+	const struct report *report = totals->report;
+	struct text plain = { 0 };
+
+	put_profiles(&plain, recording, report, put_in_flight);
+	put_losses(&plain, recording->manifest, totals);
+	close_section(&plain, 0);
+	put_profiles(&plain, recording, report, put_sums);
+
+	size_t size = plain.length;
+
+	put_number(out, report->start_unix_ns - recording->unix_offset_ns);
+	put_number(out, report->duration_ns);
+	pack_phrases(packer, out, &plain);
+	text_free(&plain);
+	return size <= MAX_BLOCK_BYTES && out->length <= MAX_BLOCK_BYTES;
+}
