@@ -6,6 +6,7 @@ check_PROGRAMS = \
 	testsuite/bin/oven \
 	testsuite/bin/oven_O0 \
 	testsuite/bin/parse_test \
+	testsuite/bin/recording_test \
 	testsuite/bin/release_test \
 	testsuite/bin/report_test \
 	testsuite/bin/strings_test \
@@ -36,6 +37,8 @@ testsuite_bin_parse_test_SOURCES = testsuite/unit/parse_test.c
 testsuite_bin_user_operand_test_SOURCES = testsuite/unit/user_operand_test.c
 testsuite_bin_kernel_test_SOURCES = testsuite/unit/kernel_test.c
 testsuite_bin_symbols_test_SOURCES = testsuite/unit/symbols_test.c
+testsuite_bin_recording_test_SOURCES = testsuite/unit/recording_test.c \
+	testsuite/unit/made_up_run.c testsuite/unit/made_up_run.h
 
 # Programs to be probed. Their flags are part of what is tested, so the user's CFLAGS stay out.
 testsuite_bin_oven_SOURCES =

@@ -132,6 +132,7 @@ struct report_profile {
 	/* What rates and depths are taken over: from the first flight to the last, or the interval.
 	 */
 	uint64_t active_ns;
+	uint64_t first_start_ns, last_end_ns; /* CLOCK_MONOTONIC; 0 if no flight ended */
 
 	struct report_counts counts;
 	LIST(struct report_stage *) stages;
