@@ -34,7 +34,7 @@ libruntime_a_SOURCES = \
 	runtime/profile/flight.c runtime/profile/flight.h \
 	runtime/profile/flights.c runtime/profile/flights.h \
 	runtime/profile/groups.c runtime/profile/groups.h \
-	runtime/profile/stream.h \
+	runtime/profile/stream.c runtime/profile/stream.h \
 	runtime/record/batch.c runtime/record/batch.h \
 	runtime/record/batch_reading.c \
 	runtime/record/batch_writing.c \
@@ -61,11 +61,14 @@ libruntime_a_SOURCES = \
 	runtime/report/json.c \
 	runtime/report/page.c runtime/report/page.h \
 	runtime/report/report.c runtime/report/report.h \
+	runtime/report/tail.c runtime/report/tail.h \
 	runtime/report/text_chart.c \
+	runtime/report/text_fields.c \
 	runtime/report/text_group.c \
 	runtime/report/text_in_flight.c \
 	runtime/report/text_parts.h \
 	runtime/report/text_report.c \
+	runtime/report/text_tail.c \
 	runtime/report/units.c runtime/report/units.h \
 	runtime/report/warnings.c \
 	runtime/session/alarm.c runtime/session/alarm.h \
@@ -117,6 +120,7 @@ bpf_headers = \
 	runtime/bpf/cells.h \
 	runtime/bpf/events.h \
 	runtime/bpf/family.h \
+	runtime/bpf/flight_stream.h \
 	runtime/bpf/flights.h \
 	runtime/bpf/hit.h \
 	runtime/bpf/kernel.h \
@@ -125,6 +129,7 @@ bpf_headers = \
 	runtime/bpf/matcher.h \
 	runtime/bpf/profiles.h \
 	runtime/bpf/scratch.h \
+	runtime/bpf/slowest.h \
 	runtime/bpf/spelling.h \
 	runtime/bpf/sprintf.h \
 	runtime/bpf/stack_abi.h \

@@ -3,7 +3,7 @@
 
 enum {
 	MAX_PIPELINE_KEYS = 4,
-	MAX_FIELDS = 32,
+	MAX_FIELDS = NTAP_MAX_FIELDS - MAX_PIPELINE_KEYS,
 };
 
 #define ERROR(span, ...) report_error(elaborator->diagnostics, span, __VA_ARGS__)
@@ -91,6 +91,22 @@ static void add_fields(struct elaborator *elaborator, struct ir_pipeline *pipeli
 	}
 }
 
+/* Above a part, what follows "PART: " explains the part, and what comes before it the stage. */
+static const char *meaning_of(struct arena *arena, const struct ast_mark *mark, bool of_part)
+{
+	const char *comment = span_comment(arena, mark->span);
+
+	if (!mark->part)
+		return comment;
+
+	const char *label = arena_printf(arena, " %s: ", mark->part->text);
+	const char *spaced = arena_printf(arena, " %s", comment), *found = strstr(spaced, label);
+
+	if (of_part)
+		return found ? found + strlen(label) : comment;
+	return arena_strndup(arena, comment, found && found > spaced ? found - spaced - 1 : 0);
+}
+
 /* A name that is used again is the same stage, and the first comment on it explains it. */
 static int64_t add_stage(struct elaborator *elaborator, struct ir_pipeline *pipeline,
 			 const struct ast_mark *mark)
@@ -112,8 +128,42 @@ static int64_t add_stage(struct elaborator *elaborator, struct ir_pipeline *pipe
 		ERROR(mark->stage->span, "stage '%s' must be remote every time, or never",
 		      stage->name);
 	if (!stage->meaning[0])
-		stage->meaning = span_comment(arena, mark->span);
+		stage->meaning = meaning_of(arena, mark, false);
 	return variable->index;
+}
+
+/* Code knows part `a.b` as `a_b`, since a dot joins strings. All stages must have been added. */
+static struct manifest_part *part_of(struct elaborator *elaborator, struct ir_pipeline *pipeline,
+				     const struct ast_mark *written, int64_t stage)
+{
+	struct arena *arena = elaborator->arena;
+	struct ast_name name = { span_join(written->stage->span, written->part->span),
+				 .text = arena_printf(arena, "%s_%s", written->stage->text,
+						      written->part->text) };
+
+	EACH (part, pipeline->parts)
+		if (part->stage == stage && same(part->name, written->part->text))
+			return part;
+	if (variable_of(pipeline, name.text))
+		ERROR(name.span,
+		      "code would read this part as '%s', a name that pipeline '%s' already uses",
+		      name.text, pipeline->unit->name);
+	else
+		add_variable(elaborator, pipeline, VARIABLE_STAGE, &name)->index =
+			(int64_t)(pipeline->stages.count + pipeline->parts.count);
+	PUSH(arena, pipeline->parts,
+	     NEW(arena, struct manifest_part, written->part->text, "", .stage = stage));
+	return pipeline->parts.items[pipeline->parts.count - 1];
+}
+
+static void add_part(struct elaborator *elaborator, struct ir_pipeline *pipeline,
+		     const struct ast_mark *written, const struct ir_mark *mark)
+{
+	struct manifest_part *part = part_of(elaborator, pipeline, written, mark->stage);
+
+	part->marks |= 1LL << mark->index;
+	if (!part->meaning[0])
+		part->meaning = meaning_of(elaborator->arena, written, true);
 }
 
 static bool check_outline(struct elaborator *elaborator, const struct ast_item *item)
@@ -156,7 +206,11 @@ static void lower_mark(struct elaborator *elaborator, struct ir_pipeline *pipeli
 	const char *loss = mark->flags & MARK_NOTE ? "some fields will be unknown"
 						   : "aborted flights will be incomplete";
 
-	if (written->stage)
+	if (written->part)
+		loss = arena_printf(
+			arena, "part %s.%s will be unknown, and its time will go to the next mark",
+			written->stage->text, written->part->text);
+	else if (written->stage)
 		loss = arena_printf(arena, "some time of stage %s will count toward the next",
 				    written->stage->text);
 
@@ -178,6 +232,10 @@ static void add_marks(struct elaborator *elaborator, struct ir_pipeline *pipelin
 			 written->at != NULL,
 			 written->stage ? add_stage(elaborator, pipeline, written) : 0));
 	}
+	EACH (written, stamped)
+		if (written->part)
+			add_part(elaborator, pipeline, written,
+				 pipeline->marks.items[written_index]);
 	add_variable(elaborator, pipeline, VARIABLE_TOTAL,
 		     &(struct ast_name){ item->name->span, .text = "total" });
 

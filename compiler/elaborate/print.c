@@ -119,6 +119,9 @@ void ir_print(const struct ir_program *program, struct text *out)
 					       variable);
 		EACH (stage, pipeline->stages)
 			text_printf(out, "\tstage %s\n", stage->name);
+		EACH (part, pipeline->parts)
+			text_printf(out, "\tpart %s.%s\n",
+				    pipeline->stages.items[part->stage]->name, part->name);
 	}
 	EACH (unit, program->units)
 		print_handlers(out, unit->handlers);

@@ -103,7 +103,7 @@ enum ast_mark_flag {
 struct ast_mark {
 	struct span span;
 	unsigned int flags;
-	struct ast_name *stage;
+	struct ast_name *stage, *part;
 	ast_point_list points;
 	struct ast_node *at, *body;
 };

@@ -95,7 +95,7 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %type <int> direction point_sign
 %type <struct alias_head> alias_head
 %type <bool> alias_sign
-%type <struct ast_name *> name annotated_name
+%type <struct ast_name *> name part annotated_name
 %type <ast_name_list> names annotated_names parameters grouping
 %type <struct ast_component *> component
 %type <ast_point_list> points point components choices
@@ -272,9 +272,12 @@ mark_head
 	: T_START			{ $$ = MAKE(ast_mark, @$, .flags = MARK_START); }
 	| T_ABORT			{ $$ = MAKE(ast_mark, @$, .flags = MARK_ABORT); }
 	| T_NOTE			{ $$ = MAKE(ast_mark, @$, .flags = MARK_NOTE); }
-	| T_STAGE name T_UNTIL maybe_last		{ $$ = MAKE(ast_mark, @$, .flags = $4, $2); }
-	| modifiers T_STAGE name T_UNTIL maybe_last	{ $$ = MAKE(ast_mark, @$, .flags = $1 | $5, $3); }
+	| T_STAGE name part T_UNTIL maybe_last	{ $$ = MAKE(ast_mark, @$, .flags = $5, $2, $3); }
+	| modifiers T_STAGE name part T_UNTIL maybe_last
+					{ $$ = MAKE(ast_mark, @$, .flags = $1 | $6, $3, $4); }
 	;
+
+part: %empty { $$ = NULL; } | '.' name { $$ = $2; };
 
 modifiers
 	: T_OPTIONAL			{ $$ = MARK_OPTIONAL; }

@@ -213,11 +213,12 @@ static void print_mark(struct text *out, const struct ast_mark *mark)
 	unsigned int flags = mark->flags;
 
 	if (mark->stage)
-		text_printf(out, "\n\t%s%sstage %s until %s",
+		text_printf(out, "\n\t%s%sstage %s%s%s until %s",
 			    flags & MARK_AGAIN	    ? "again "
 			    : flags & MARK_OPTIONAL ? "optional "
 						    : "",
 			    flags & MARK_REMOTE ? "remote " : "", mark->stage->text,
+			    mark->part ? "." : "", mark->part ? mark->part->text : "",
 			    flags & MARK_LAST ? "last " : "");
 	else
 		text_printf(out, "\n\t%s ",

@@ -45,21 +45,39 @@ static void write_slot(struct text *out, const struct ir_pipeline *pipeline)
 	text_printf(out, "NTAP_TABLE(flights_%lld, sizeof(struct flight_%lld));\n", index, index);
 }
 
+static const struct manifest_pipeline *description(const struct c_file *file,
+						   const struct ir_pipeline *pipeline)
+{
+	return file->translator->manifest->pipelines.items[pipeline->index];
+}
+
+static size_t part_row(const struct ir_pipeline *pipeline, const struct ir_mark *mark)
+{
+	EACH (part, pipeline->parts)
+		if (part->marks >> mark->index & 1)
+			return pipeline->stages.count + part_index;
+	return 0;
+}
+
 static void write_shape(struct c_file *file, const struct ir_pipeline *pipeline)
 {
+	const struct manifest_pipeline *described = description(file, pipeline);
 	long long index = pipeline->index;
 	unsigned int estimated = 0;
 
 	EACH (mark, pipeline->marks)
 		estimated |= mark->is_estimated << mark->index;
 	text_printf(&file->data,
-		    "static const struct ntap_shape shape_%lld = { %lld, %zu, %zu, 0x%llx, 0x%x, {",
-		    index, index, pipeline->marks.count, pipeline->stages.count,
-		    (long long)file->translator->manifest->pipelines.items[index]->optional_marks,
-		    estimated);
+		    "static const struct ntap_shape shape_%lld = {\n"
+		    "\t%lld, sizeof(struct flight_%lld), %lld, %zu, %zu, 0x%llx, 0x%x, {",
+		    index, index, index, (long long)described->stamps_word, pipeline->marks.count,
+		    pipeline_rows(described), (long long)described->optional_marks, estimated);
 	EACH (mark, pipeline->marks)
 		text_printf(&file->data, " %lld,", (long long)mark->stage);
-	text_printf(&file->data, " } };\n");
+	text_printf(&file->data, " }, {");
+	EACH (mark, pipeline->marks)
+		text_printf(&file->data, " %zu,", part_row(pipeline, mark));
+	text_printf(&file->data, " }\n};\n");
 }
 
 static void write_reset(struct c_file *file, const struct ir_pipeline *pipeline)
@@ -114,7 +132,7 @@ static const char *write_ending_handler(struct c_writer *caller, const struct ir
 		if (variable->kind == VARIABLE_TOTAL)
 			c_line(&writer, "v_total = ending->total_ns;");
 		else if (variable->kind == VARIABLE_STAGE)
-			c_line(&writer, "v_%s = ntap_stage_or_zero(ending, %lld);", variable->name,
+			c_line(&writer, "v_%s = ntap_row_or_zero(ending, %lld);", variable->name,
 			       (long long)variable->index);
 		else
 			c_load_field(&writer, variable);
@@ -165,10 +183,17 @@ static void write_profile(struct c_writer *writer, const struct ir_profile *prof
 {
 	const struct ir_pipeline *pipeline = profile->pipeline;
 
+	text_printf(
+		&writer->file->data,
+		"NTAP_TABLE(bands_%zu, %zu);\n"
+		"NTAP_TABLE(slowest_%zu, sizeof(struct ntap_kept_flight) + sizeof(struct flight_%lld));\n",
+		index, 8 * pipeline_rows(description(writer->file, pipeline)), index,
+		(long long)pipeline->index);
 	if (profile->filter)
 		c_open(writer, "if (%s)", write_ending_handler(writer, profile->filter));
-	c_line(writer, "ntap_profile_add(%zu, %s, ending, &shape_%lld, hit, %s);", index,
-	       write_group(writer, profile, index), (long long)pipeline->index,
+	c_line(writer,
+	       "ntap_profile_add(%zu, %s, &bands_%zu, &slowest_%zu, flight, ending, &shape_%lld, hit, %s);",
+	       index, write_group(writer, profile, index), index, index, (long long)pipeline->index,
 	       pipeline->bytes ? c_field(writer, pipeline->bytes).text : "0");
 	if (!profile->filter)
 		return;
@@ -187,7 +212,9 @@ static void write_end(struct c_file *file, const struct ir_pipeline *pipeline)
 	       "struct ntap_hit *hit = &(struct ntap_hit){ .now_ns = now_ns, .bank = bank };");
 	c_line(&writer, "const struct flight_%lld *flight = ntap_element(&flights_%lld, slot);",
 	       index, index);
-	c_line(&writer, "struct ntap_scratch *scratch = flight ? ntap_scratch_claim() : NULL;");
+	c_line(&writer, "int area = flight ? ntap_scratch_take() : -1;");
+	c_line(&writer,
+	       "struct ntap_scratch *scratch = flight ? ntap_element(&ntap_scratch, area) : NULL;");
 	c_open(&writer, "if (scratch)");
 	c_line(&writer, "u64 *frame = scratch->words;");
 	c_line(&writer, "volatile struct ntap_ending *ending = (void *)%s;",
@@ -197,6 +224,9 @@ static void write_end(struct c_file *file, const struct ir_pipeline *pipeline)
 	EACH (profile, file->translator->program->profiles)
 		if (profile->pipeline == pipeline)
 			write_profile(&writer, profile, profile_index);
+	c_line(&writer,
+	       "if (ntap_is_recording() && ending->profiles) flight_%lld_send(area, flight, ending);",
+	       index);
 	EACH (handler, pipeline->unit->handlers)
 		if (handler->kind == HANDLER_DONE)
 			c_line(&writer, "%s;", write_ending_handler(&writer, handler));
@@ -222,5 +252,6 @@ void c_pipeline(struct c_file *file, const struct ir_pipeline *pipeline)
 	write_slot(&file->data, pipeline);
 	write_shape(file, pipeline);
 	write_reset(file, pipeline);
+	c_lane(file, pipeline);
 	write_end(file, pipeline);
 }

@@ -157,6 +157,7 @@ void c_mark_body(struct c_writer *writer);
 
 /* c_pipelines.c */
 void c_pipeline(struct c_file *file, const struct ir_pipeline *pipeline);
+void c_lane(struct c_file *file, const struct ir_pipeline *pipeline);
 struct c_value c_field(struct c_writer *writer, const struct ir_variable *field);
 
 /* Copies a field out of the flight; one that no mark has set reads as 0. */

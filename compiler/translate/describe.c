@@ -161,6 +161,21 @@ static void lay_out_slot(struct translator *translator, const struct ir_pipeline
 	}
 }
 
+/* The numbers come first, and the longest strings last. */
+static void lay_out_lane(const struct manifest_pipeline *pipeline)
+{
+	int64_t word = (int64_t)pipeline->stage_of_mark.count;
+
+	for (int64_t width = 0; width <= NTAP_STRING_WORDS; width++) {
+		EACH (field, pipeline->fields) {
+			if (field->width != width)
+				continue;
+			field->sent_word = word;
+			word += width_words(width);
+		}
+	}
+}
+
 static struct manifest_pipeline *describe_pipeline(struct translator *translator,
 						   const struct ir_pipeline *pipeline)
 {
@@ -180,6 +195,7 @@ static struct manifest_pipeline *describe_pipeline(struct translator *translator
 	EACH (part, pipeline->parts)
 		PUSH(arena, described->parts, part);
 	lay_out_slot(translator, pipeline, described);
+	lay_out_lane(described);
 	EACH (variable, pipeline->variables)
 		if (variable->is_identity)
 			PUSH(arena, described->identity, variable->index);

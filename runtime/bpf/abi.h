@@ -27,7 +27,9 @@ enum {
 	NTAP_WAYS = 8,
 	NTAP_SCRATCH_LEVELS = 8,
 	NTAP_SHARDED_GROUPS = 4,
-	NTAP_ENDING_WORDS = 3 + 2 * NTAP_MAX_MARKS, /* of scratch space, to end a flight */
+	NTAP_ENDING_WORDS =
+		4 + NTAP_MAX_MARKS + NTAP_MAX_ROWS, /* of scratch space, to end a flight */
+	NTAP_RING_BYTES = 32 << 20,		    /* for flights, while recording */
 };
 
 /* A number field that no mark has set. */
@@ -57,6 +59,11 @@ struct ntap_config {
 	u32 follows_family; /* user probes count only for the runtime's descendants */
 	u32 task_parent_offset, task_tgid_offset;
 	struct ntap_profile_config profiles[NTAP_MAX_PROFILES];
+
+	/* Format 1 has none of these. */
+	u64 recorded_sample; /* 1 in this many completed flights is sent; 0 unless recording */
+	u64 slower_than_ns;  /* and so is any that takes this long; or 0 */
+	u32 first_ranks[NTAP_MAX_PROFILES];
 #ifdef NTAP_LAYOUTS /* as many as the manifest has; format 1 had room for 512 and 1024 */
 	struct ntap_layout layouts[NTAP_LAYOUTS];
 	u8 enabled[NTAP_HANDLERS];
@@ -128,7 +135,7 @@ NTAP_INLINE u32 ntap_counters_index(u32 cpus, u32 pipeline, u32 bank, u32 cpu)
 }
 
 struct ntap_histogram {
-	u64 sum_ns;
+	u64 sum_ns;	     /* only in format 1; the bands have it now */
 	u64 inverted_min_ns; /* so that zeroed memory is an empty histogram */
 	u64 max_ns;
 
@@ -136,11 +143,12 @@ struct ntap_histogram {
 	u64 bytes, first_start_ns, last_end_ns;
 
 	u32 buckets[NTAP_BUCKETS];
-	u64 padding[2];
+	u64 least_ranked_ns; /* a total below it is not among the slowest */
+	u64 padding;
 };
 
 /*
- * A block is one histogram for the total and one for each stage. Block 0 is the group `other`. The
+ * A block is one histogram for the total and one for each row. Block 0 is the group `other`. The
  * first groups to appear are likely the busiest, and get a block for each shard; the rest get one.
  */
 NTAP_INLINE u32 ntap_first_block(u32 shards, u32 group)
@@ -150,13 +158,46 @@ NTAP_INLINE u32 ntap_first_block(u32 shards, u32 group)
 	return 1 + NTAP_SHARDED_GROUPS * (shards - 1) + group;
 }
 
-NTAP_INLINE u32 ntap_histogram_index(struct ntap_profile_config profile, u32 shards, u32 stages,
-				     u32 bank, u32 block)
+/* Numbers a profile's blocks through both banks. Its bands and slowest flights go by this too. */
+NTAP_INLINE u32 ntap_banked_block(struct ntap_profile_config profile, u32 shards, u32 bank,
+				  u32 block)
 {
-	u32 blocks = ntap_first_block(shards, profile.groups);
-
-	return profile.first_histogram + (bank * blocks + block) * (stages + 1);
+	return bank * ntap_first_block(shards, profile.groups) + block;
 }
+
+NTAP_INLINE u32 ntap_histogram_index(struct ntap_profile_config profile, u32 rows, u32 banked_block)
+{
+	return profile.first_histogram + banked_block * (rows + 1);
+}
+
+/* The values are part of the recording format too. */
+enum flight_flag {
+	FLIGHT_SAMPLED = 1, /* --sample picked it, so it may enter statistics */
+	FLIGHT_SLOW = 2,    /* it took --slower-than or more; it may be sampled as well */
+	FLIGHT_ABORTED = 4, /* before its last stage, so its last mark has no stamp */
+	FLIGHT_CLAMPED = 8,
+};
+
+/* One of the slowest; see slowest.h. */
+struct ntap_kept_flight {
+	u64 flags;
+	u64 slot[]; /* with its stamps settled */
+};
+
+/* A flight on its way to the runtime; see flight_stream.h. */
+struct ntap_lane {
+	u32 area; /* of scratch space */
+	u32 changed_words;
+	u32 profiles;
+	u8 pipeline, flags;
+	u64 words[];
+};
+
+struct ntap_ring_state {
+	u64 has_woken; /* the runtime, which has not emptied the ring since */
+	u64 unused[7];
+	u64 lost[NTAP_MAX_PIPELINES];
+};
 
 /*
  * The mark that a flight is waiting for, after it has reached one. Optional marks come in runs that

@@ -27,6 +27,9 @@ enum {
 	BPF_MAPPABLE = 1 << 10,
 	BPF_ANY = 0,
 	BPF_NOEXIST = 1,
+	BPF_RB_AVAIL_DATA = 0,
+	BPF_RB_NO_WAKEUP = 1,
+	BPF_RB_FORCE_WAKEUP = 2,
 };
 
 /* The loader sets the number of entries where it is 1 here. */
@@ -64,6 +67,7 @@ static u64 (*const bpf_ktime_get_boot_ns)(void) = (void *)125;
 static long (*const bpf_ringbuf_output)(void *ring, void *data, u64 size, u64 flags) = (void *)130;
 static void *(*const bpf_ringbuf_reserve)(void *ring, u64 size, u64 flags) = (void *)131;
 static void (*const bpf_ringbuf_submit)(void *data, u64 flags) = (void *)132;
+static u64 (*const bpf_ringbuf_query)(void *ring, u64 what) = (void *)134;
 
 /* The kernel lends its memory-reading helpers only to programs that declare this. */
 char ntap_license[] SEC("license") = "GPL";

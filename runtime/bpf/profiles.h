@@ -4,12 +4,14 @@
  * Every histogram exists in two banks. Probes add to one while the runtime, having flipped the bank
  * and waited for running probes, reads and clears the other. So an interval's figures are exact,
  * its minimum and maximum too, and reading takes no system call that could hold up a probe.
+ *
+ * A row's sum is kept apart for each band of the flights' totals. That takes no more additions than
+ * one sum would, and tells how the slowest flights differ from the usual ones.
  */
 #pragma once
 
-#include "runtime/bpf/stages.h"
-
-NTAP_TABLE(ntap_histograms, sizeof(struct ntap_histogram));
+#include "runtime/bpf/flight_stream.h"
+#include "runtime/bpf/slowest.h"
 
 /* Each lost race means that another CPU raised it, so a few tries settle the matter. */
 NTAP_INLINE void ntap_raise(u64 *record, u64 value)
@@ -23,12 +25,12 @@ NTAP_INLINE void ntap_raise(u64 *record, u64 value)
 	}
 }
 
-/* Races with the other CPUs of the shard. */
+/* Returns the bucket. Races with the other CPUs of the shard. */
 NTAP_SHARED int ntap_histogram_add(u32 index, u64 ns)
 {
 	struct ntap_histogram *histogram = ntap_element(&ntap_histograms, index);
 
-	if (!histogram || ns == NTAP_NO_SAMPLE)
+	if (!histogram)
 		return 0;
 
 	u64 bucket = ntap_bucket(ns);
@@ -36,10 +38,9 @@ NTAP_SHARED int ntap_histogram_add(u32 index, u64 ns)
 	/* The verifier cannot see the bound through the arithmetic. */
 	asm volatile("if %0 < %1 goto +1; %0 = 0" : "+r"(bucket) : "i"(NTAP_BUCKETS));
 	__sync_fetch_and_add(&histogram->buckets[bucket], 1);
-	__sync_fetch_and_add(&histogram->sum_ns, ns);
 	ntap_raise(&histogram->inverted_min_ns, ~ns);
 	ntap_raise(&histogram->max_ns, ns);
-	return 0;
+	return (int)bucket;
 }
 
 #define NTAP_OTHER_GROUP 0xffffffffU
@@ -79,13 +80,48 @@ NTAP_SHARED int ntap_block(u32 group)
 	return (int)block;
 }
 
-NTAP_INLINE void ntap_profile_add(u32 profile, u32 group, const volatile struct ntap_ending *ending,
+NTAP_INLINE void ntap_add_times(u32 index, void *bands, u32 block,
+				const volatile struct ntap_ending *ending, u32 rows)
+{
+	u32 band = ntap_band(ntap_histogram_add(index, ending->total_ns));
+	u64 *sums_ns = ntap_element(bands, block * NTAP_BANDS + band);
+
+	if (!sums_ns)
+		return;
+	NTAP_UNROLL
+	for (u32 row = 0; row < rows; row++) {
+		u64 ns = ending->rows_ns[row];
+
+		if (ns == NTAP_NO_SAMPLE)
+			continue;
+		__sync_fetch_and_add(&sums_ns[row], ns);
+		ntap_histogram_add(index + 1 + row, ns);
+	}
+}
+
+NTAP_INLINE void ntap_keep_if_slowest(u32 profile, u32 index, void *slowest, u32 block,
+				      const void *slot, const volatile struct ntap_ending *ending,
+				      const struct ntap_shape *shape)
+{
+	u32 ranks = ntap_config.first_ranks[profile] + block;
+	int way = ntap_rank_take(ranks, index, ending->total_ns);
+	struct ntap_kept_flight *kept =
+		way < 0 ? NULL : ntap_element(slowest, block * NTAP_WAYS + way);
+
+	if (!kept)
+		return;
+	ntap_copy_flight(kept, slot, ending, shape);
+	ntap_rank_release(ranks, way, ending->total_ns);
+}
+
+NTAP_INLINE void ntap_profile_add(u32 profile, u32 group, void *bands, void *slowest,
+				  const void *slot, volatile struct ntap_ending *ending,
 				  const struct ntap_shape *shape, struct ntap_hit *hit, long bytes)
 {
 	struct ntap_profile_config config = { ntap_config.profiles[profile].first_histogram,
 					      ntap_config.profiles[profile].groups };
-	u32 index = ntap_histogram_index(config, ntap_config.shards, shape->stages, hit->bank,
-					 ntap_block(group));
+	u32 block = ntap_banked_block(config, ntap_config.shards, hit->bank, ntap_block(group));
+	u32 index = ntap_histogram_index(config, shape->rows, block);
 	struct ntap_histogram *total = ntap_element(&ntap_histograms, index);
 
 	if (!total)
@@ -97,8 +133,9 @@ NTAP_INLINE void ntap_profile_add(u32 profile, u32 group, const volatile struct 
 	total->last_end_ns = hit->now_ns;
 	if (bytes > 0)
 		__sync_fetch_and_add(&total->bytes, bytes);
-	ntap_histogram_add(index, ending->total_ns);
-	NTAP_UNROLL
-	for (u32 stage = 0; stage < shape->stages; stage++)
-		ntap_histogram_add(index + 1 + stage, ending->stage_ns[stage]);
+	if (ending->total_ns >= total->least_ranked_ns)
+		ntap_keep_if_slowest(profile, index, slowest, block, slot, ending, shape);
+	ntap_add_times(index, bands, block, ending, shape->rows);
+	if (ntap_is_recording())
+		ending->profiles |= 1U << profile;
 }

@@ -6,10 +6,12 @@
 /* A pipeline's marks. Each use is of a constant, so the loops below unroll to straight code. */
 struct ntap_shape {
 	u32 pipeline;
-	u32 marks, stages;
+	u32 slot_bytes, stamps_word;
+	u32 marks, rows;     /* the rows are the stages, and then their parts */
 	u32 optional_marks;  /* a bit for each */
 	u32 estimated_marks; /* those with an `at` */
 	u8 stage_of_mark[NTAP_MAX_MARKS];
+	u8 part_of_mark[NTAP_MAX_MARKS]; /* as a row; 0 for none */
 };
 
 #define NTAP_NO_SAMPLE (~0ULL)
@@ -19,10 +21,11 @@ struct ntap_shape {
  * would walk every combination of skipped marks.
  */
 struct ntap_ending {
-	u64 last_mark, was_clamped;
+	u64 last_mark, flags;
+	u64 profiles; /* a bit for each that has taken it, while recording */
 	u64 total_ns;
 	u64 stamps[NTAP_MAX_MARKS];
-	u64 stage_ns[NTAP_MAX_MARKS];
+	u64 rows_ns[NTAP_MAX_ROWS];
 };
 
 _Static_assert(sizeof(struct ntap_ending) == NTAP_ENDING_WORDS * 8UL,
@@ -65,7 +68,7 @@ NTAP_INLINE bool ntap_clamp_late_marks(volatile struct ntap_ending *ending,
 		}
 		if (stamp > limit_ns) {
 			ending->stamps[mark] = stamp = limit_ns;
-			ending->was_clamped = true;
+			ending->flags = FLIGHT_CLAMPED;
 		}
 		/* The last stamp is now or an estimate, and may be an abort's, not this mark's. */
 		if (!(shape->estimated_marks >> mark & 1) && (u64)mark != ending->last_mark)
@@ -74,28 +77,38 @@ NTAP_INLINE bool ntap_clamp_late_marks(volatile struct ntap_ending *ending,
 	return true;
 }
 
+NTAP_INLINE void ntap_add_span(volatile u64 *row_ns, u64 span_ns)
+{
+	u64 earlier_ns = *row_ns;
+
+	*row_ns = (earlier_ns == NTAP_NO_SAMPLE ? 0 : earlier_ns) + span_ns;
+}
+
+/* Leaves the stamps in order. flight_measure() gets the same times from them in the runtime. */
 NTAP_INLINE void ntap_measure(volatile struct ntap_ending *ending, const struct ntap_shape *shape)
 {
 	u64 previous = ending->stamps[0];
 
 	NTAP_UNROLL
-	for (u32 stage = 0; stage < shape->stages; stage++)
-		ending->stage_ns[stage] = NTAP_NO_SAMPLE;
+	for (u32 row = 0; row < shape->rows; row++)
+		ending->rows_ns[row] = NTAP_NO_SAMPLE;
 	NTAP_UNROLL
 	for (u32 mark = 1; mark < shape->marks; mark++) {
-		volatile u64 *stage_ns = &ending->stage_ns[shape->stage_of_mark[mark]];
 		u64 stamp = ending->stamps[mark];
 
 		if (!stamp)
 			continue;
 		if (stamp < previous) {
-			stamp = previous;
-			ending->was_clamped = true;
+			ending->stamps[mark] = stamp = previous;
+			ending->flags = FLIGHT_CLAMPED;
 		}
+		ntap_add_span(&ending->rows_ns[shape->stage_of_mark[mark]], stamp - previous);
 
-		u64 earlier = *stage_ns;
-
-		*stage_ns = (earlier == NTAP_NO_SAMPLE ? 0 : earlier) + stamp - previous;
+		/* A part needs the marks at both its ends, and an abort's stamp is neither. */
+		if (shape->part_of_mark[mark] && ending->stamps[mark - 1] &&
+		    (mark == shape->marks - 1 || mark != ending->last_mark))
+			ntap_add_span(&ending->rows_ns[shape->part_of_mark[mark]],
+				      stamp - previous);
 		previous = stamp;
 	}
 	ending->total_ns = previous - ending->stamps[0];
@@ -110,7 +123,7 @@ NTAP_INLINE bool ntap_settle(volatile struct ntap_ending *ending, const struct n
 	for (u32 mark = 0; mark < shape->marks; mark++)
 		ending->stamps[mark] = NTAP_ONCE(stamps[mark]);
 	ending->last_mark = shape->marks - 1;
-	ending->was_clamped = false;
+	ending->flags = ending->profiles = 0;
 
 	bool has_end = ending->stamps[shape->marks - 1];
 
@@ -122,16 +135,18 @@ NTAP_INLINE bool ntap_settle(volatile struct ntap_ending *ending, const struct n
 	}
 	ntap_measure(ending, shape);
 	ntap_count(shape->pipeline, hit->bank, NTAP_COMPLETED);
-	if (ending->last_mark != shape->marks - 1)
-		ntap_count(shape->pipeline, hit->bank, NTAP_ABORTED);
-	if (ending->was_clamped)
+	if (ending->flags & FLIGHT_CLAMPED)
 		ntap_count(shape->pipeline, hit->bank, NTAP_CLAMPED);
+	if (ending->last_mark != shape->marks - 1) {
+		ending->flags |= FLIGHT_ABORTED;
+		ntap_count(shape->pipeline, hit->bank, NTAP_ABORTED);
+	}
 	return true;
 }
 
-NTAP_INLINE long ntap_stage_or_zero(const volatile struct ntap_ending *ending, u32 stage)
+NTAP_INLINE long ntap_row_or_zero(const volatile struct ntap_ending *ending, u32 row)
 {
-	u64 stage_ns = ending->stage_ns[stage];
+	u64 row_ns = ending->rows_ns[row];
 
-	return stage_ns == NTAP_NO_SAMPLE ? 0 : (long)stage_ns;
+	return row_ns == NTAP_NO_SAMPLE ? 0 : (long)row_ns;
 }

@@ -258,7 +258,7 @@ struct manifest_field {
 	int64_t sent_word; /* in its pipeline's lane; see bpf/flight_stream.h */
 };
 
-/* Its slots are the map flights_N. */
+/* Its slots are the map flights_N, and its lanes lanes_N. */
 struct manifest_pipeline {
 	const char *name, *flights_word, *rate_word;
 	int64_t unit;
@@ -278,7 +278,18 @@ static inline size_t pipeline_rows(const struct manifest_pipeline *pipeline)
 	return pipeline->stages.count + pipeline->parts.count;
 }
 
-/* A grouped one has the maps groups_N and keys_N. */
+/* A lane holds the stamps and then the fields. */
+static inline size_t pipeline_lane_words(const struct manifest_pipeline *pipeline)
+{
+	size_t words = pipeline->stage_of_mark.count;
+
+	EACH (field, pipeline->fields)
+		if ((size_t)(field->sent_word + width_words(field->width)) > words)
+			words = field->sent_word + width_words(field->width);
+	return words;
+}
+
+/* It has the maps bands_N and slowest_N, and if it is grouped groups_N and keys_N. */
 struct manifest_profile {
 	int64_t pipeline;
 	number_list by; /* its pipeline's fields */

@@ -93,7 +93,9 @@ static void describe_machine(struct ntap_config *config, const struct run_option
 	config->set_mask =
 		power_of_two_from((options->max_flights + NTAP_WAYS - 1) / NTAP_WAYS) - 1;
 	config->target_pid = options->target_pid;
-	config->sample = options->sample;
+	config->sample = options->is_recording ? 1 : options->sample;
+	config->recorded_sample = options->is_recording ? options->sample : 0;
+	config->slower_than_ns = options->slower_than_ns;
 	config->unix_offset_ns = clock_ns(CLOCK_REALTIME) - monotonic_ns();
 	if (stat("/proc/self/ns/pid", &namespace) == 0 &&
 	    namespace.st_ino != INITIAL_PID_NAMESPACE_INODE) {
@@ -110,22 +112,12 @@ static void resize(struct object *object, const char *name, size_t number, size_
 		bpf_map__set_max_entries(map, entries ? entries : 1);
 }
 
-/* A pipeline that does not run here costs no memory. */
-static void size_maps(struct object *object, const struct manifest *manifest,
-		      const struct plan *plan, const struct run_options *options)
+static void size_profiles(struct object *object, const struct manifest *manifest,
+			  const struct plan *plan, const struct run_options *options)
 {
 	struct ntap_config *config = &object->config;
-	size_t sets = config->set_mask + 1UL, histograms = 0;
+	size_t histograms = 0, ranks = 0;
 
-	resize(object, "ntap_scratch", NO_NUMBER, (size_t)config->cpus * NTAP_SCRATCH_LEVELS);
-	resize(object, "ntap_stacks", NO_NUMBER, options->max_stacks);
-	resize(object, "ntap_calls", NO_NUMBER, options->max_flights);
-	resize(object, "ntap_sets", NO_NUMBER, manifest->pipelines.count * sets);
-	resize(object, "ntap_counters", NO_NUMBER,
-	       ntap_counters_index(config->cpus, manifest->pipelines.count, 0, 0));
-	EACH (pipeline, manifest->pipelines)
-		if (plan->unit_runs[pipeline->unit])
-			resize(object, "flights", pipeline_index, sets * NTAP_WAYS);
 	EACH (profile, manifest->profiles) {
 		const struct manifest_pipeline *pipeline =
 			manifest->pipelines.items[profile->pipeline];
@@ -135,12 +127,43 @@ static void size_maps(struct object *object, const struct manifest *manifest,
 			continue;
 		sizes->first_histogram = histograms;
 		sizes->groups = profile->by.count ? options->max_groups : 1;
+		config->first_ranks[profile_index] = ranks;
+
+		size_t blocks = ntap_banked_block(*sizes, config->shards, 2, 0);
+
 		resize(object, "groups", profile_index, sizes->groups);
 		resize(object, "keys", profile_index, sizes->groups);
-		histograms =
-			ntap_histogram_index(*sizes, config->shards, pipeline->stages.count, 2, 0);
+		resize(object, "bands", profile_index, blocks * NTAP_BANDS);
+		resize(object, "slowest", profile_index, blocks * NTAP_WAYS);
+		histograms = ntap_histogram_index(*sizes, pipeline_rows(pipeline), blocks);
+		ranks += blocks;
 	}
 	resize(object, "ntap_histograms", NO_NUMBER, histograms);
+	resize(object, "ntap_ranks", NO_NUMBER, ranks);
+}
+
+/* A pipeline that does not run here costs no memory. */
+static void size_maps(struct object *object, const struct manifest *manifest,
+		      const struct plan *plan, const struct run_options *options)
+{
+	struct ntap_config *config = &object->config;
+	size_t sets = config->set_mask + 1UL, areas = (size_t)config->cpus * NTAP_SCRATCH_LEVELS;
+
+	resize(object, "ntap_scratch", NO_NUMBER, areas);
+	resize(object, "ntap_stacks", NO_NUMBER, options->max_stacks);
+	resize(object, "ntap_calls", NO_NUMBER, options->max_flights);
+	resize(object, "ntap_sets", NO_NUMBER, manifest->pipelines.count * sets);
+	resize(object, "ntap_counters", NO_NUMBER,
+	       ntap_counters_index(config->cpus, manifest->pipelines.count, 0, 0));
+	resize(object, "ntap_flight_ring", NO_NUMBER,
+	       options->is_recording ? NTAP_RING_BYTES : sysconf(_SC_PAGESIZE));
+	EACH (pipeline, manifest->pipelines) {
+		if (!plan->unit_runs[pipeline->unit])
+			continue;
+		resize(object, "flights", pipeline_index, sets * NTAP_WAYS);
+		resize(object, "lanes", pipeline_index, options->is_recording ? areas : 1);
+	}
+	size_profiles(object, manifest, plan, options);
 }
 
 static struct bpf_program *identify_program(const struct object *object)
@@ -157,15 +180,16 @@ static bool write_config(struct object *object, const struct manifest *manifest,
 	struct bpf_map *map = object_map(object, ".rodata.config", NO_NUMBER);
 	size_t layouts = manifest->format == 1 ? FORMAT_1_LAYOUTS : manifest->layouts.count;
 	size_t handlers = manifest->format == 1 ? FORMAT_1_HANDLERS : manifest->handlers.count;
-	size_t enabled_at = sizeof(object->config) + layouts * sizeof(*plan->layouts);
+	size_t layouts_at = manifest->format == 1 ? offsetof(struct ntap_config, recorded_sample)
+						  : sizeof(object->config);
+	size_t enabled_at = layouts_at + layouts * sizeof(*plan->layouts);
 	size_t size = (enabled_at + handlers + 7) & ~7UL;
 	char *bytes = arena_alloc(object->arena, size);
 
 	if (!map || manifest->layouts.count > layouts || manifest->handlers.count > handlers)
 		return false;
-	memcpy(bytes, &object->config, sizeof(object->config));
-	memcpy(bytes + sizeof(object->config), plan->layouts,
-	       manifest->layouts.count * sizeof(*plan->layouts));
+	memcpy(bytes, &object->config, layouts_at);
+	memcpy(bytes + layouts_at, plan->layouts, manifest->layouts.count * sizeof(*plan->layouts));
 	memcpy(bytes + enabled_at, plan->handler_is_enabled, manifest->handlers.count);
 	return bpf_map__set_initial_value(map, bytes, size) == 0;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/base/clock.h"
+#include "runtime/profile/flight.h"
 #include "runtime/profile/flights.h"
 #include "runtime/profile/groups.h"
 
@@ -125,17 +126,10 @@ static struct report_counts counts_of(const struct pipeline *pipeline, size_t pr
 static struct report_profile *report_profile(struct collector *collector, struct arena *arena,
 					     size_t index, struct pipeline *pipeline)
 {
-	const struct manifest_pipeline *shape = pipeline->flights.shape;
-	struct report_profile *profile =
-		NEW(arena, struct report_profile, .pipeline = shape->name,
-		    .flights_word = shape->flights_word, .rate_word = shape->rate_word,
-		    .has_bytes = shape->has_bytes, .sample = collector->options->sample,
-		    .counts = counts_of(pipeline, index));
+	struct report_profile *profile = empty_profile_of(arena, pipeline->flights.shape);
 
-	EACH (stage, shape->stages)
-		PUSH(arena, profile->stages,
-		     NEW(arena, struct report_stage, .name = stage->name, .meaning = stage->meaning,
-			 .is_remote = stage->is_remote));
+	profile->sample = collector->object->config.sample;
+	profile->counts = counts_of(pipeline, index);
 	flight_table_report(&pipeline->flights, arena, profile);
 	pipeline->in_flight = profile->counts.in_flight;
 	return profile;
@@ -176,6 +170,8 @@ void collector_report(struct collector *collector, struct arena *arena, int64_t 
 			groups_take(collector->profiles[shape_index], arena, profile);
 		int64_t first_ns = activity.first_ns > since_ns ? activity.first_ns : since_ns;
 
+		profile->first_start_ns = activity.first_ns;
+		profile->last_end_ns = activity.last_ns;
 		profile->active_ns = report->duration_ns;
 		if (!report->interval && activity.last_ns > first_ns &&
 		    (uint64_t)(activity.last_ns - first_ns) < report->duration_ns)

@@ -4,14 +4,6 @@
 #include "runtime/bpf/abi.h"
 #include "runtime/bundle/manifest.h"
 
-/* The values are part of the recording format. */
-enum flight_flag {
-	FLIGHT_SAMPLED = 1, /* --sample picked it, so it may enter statistics */
-	FLIGHT_SLOW = 2,    /* it took --slower-than or more; it may be sampled as well */
-	FLIGHT_ABORTED = 4, /* before its last stage, so its last mark has no stamp */
-	FLIGHT_CLAMPED = 8,
-};
-
 union flight_value {
 	int64_t number;	  /* NTAP_UNKNOWN if no mark set it */
 	const char *text; /* for a field with a width; owned by whoever delivers the flight */
@@ -19,7 +11,7 @@ union flight_value {
 
 struct flight {
 	uint32_t pipeline;
-	uint32_t flags;
+	uint32_t flags;	   /* enum flight_flag */
 	uint32_t profiles; /* a bit for each of the manifest's whose filter it passed */
 
 	/*

@@ -4,20 +4,25 @@
 
 #include "runtime/base/clock.h"
 
-bool flight_table_open(struct flight_table *table, struct object *object,
-		       const struct manifest_pipeline *shape, size_t index, struct error *error)
+size_t slot_bytes(const struct manifest_pipeline *shape)
 {
 	size_t words = shape->stamps_word + shape->stage_of_mark.count;
 
 	EACH (field, shape->fields)
 		if ((size_t)(field->word + width_words(field->width)) > words)
 			words = field->word + width_words(field->width);
+	return words * 8;
+}
 
+bool flight_table_open(struct flight_table *table, struct object *object,
+		       const struct manifest_pipeline *shape, size_t index, struct error *error)
+{
 	const struct table *sets =
 		object_table(object, "ntap_sets", NO_NUMBER, sizeof(struct ntap_set), error);
 
 	table->shape = shape;
-	table->slots = sets ? object_table(object, "flights", index, words * 8, error) : NULL;
+	table->slots =
+		sets ? object_table(object, "flights", index, slot_bytes(shape), error) : NULL;
 	if (table->slots)
 		table->state_words = table_at(sets, index * (object->config.set_mask + 1UL));
 	return table->slots != NULL;
@@ -50,20 +55,17 @@ uint64_t flight_table_expire(struct flight_table *table, int64_t before_ns)
 	return expired;
 }
 
+union flight_value field_value(const struct manifest_field *field, const u64 *words)
+{
+	if (field->width)
+		return (union flight_value){ .text = (const char *)words };
+	return (union flight_value){ .number = (int64_t)*words };
+}
+
 struct report_field *field_report(struct arena *arena, const struct manifest_field *field,
 				  const u64 *words)
 {
-	struct report_field *value = NEW(arena, struct report_field, .name = field->name,
-					 .unit = field->unit, .is_known = true);
-	const char *bytes = (const char *)words;
-
-	if (field->width) {
-		value->text = arena_strndup(arena, bytes, strnlen(bytes, field->width * 8));
-	} else {
-		value->number = (int64_t)*words;
-		value->is_known = value->number != NTAP_UNKNOWN;
-	}
-	return value;
+	return flight_field_report(arena, field, field_value(field, words));
 }
 
 static uint64_t elapsed_ns(uint64_t now_ns, uint64_t stamp_ns)

@@ -3,12 +3,16 @@
 #pragma once
 
 #include "runtime/load/object.h"
+#include "runtime/profile/flight.h"
 
 struct flight_table {
 	const struct manifest_pipeline *shape;
 	u64 *state_words;
 	const struct table *slots;
 };
+
+/* As far as the manifest names its words. */
+size_t slot_bytes(const struct manifest_pipeline *shape);
 
 bool flight_table_open(struct flight_table *table, struct object *object,
 		       const struct manifest_pipeline *shape, size_t index, struct error *error);
@@ -20,6 +24,7 @@ uint64_t flight_table_expire(struct flight_table *table, int64_t before_ns);
 void flight_table_report(const struct flight_table *table, struct arena *arena,
 			 struct report_profile *profile);
 
-/* Reads a field's value from the words that BPF keeps it in. */
+/* These read a field from the words that BPF keeps it in. */
+union flight_value field_value(const struct manifest_field *field, const u64 *words);
 struct report_field *field_report(struct arena *arena, const struct manifest_field *field,
 				  const u64 *words);

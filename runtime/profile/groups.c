@@ -3,42 +3,57 @@
 #include <stdlib.h>
 
 #include "runtime/profile/flights.h"
-
-/* What has been drained of one group. */
-struct sums {
-	uint64_t bytes;
-	struct histogram histograms[]; /* the total's, then the stages' */
-};
+#include "runtime/report/group.h"
 
 struct groups {
 	const struct manifest_pipeline *pipeline;
 	const struct manifest_profile *profile;
 	struct ntap_profile_config config;
-	uint32_t shards;
+	uint32_t shards, first_ranks;
+	int64_t unix_offset_ns;
 	const struct table *histograms, *keys;
+	const struct table *bands, *ranks, *slowest; /* NULL for a bundle of format 1 */
 	struct activity activity;
-	struct sums *sums[]; /* by group, and then `other`; NULL while empty */
+	struct arena *arena;		/* holds what has been drained */
+	struct report_group *drained[]; /* by group, and then `other`; NULL while empty */
 };
+
+static bool open_tail(struct groups *groups, struct object *object, size_t profile,
+		      struct error *error)
+{
+	size_t kept_bytes = sizeof(struct ntap_kept_flight) + slot_bytes(groups->pipeline);
+
+	groups->bands =
+		object_table(object, "bands", profile, pipeline_rows(groups->pipeline) * 8, error);
+	groups->ranks =
+		object_table(object, "ntap_ranks", NO_NUMBER, sizeof(struct ntap_set), error);
+	groups->slowest = object_table(object, "slowest", profile, kept_bytes, error);
+	return groups->bands && groups->ranks && groups->slowest;
+}
 
 struct groups *groups_new(struct object *object, const struct manifest *manifest, size_t profile,
 			  struct error *error)
 {
 	struct ntap_profile_config config = object->config.profiles[profile];
 	struct groups *groups =
-		xcalloc(1, sizeof(*groups) + (config.groups + 1UL) * sizeof(struct sums *));
+		xcalloc(1, sizeof(*groups) + (config.groups + 1UL) * sizeof(struct report_group *));
 	size_t key_words = 0;
 
 	groups->profile = manifest->profiles.items[profile];
 	groups->pipeline = manifest->pipelines.items[groups->profile->pipeline];
 	groups->config = config;
 	groups->shards = object->config.shards;
+	groups->first_ranks = object->config.first_ranks[profile];
+	groups->unix_offset_ns = object->config.unix_offset_ns;
+	groups->arena = arena_new();
 	EACH (field, groups->profile->by)
 		key_words += width_words(groups->pipeline->fields.items[field]->width);
 	groups->histograms = object_table(object, "ntap_histograms", NO_NUMBER,
 					  sizeof(struct ntap_histogram), error);
 	if (key_words)
 		groups->keys = object_table(object, "keys", profile, key_words * 8, error);
-	if (groups->histograms && (groups->keys || !key_words))
+	if (groups->histograms && (groups->keys || !key_words) &&
+	    (manifest->format == 1 || open_tail(groups, object, profile, error)))
 		return groups;
 	groups_free(groups);
 	return NULL;
@@ -46,8 +61,8 @@ struct groups *groups_new(struct object *object, const struct manifest *manifest
 
 void groups_free(struct groups *groups)
 {
-	for (size_t i = 0; groups && i <= groups->config.groups; i++)
-		free(groups->sums[i]);
+	if (groups)
+		arena_free(groups->arena);
 	free(groups);
 }
 
@@ -65,50 +80,104 @@ static void move_histogram(struct histogram *into, struct ntap_histogram *from)
 	memset(from, 0, sizeof(*from));
 }
 
-static void drain_block(struct groups *groups, struct sums **sums, uint32_t bank, uint32_t block)
+/* The histograms' sums come from these too. */
+static void move_bands(const struct groups *groups, struct report_group *group, size_t block)
 {
-	size_t stages = groups->pipeline->stages.count;
-	uint32_t index = ntap_histogram_index(groups->config, groups->shards, stages, bank, block);
-	const struct ntap_histogram *total = table_at(groups->histograms, index);
+	size_t rows = pipeline_rows(groups->pipeline);
+
+	for (size_t band = 0; band < NTAP_BANDS; band++) {
+		u64 *sums_ns = table_at(groups->bands, block * NTAP_BANDS + band);
+
+		for (size_t row = 0; row < rows; row++) {
+			if (!sums_ns[row])
+				continue;
+			group->sums_by_total_ns[band * rows + row] += sums_ns[row];
+			group->stages[row].sum_ns += sums_ns[row];
+			if (row < groups->pipeline->stages.count)
+				group->total.sum_ns += sums_ns[row];
+			sums_ns[row] = 0;
+		}
+	}
+}
+
+static void rank_kept(const struct groups *groups, struct report_group *group,
+		      const struct ntap_kept_flight *kept)
+{
+	const struct manifest_pipeline *shape = groups->pipeline;
+	struct flight flight = { .flags = kept->flags };
+	uint64_t rows_ns[NTAP_MAX_ROWS];
+
+	memcpy(flight.stamps_ns, kept->slot + shape->stamps_word, shape->stage_of_mark.count * 8);
+	if (!group_would_rank(group, flight_measure(shape, flight.stamps_ns, rows_ns)))
+		return;
+	EACH (field, shape->fields)
+		flight.fields[field_index] = field_value(field, kept->slot + field->word);
+	group_rank(groups->arena, group,
+		   flight_report(groups->arena, shape, &flight, groups->unix_offset_ns));
+}
+
+static void move_slowest(const struct groups *groups, struct report_group *group, size_t block)
+{
+	struct ntap_set *ranks = table_at(groups->ranks, groups->first_ranks + block);
+
+	for (size_t way = 0; way < NTAP_WAYS; way++)
+		if (ranks->words[way])
+			rank_kept(groups, group,
+				  table_at(groups->slowest, block * NTAP_WAYS + way));
+	*ranks = (struct ntap_set){ 0 };
+}
+
+static void drain_block(struct groups *groups, size_t number, uint32_t bank, uint32_t block)
+{
+	size_t rows = pipeline_rows(groups->pipeline);
+	uint32_t banked = ntap_banked_block(groups->config, groups->shards, bank, block);
+	uint32_t index = ntap_histogram_index(groups->config, rows, banked);
+	struct ntap_histogram *total = table_at(groups->histograms, index);
 	struct activity *activity = &groups->activity;
 
 	if (!total->last_end_ns)
 		return;
-	if (!*sums)
-		*sums = xcalloc(1, sizeof(**sums) + (stages + 1) * sizeof(struct histogram));
+	if (!groups->drained[number])
+		groups->drained[number] = group_new(groups->arena, rows);
+
+	struct report_group *group = groups->drained[number];
+
 	if (!activity->first_ns || (int64_t)total->first_start_ns < activity->first_ns)
 		activity->first_ns = (int64_t)total->first_start_ns;
 	if ((int64_t)total->last_end_ns > activity->last_ns)
 		activity->last_ns = (int64_t)total->last_end_ns;
-	(*sums)->bytes += total->bytes;
-	for (size_t i = 0; i <= stages; i++)
-		move_histogram(&(*sums)->histograms[i], table_at(groups->histograms, index + i));
+	group->bytes += total->bytes;
+	move_histogram(&group->total, total);
+	for (size_t row = 0; row < rows; row++)
+		move_histogram(&group->stages[row], table_at(groups->histograms, index + 1 + row));
+	if (groups->bands) {
+		move_bands(groups, group, banked);
+		move_slowest(groups, group, banked);
+	} else {
+		group->sums_by_total_ns = NULL;
+	}
 }
 
 void groups_drain(struct groups *groups, uint32_t bank)
 {
-	drain_block(groups, &groups->sums[groups->config.groups], bank, 0);
+	drain_block(groups, groups->config.groups, bank, 0);
 	for (uint32_t group = 0; group < groups->config.groups; group++)
 		for (uint32_t block = ntap_first_block(groups->shards, group);
 		     block < ntap_first_block(groups->shards, group + 1); block++)
-			drain_block(groups, &groups->sums[group], bank, block);
+			drain_block(groups, group, bank, block);
 }
 
 static struct report_group *report_group(const struct groups *groups, struct arena *arena,
-					 size_t index)
+					 size_t number)
 {
-	const struct sums *sums = groups->sums[index];
-	size_t stages = groups->pipeline->stages.count;
-	struct report_group *group = arena_alloc(arena, sizeof(*group));
+	struct report_group *group =
+		group_copy(arena, groups->drained[number], pipeline_rows(groups->pipeline));
 
-	group->is_other = index == groups->config.groups;
-	group->bytes = sums->bytes;
-	group->total = sums->histograms[0];
-	group->stages = arena_copy(arena, &sums->histograms[1], stages * sizeof(struct histogram));
+	group->is_other = number == groups->config.groups;
 	if (group->is_other || !groups->keys)
 		return group;
 
-	const u64 *key = table_at(groups->keys, index);
+	const u64 *key = table_at(groups->keys, number);
 
 	EACH (by, groups->profile->by) {
 		const struct manifest_field *field = groups->pipeline->fields.items[by];
@@ -119,59 +188,21 @@ static struct report_group *report_group(const struct groups *groups, struct are
 	return group;
 }
 
-static int compare_groups(const void *first, const void *second)
-{
-	const struct report_group *a = *(struct report_group *const *)first;
-	const struct report_group *b = *(struct report_group *const *)second;
-
-	if (a->is_other || b->is_other)
-		return a->is_other - b->is_other;
-	EACH (left, a->by) {
-		const struct report_field *right = b->by.items[left_index];
-		int order = left->text ? strcmp(left->text, right->text)
-				       : (left->number > right->number) -
-						 (left->number < right->number);
-
-		if (order)
-			return order;
-	}
-	return 0;
-}
-
-/* Two CPUs that meet a new group at once each give it a number. */
-static void merge_twins(struct report_profile *profile)
-{
-	struct report_group **sorted = profile->groups.items;
-	size_t kept = 0;
-
-	EACH (group, profile->groups) {
-		if (!kept || compare_groups(&sorted[kept - 1], &group) != 0) {
-			sorted[kept++] = group;
-			continue;
-		}
-		sorted[kept - 1]->bytes += group->bytes;
-		histogram_merge(&sorted[kept - 1]->total, &group->total);
-		for (size_t i = 0; i < profile->stages.count; i++)
-			histogram_merge(&sorted[kept - 1]->stages[i], &group->stages[i]);
-	}
-	profile->groups.count = kept;
-}
-
 struct activity groups_take(struct groups *groups, struct arena *arena,
 			    struct report_profile *profile)
 {
 	struct activity activity = groups->activity;
 
 	for (size_t i = 0; i <= groups->config.groups; i++) {
-		if (groups->sums[i])
+		if (groups->drained[i])
 			PUSH(arena, profile->groups, report_group(groups, arena, i));
-		free(groups->sums[i]);
-		groups->sums[i] = NULL;
+		groups->drained[i] = NULL;
 	}
-	if (profile->groups.count)
-		qsort(profile->groups.items, profile->groups.count, sizeof(struct report_group *),
-		      compare_groups);
-	merge_twins(profile);
+
+	/* This also merges twins: two CPUs that meet a new group at once each give it a number. */
+	groups_sort(arena, profile);
+	arena_free(groups->arena);
+	groups->arena = arena_new();
 	groups->activity = (struct activity){ 0 };
 	return activity;
 }

@@ -9,6 +9,7 @@
 #include "runtime/report/escape.h"
 #include "runtime/report/figures.h"
 #include "runtime/report/forms.h"
+#include "runtime/report/tail.h"
 
 /* What one line is about. */
 struct row {
@@ -16,8 +17,11 @@ struct row {
 	size_t profile_index;
 	const struct report_profile *profile;
 	const struct report_group *group; /* NULL if the profile has none */
-	const struct report_stage *stage; /* NULL for the total */
+	const struct report_stage *stage; /* NULL for the total, and for a part */
+	const char *part;		  /* STAGE.PART, or NULL */
+	size_t index;			  /* among the profile's rows, unless it is the total */
 	const struct histogram *times;
+	struct tail tail;
 };
 
 struct writer {
@@ -90,6 +94,82 @@ static void put_losses(struct writer *csv, const struct report *report)
 	put(csv, "losses", text_finish(&pairs, csv->arena));
 }
 
+static bool is_total(const struct row *row)
+{
+	return row->group && !row->stage && !row->part;
+}
+
+static const char *number(struct writer *csv, bool is_known, uint64_t value)
+{
+	return is_known ? arena_printf(csv->arena, "%" PRIu64, value) : NULL;
+}
+
+static const char *own_time(struct writer *csv, const struct row *row, uint64_t total_ns,
+			    const uint64_t *rows_ns)
+{
+	uint64_t ns = is_total(row) ? total_ns : rows_ns[row->index];
+
+	return number(csv, ns != REPORT_NO_SAMPLE, ns);
+}
+
+static const char *mean_time(struct writer *csv, const struct row *row,
+			     const struct breakdown *mean)
+{
+	return mean ? own_time(csv, row, mean->total_ns, mean->rows_ns) : NULL;
+}
+
+static void put_breakdown(struct writer *csv, const struct row *row, const char *name,
+			  const struct breakdown *mean)
+{
+	struct arena *arena = csv->arena;
+
+	put(csv, arena_printf(arena, "%s_ns", name), mean_time(csv, row, mean));
+	put(csv, arena_printf(arena, "%s_count", name),
+	    mean ? number(csv, true, mean->count) : NULL);
+	put(csv, arena_printf(arena, "%s_stage", name),
+	    mean && mean->stage ? mean->stage->name : NULL);
+}
+
+static void put_tail(struct writer *csv, const struct row *row)
+{
+	const struct report_flight *slowest =
+		row->group && row->group->slowest.count ? row->group->slowest.items[0] : NULL;
+
+	put(csv, "median_flight_ns", mean_time(csv, row, row->tail.median));
+	put_breakdown(csv, row, "slowest_percent", row->tail.slowest_percent);
+	put_breakdown(csv, row, "outliers", row->tail.outliers);
+	put_breakdown(csv, row, "slow", row->tail.slow);
+	put(csv, "slowest_flight_ns",
+	    slowest ? own_time(csv, row, slowest->total_ns, slowest->rows_ns) : NULL);
+	put(csv, "slowest_flight_unix_ns",
+	    slowest ? number(csv, true, slowest->start_unix_ns) : NULL);
+}
+
+static void put_join(struct writer *csv, const struct report_join *join)
+{
+	static const struct report_join none;
+	const struct report_join *shown = join ?: &none;
+	struct text own = { 0 }, others = { 0 };
+
+	EACH (unmatched, shown->unmatched)
+		if (unmatched->count)
+			add_pair(unmatched->is_other_end ? &others : &own, unmatched->kind,
+				 unmatched->count);
+	put(csv, "joined_with", shown->pipeline);
+	put(csv, "matched", number(csv, join, shown->matched));
+	put(csv, "overlapped", number(csv, join, shown->overlapped));
+	put(csv, "unmatched", text_finish(&own, csv->arena));
+	put(csv, "unmatched_other_end", text_finish(&others, csv->arena));
+}
+
+static bool is_partial(const struct report *report)
+{
+	EACH (recording, report->recordings)
+		if (recording->damage)
+			return true;
+	return false;
+}
+
 static void put_row(struct writer *csv, struct row row)
 {
 	static const struct report_group no_group;
@@ -101,7 +181,7 @@ static void put_row(struct writer *csv, struct row row)
 	put(csv, "profile", arena_printf(arena, "%zu", row.profile_index));
 	put(csv, "pipeline", row.profile->pipeline);
 	put_by(csv, group->by);
-	put(csv, "stage", row.stage ? row.stage->name : row.group ? "total" : NULL);
+	put(csv, "stage", row.stage ? row.stage->name : is_total(&row) ? "total" : NULL);
 	put(csv, "remote", !row.stage ? NULL : row.stage->is_remote ? "true" : "false");
 	put_figures(csv, figures_of_times(arena, times), row.group);
 	put_figures(csv, figures_of_group(arena, row.profile, group), row.group);
@@ -109,17 +189,29 @@ static void put_row(struct writer *csv, struct row row)
 	put_waiting(csv, row.profile);
 	put_figures(csv, figures_of_report(arena, row.report), true);
 	put_losses(csv, row.report);
+	put(csv, "part", row.part);
+	put_tail(csv, &row);
+	put_join(csv, row.profile->join);
+	put(csv, "partial", is_partial(row.report) ? "true" : "false");
 	fputc('\n', csv->out);
 }
 
 static void put_group(struct writer *csv, struct row row)
 {
-	EACH (stage, row.profile->stages) {
-		row.stage = stage;
-		row.times = &row.group->stages[stage_index];
+	row_list order = rows_in_order(csv->arena, row.profile);
+
+	row.tail = tail_of(csv->arena, row.profile, row.group);
+	EACH (index, order) {
+		bool is_part = part_at(row.profile, index);
+
+		row.index = index;
+		row.stage = is_part ? NULL : row.profile->stages.items[index];
+		row.part = is_part ? row_name(csv->arena, row.profile, index) : NULL;
+		row.times = &row.group->stages[index];
 		put_row(csv, row);
 	}
 	row.stage = NULL;
+	row.part = NULL;
 	row.times = &row.group->total;
 	put_row(csv, row);
 }

@@ -77,6 +77,36 @@ void group_merge(struct arena *arena, struct report_group *into, const struct re
 		group_rank(arena, into, flight);
 }
 
+static report_field_list copy_fields(struct arena *arena, report_field_list fields)
+{
+	report_field_list copies = { 0 };
+
+	EACH (field, fields) {
+		struct report_field *copy = arena_copy(arena, field, sizeof(*field));
+
+		copy->text = field->text ? arena_strdup(arena, field->text) : NULL;
+		PUSH(arena, copies, copy);
+	}
+	return copies;
+}
+
+struct report_group *group_copy(struct arena *arena, const struct report_group *group, size_t rows)
+{
+	struct report_group *copy = group_new(arena, rows);
+
+	copy->by = copy_fields(arena, group->by);
+	copy->is_other = group->is_other;
+	group_merge(arena, copy, group, rows);
+	EACH (shared, copy->slowest) {
+		struct report_flight *own = arena_copy(arena, shared, sizeof(*shared));
+
+		own->rows_ns = arena_copy(arena, shared->rows_ns, rows * sizeof(uint64_t));
+		own->fields = copy_fields(arena, shared->fields);
+		copy->slowest.items[shared_index] = own;
+	}
+	return copy;
+}
+
 static int compare_groups(const void *first, const void *second)
 {
 	const struct report_group *a = *(struct report_group *const *)first;

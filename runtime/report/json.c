@@ -5,6 +5,7 @@
 #include "runtime/report/escape.h"
 #include "runtime/report/figures.h"
 #include "runtime/report/forms.h"
+#include "runtime/report/tail.h"
 
 enum {
 	JSON_FORMAT = 1
@@ -86,6 +87,116 @@ static void put_times(struct writer *json, const struct histogram *times)
 	end(json, "]");
 }
 
+static void put_flag(struct writer *json, const char *key, bool value)
+{
+	put(json, key, value ? "true" : "false");
+}
+
+/* Writes what is known of a row into its object. */
+typedef void row_writer(struct writer *json, const void *rows, size_t row);
+
+static void put_row_times(struct writer *json, const void *rows, size_t row)
+{
+	put_times(json, (const struct histogram *)rows + row);
+}
+
+static void put_row_ns(struct writer *json, const void *rows, size_t row)
+{
+	uint64_t ns = ((const uint64_t *)rows)[row];
+
+	if (ns == REPORT_NO_SAMPLE)
+		put(json, "ns", NULL);
+	else
+		put_integer(json, "ns", ns);
+}
+
+/* A stage with no parts has no such key. */
+static void put_parts(struct writer *json, const struct report_profile *profile, size_t stage,
+		      row_writer *put_row, const void *rows)
+{
+	size_t count = 0;
+
+	EACH (part, profile->parts) {
+		if (part->stage != stage)
+			continue;
+		if (!count++)
+			begin(json, "parts", "[");
+		begin(json, NULL, "{");
+		put_string(json, "name", part->name);
+		put_row(json, rows, profile->stages.count + part_index);
+		end(json, "}");
+	}
+	if (count)
+		end(json, "]");
+}
+
+static void put_stages(struct writer *json, const struct report_profile *profile,
+		       row_writer *put_row, const void *rows)
+{
+	begin(json, "stages", "[");
+	EACH (stage, profile->stages) {
+		begin(json, NULL, "{");
+		put_string(json, "name", stage->name);
+		put_flag(json, "remote", stage->is_remote);
+		put_row(json, rows, stage_index);
+		put_parts(json, profile, stage_index, put_row, rows);
+		end(json, "}");
+	}
+	end(json, "]");
+}
+
+static void put_breakdown(struct writer *json, const char *key,
+			  const struct report_profile *profile, const struct breakdown *mean)
+{
+	if (!mean) {
+		put(json, key, NULL);
+		return;
+	}
+	begin(json, key, "{");
+	put_integer(json, "count", mean->count);
+	put_integer(json, "from_ns", mean->from_ns);
+	put_integer(json, "total_ns", mean->total_ns);
+	put_string(json, "stage", mean->stage ? mean->stage->name : NULL);
+	put_string(json, "part", mean->part ? mean->part->name : NULL);
+	put_integer(json, "added_ns", mean->added_ns);
+	put_stages(json, profile, put_row_ns, mean->rows_ns);
+	end(json, "}");
+}
+
+static void put_flight(struct writer *json, const struct report_profile *profile,
+		       const struct report_flight *flight)
+{
+	begin(json, NULL, "{");
+	put_integer(json, "start_unix_ns", flight->start_unix_ns);
+	put_integer(json, "total_ns", flight->total_ns);
+	put_flag(json, "aborted", flight->is_aborted);
+	put_flag(json, "clamped", flight->is_clamped);
+	put_fields(json, "fields", flight->fields);
+	put_stages(json, profile, put_row_ns, flight->rows_ns);
+	end(json, "}");
+}
+
+static void put_tail(struct writer *json, const struct report_profile *profile,
+		     const struct report_group *group)
+{
+	struct tail tail = tail_of(json->arena, profile, group);
+
+	if (!group->sums_by_total_ns) {
+		put(json, "tail", NULL);
+		return;
+	}
+	begin(json, "tail", "{");
+	put_breakdown(json, "median", profile, tail.median);
+	put_breakdown(json, "slowest_percent", profile, tail.slowest_percent);
+	put_breakdown(json, "outliers", profile, tail.outliers);
+	put_breakdown(json, "slow", profile, tail.slow);
+	begin(json, "slowest", "[");
+	EACH (flight, group->slowest)
+		put_flight(json, profile, flight);
+	end(json, "]");
+	end(json, "}");
+}
+
 static void put_group(struct writer *json, const struct report_profile *profile,
 		      const struct report_group *group)
 {
@@ -99,15 +210,8 @@ static void put_group(struct writer *json, const struct report_profile *profile,
 	begin(json, "total", "{");
 	put_times(json, &group->total);
 	end(json, "}");
-	begin(json, "stages", "[");
-	EACH (stage, profile->stages) {
-		begin(json, NULL, "{");
-		put_string(json, "name", stage->name);
-		put(json, "remote", stage->is_remote ? "true" : "false");
-		put_times(json, &group->stages[stage_index]);
-		end(json, "}");
-	}
-	end(json, "]");
+	put_stages(json, profile, put_row_times, group->stages);
+	put_tail(json, profile, group);
 	end(json, "}");
 }
 
@@ -131,11 +235,38 @@ static void put_stuck(struct writer *json, const struct report_stuck *stuck)
 	end(json, "}");
 }
 
+static void put_join(struct writer *json, const struct report_profile *profile)
+{
+	const struct report_join *join = profile->join;
+
+	begin(json, "join", "{");
+	put_string(json, "pipeline", join->pipeline);
+	put_integer(json, "matched", join->matched);
+	put_integer(json, "overlapped", join->overlapped);
+	begin(json, "unmatched", "[");
+	EACH (unmatched, join->unmatched) {
+		if (!unmatched->count)
+			continue;
+		begin(json, NULL, "{");
+		put_string(json, "kind", unmatched->kind);
+		put_string(json, "pipeline",
+			   unmatched->is_other_end ? join->pipeline : profile->pipeline);
+		put_flag(json, "other_end", unmatched->is_other_end);
+		put_integer(json, "count", unmatched->count);
+		put_string(json, "reason", unmatched->reason);
+		end(json, "}");
+	}
+	end(json, "]");
+	end(json, "}");
+}
+
 static void put_profile(struct writer *json, const struct report_profile *profile)
 {
 	begin(json, NULL, "{");
 	put_string(json, "pipeline", profile->pipeline);
 	put_figures(json, figures_of_profile(json->arena, profile));
+	if (profile->join)
+		put_join(json, profile);
 	begin(json, "waiting", "[");
 	EACH (stage, profile->stages)
 		if (stage->waiting)
@@ -161,6 +292,20 @@ static void put_loss(struct writer *json, const struct report_loss *loss)
 	end(json, "}");
 }
 
+static void put_recordings(struct writer *json, const struct report *report)
+{
+	begin(json, "recordings", "[");
+	EACH (recording, report->recordings) {
+		begin(json, NULL, "{");
+		put_string(json, "path", recording->path);
+		put_string(json, "machine", recording->machine);
+		put_flag(json, "partial", recording->damage);
+		put_string(json, "damage", recording->damage);
+		end(json, "}");
+	}
+	end(json, "]");
+}
+
 void report_print_json(FILE *out, struct arena *arena, const struct report *report)
 {
 	struct writer *json = &(struct writer){ .out = out, .arena = arena };
@@ -169,6 +314,8 @@ void report_print_json(FILE *out, struct arena *arena, const struct report *repo
 	begin(json, NULL, "{");
 	put_integer(json, "format", JSON_FORMAT);
 	put_figures(json, figures_of_report(arena, report));
+	if (report->recordings.count)
+		put_recordings(json, report);
 	begin(json, "profiles", "[");
 	EACH (profile, report->profiles)
 		put_profile(json, profile);

@@ -56,3 +56,25 @@ void report_print(FILE *out, const struct report *report, struct report_style st
 	fflush(out);
 	arena_free(arena);
 }
+
+row_list rows_in_order(struct arena *arena, const struct report_profile *profile)
+{
+	row_list rows = { 0 };
+
+	for (size_t stage = 0; stage < profile->stages.count; stage++) {
+		PUSH(arena, rows, stage);
+		EACH (part, profile->parts)
+			if (part->stage == stage)
+				PUSH(arena, rows, profile->stages.count + part_index);
+	}
+	return rows;
+}
+
+const char *row_name(struct arena *arena, const struct report_profile *profile, size_t row)
+{
+	const struct report_part *part = part_at(profile, row);
+
+	if (!part)
+		return profile->stages.items[row]->name;
+	return arena_printf(arena, "%s.%s", profile->stages.items[part->stage]->name, part->name);
+}

@@ -147,6 +147,21 @@ static inline size_t report_rows(const struct report_profile *profile)
 	return profile->stages.count + profile->parts.count;
 }
 
+/* NULL for a row that is a stage. */
+static inline const struct report_part *part_at(const struct report_profile *profile, size_t row)
+{
+	return row < profile->stages.count ? NULL
+					   : profile->parts.items[row - profile->stages.count];
+}
+
+typedef LIST(size_t) row_list;
+
+/* As they are shown: each stage, and then its parts. */
+row_list rows_in_order(struct arena *arena, const struct report_profile *profile);
+
+/* A stage's name, or STAGE.PART. */
+const char *row_name(struct arena *arena, const struct report_profile *profile, size_t row);
+
 /* A file that a report was made from. */
 struct report_recording {
 	const char *path, *machine;

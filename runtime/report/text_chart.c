@@ -43,9 +43,11 @@ static struct axis axis_for(const struct report_profile *profile, size_t left)
 	double low = INFINITY, high = 0;
 
 	EACH (group, profile->groups) {
+		if (!group->total.count)
+			continue;
 		low = fmin(low, decades_of(group->total.min_ns));
 		high = fmax(high, decades_of(group->total.max_ns));
-		for (size_t i = 0; i < profile->stages.count; i++)
+		for (size_t i = 0; i < report_rows(profile); i++)
 			if (group->stages[i].count)
 				low = fmin(low, decades_of(group->stages[i].min_ns));
 	}

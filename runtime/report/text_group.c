@@ -34,19 +34,32 @@ static const struct report_stage *slowest_stage(const struct report_profile *pro
 	return slowest;
 }
 
+const char *row_label(struct arena *arena, const struct report_profile *profile, size_t row)
+{
+	const struct report_part *part = part_at(profile, row);
+
+	return part ? arena_printf(arena, "%*s%s", PAGE_INDENT, "", part->name)
+		    : profile->stages.items[row]->name;
+}
+
 static stage_row_list rows_of(struct arena *arena, const struct report_profile *profile,
 			      const struct report_group *group, const struct report_stage *slowest)
 {
+	row_list order = rows_in_order(arena, profile);
 	stage_row_list rows = { 0 };
 
-	EACH (stage, profile->stages) {
-		const struct histogram *times = &group->stages[stage_index];
+	EACH (index, order) {
+		const struct histogram *times = &group->stages[index];
+		bool is_part = part_at(profile, index);
+		bool is_hot = !is_part && profile->stages.items[index] == slowest;
 		struct stage_row row = {
-			.label = arena_printf(arena, "%s%s", stage->name,
+			.label = arena_printf(arena, "%s%s", row_label(arena, profile, index),
 					      is_partial(group, times) ? "*" : ""),
 			.times = times,
-			.label_tone = stage == slowest ? TONE_HOT : TONE_PLAIN,
-			.ink_tone = stage == slowest ? TONE_HOT : TONE_DATA,
+			.label_tone = is_hot ? TONE_HOT : TONE_PLAIN,
+			.ink_tone = is_hot    ? TONE_HOT
+				    : is_part ? TONE_FAINT
+					      : TONE_DATA,
 		};
 
 		if (times->count)
@@ -62,8 +75,8 @@ static size_t label_columns(const struct page *page, const struct report_profile
 {
 	size_t width = strlen("total");
 
-	EACH (stage, profile->stages)
-		width = page_widen(page, width, stage->name);
+	for (size_t row = 0; row < report_rows(profile); row++)
+		width = page_widen(page, width, row_label(page->arena, profile, row));
 	return width + strlen("*");
 }
 
@@ -178,9 +191,10 @@ static void print_footnotes(struct page *page, const struct report_profile *prof
 			    const struct report_group *group)
 {
 	struct arena *arena = page->arena;
+	row_list order = rows_in_order(arena, profile);
 
-	EACH (stage, profile->stages) {
-		const struct histogram *times = &group->stages[stage_index];
+	EACH (row, order) {
+		const struct histogram *times = &group->stages[row];
 
 		if (!is_partial(group, times))
 			continue;
@@ -188,7 +202,7 @@ static void print_footnotes(struct page *page, const struct report_profile *prof
 		page_words(page, TONE_PLAIN,
 			   arena_printf(
 				   arena, "* %s: its times are over the %s of %s (%s) that had it.",
-				   stage->name, units_count(arena, times->count),
+				   row_name(arena, profile, row), units_count(arena, times->count),
 				   units_things(arena, group->total.count, profile->flights_word),
 				   units_percent(arena, times->count, group->total.count)));
 		page_end_line(page);
@@ -205,6 +219,25 @@ static void print_verdict(struct page *page, const struct report_stage *slowest,
 	page_end_line(page);
 }
 
+/* Names the part that has most of the stage's time, if one has. */
+static void print_main_part(struct page *page, const struct report_profile *profile,
+			    const struct report_group *group, const struct report_stage *stage)
+{
+	EACH (part, profile->parts) {
+		uint64_t part_ns = group->stages[profile->stages.count + part_index].sum_ns;
+		uint64_t stage_ns = group->stages[part->stage].sum_ns;
+
+		if (profile->stages.items[part->stage] != stage || part_ns <= stage_ns / 2)
+			continue;
+		page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
+		page_phrase(page, TONE_PLAIN, "Most of that is in %s (%s)%s", part->name,
+			    units_percent(page->arena, part_ns, stage_ns),
+			    *part->meaning ? ":" : ".");
+		page_words(page, TONE_PLAIN, part->meaning);
+		page_end_line(page);
+	}
+}
+
 void report_print_group(struct page *page, const struct report_profile *profile,
 			const struct report_group *group)
 {
@@ -217,6 +250,10 @@ void report_print_group(struct page *page, const struct report_profile *profile,
 	print_heading(page, profile, group);
 	print_rates(page, profile, group);
 	page_end_line(page);
+	if (!group->total.count) { /* it has only slow flights that were not sampled */
+		report_print_tail(page, profile, group, left);
+		return;
+	}
 
 	page_end_line(page);
 	print_table(page, group, rows, left);
@@ -228,5 +265,7 @@ void report_print_group(struct page *page, const struct report_profile *profile,
 		page_end_line(page);
 		print_verdict(page, slowest,
 			      units_percent(page->arena, slowest_ns, group->total.sum_ns));
+		print_main_part(page, profile, group, slowest);
 	}
+	report_print_tail(page, profile, group, left);
 }

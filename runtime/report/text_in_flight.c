@@ -36,35 +36,13 @@ static void print_waiting(struct page *page, const struct report_profile *profil
 	}
 }
 
-static bool has_field(struct arena *arena, const struct report_stuck *stuck, const char *shown)
+static field_lists fields_of_stuck(struct arena *arena, const struct report_profile *profile)
 {
-	EACH (field, stuck->fields)
-		if (same(units_field(arena, field), shown))
-			return true;
-	return false;
-}
+	field_lists all = { 0 };
 
-static bool is_shared(struct arena *arena, const struct report_profile *profile, const char *shown)
-{
 	EACH (stuck, profile->stuck)
-		if (!has_field(arena, stuck, shown))
-			return false;
-	return profile->stuck.count > 1;
-}
-
-/* What all stuck flights share is the best clue, and said once it leaves the table short. */
-static name_list fields_of(struct arena *arena, const struct report_profile *profile,
-			   const struct report_stuck *stuck, bool shared)
-{
-	name_list fields = { 0 };
-
-	EACH (field, stuck->fields) {
-		const char *shown = units_field(arena, field);
-
-		if (is_shared(arena, profile, shown) == shared)
-			PUSH(arena, fields, shown);
-	}
-	return fields;
+		PUSH(arena, all, &stuck->fields);
+	return all;
 }
 
 static const char *last_stage_of(const struct report_stuck *stuck)
@@ -72,14 +50,15 @@ static const char *last_stage_of(const struct report_stuck *stuck)
 	return stuck->last_stage ? stuck->last_stage : "-";
 }
 
-static struct columns columns_for(const struct page *page, const struct report_profile *profile)
+static struct columns columns_for(const struct page *page, const struct report_profile *profile,
+				  field_lists all)
 {
 	size_t stage = strlen("waiting in"), last_stage = strlen("last finished"),
 	       widest_fields = 0;
 	struct columns columns;
 
 	EACH (stuck, profile->stuck) {
-		name_list fields = fields_of(page->arena, profile, stuck, false);
+		name_list fields = fields_of_its_own(page->arena, all, stuck_index);
 		size_t width = 0;
 
 		EACH (field, fields)
@@ -108,11 +87,10 @@ static void print_cells(struct page *page, const struct columns *columns, enum t
 	page_phrase(page, tone, "%s", last_stage);
 }
 
-static void print_stuck_flight(struct page *page, const struct report_profile *profile,
-			       const struct columns *columns, const struct report_stuck *stuck)
+static void print_stuck_flight(struct page *page, const struct columns *columns,
+			       const struct report_stuck *stuck, name_list fields)
 {
 	struct arena *arena = page->arena;
-	name_list fields = fields_of(arena, profile, stuck, false);
 
 	print_cells(page, columns, TONE_PLAIN, units_time(arena, stuck->age_ns), stuck->stage,
 		    units_time(arena, stuck->in_stage_ns), last_stage_of(stuck));
@@ -123,22 +101,10 @@ static void print_stuck_flight(struct page *page, const struct report_profile *p
 	page_end_line(page);
 }
 
-static void print_shared_fields(struct page *page, const struct report_profile *profile)
-{
-	name_list fields = fields_of(page->arena, profile, profile->stuck.items[0], true);
-
-	if (!fields.count)
-		return;
-	page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
-	page_phrase(page, TONE_PLAIN, "All %zu have", profile->stuck.count);
-	EACH (field, fields)
-		page_phrase(page, TONE_PLAIN, "%s", field);
-	page_end_line(page);
-}
-
 static void print_stuck(struct page *page, const struct report_profile *profile)
 {
-	struct columns columns = columns_for(page, profile);
+	field_lists all = fields_of_stuck(page->arena, profile);
+	struct columns columns = columns_for(page, profile, all);
 
 	page_end_line(page);
 	page_begin_line(page, 0, PAGE_INDENT);
@@ -152,8 +118,9 @@ static void print_stuck(struct page *page, const struct report_profile *profile)
 	print_cells(page, &columns, TONE_FAINT, "age", "waiting in", "for", "last finished");
 	page_end_line(page);
 	EACH (stuck, profile->stuck)
-		print_stuck_flight(page, profile, &columns, stuck);
-	print_shared_fields(page, profile);
+		print_stuck_flight(page, &columns, stuck,
+				   fields_of_its_own(page->arena, all, stuck_index));
+	print_shared_fields(page, all, (report_field_list){ 0 });
 }
 
 void report_print_in_flight(struct page *page, const struct report_profile *profile)

@@ -12,6 +12,9 @@ struct stage_row {
 
 typedef LIST(struct stage_row *) stage_row_list;
 
+/* A part's is indented. */
+const char *row_label(struct arena *arena, const struct report_profile *profile, size_t row);
+
 void report_print_group(struct page *page, const struct report_profile *profile,
 			const struct report_group *group);
 
@@ -19,4 +22,15 @@ void report_print_group(struct page *page, const struct report_profile *profile,
 void report_print_chart(struct page *page, const struct report_profile *profile,
 			stage_row_list rows, size_t left);
 
+void report_print_tail(struct page *page, const struct report_profile *profile,
+		       const struct report_group *group, size_t left);
+
 void report_print_in_flight(struct page *page, const struct report_profile *profile);
+
+/* The fields of each of several flights. */
+typedef LIST(const report_field_list *) field_lists;
+
+name_list fields_of_its_own(struct arena *arena, field_lists flights, size_t flight);
+
+/* A line with those that all the flights have, but for those that are `said` already. */
+void print_shared_fields(struct page *page, field_lists flights, report_field_list said);

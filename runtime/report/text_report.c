@@ -110,12 +110,53 @@ static void print_basis_of_rates(struct page *page, const struct report *report,
 	}
 }
 
+static void print_join(struct page *page, const struct report_profile *profile)
+{
+	const struct report_join *join = profile->join;
+	struct arena *arena = page->arena;
+
+	page_begin_line(page, 0, PAGE_INDENT);
+	page_phrase(page, TONE_PLAIN, "Joined with %s:", join->pipeline);
+	page_phrase(page, join->matched ? TONE_PLAIN : TONE_ALARM, "%s matched%s",
+		    units_things(arena, join->matched, profile->flights_word),
+		    join->overlapped ? "," : ".");
+	if (join->overlapped)
+		page_phrase(page, TONE_PLAIN, "%s of them overlapped.",
+			    units_count(arena, join->overlapped));
+	page_end_line(page);
+	EACH (unmatched, join->unmatched) {
+		if (!unmatched->count)
+			continue;
+		page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
+		page_words(
+			page, TONE_PLAIN,
+			arena_printf(arena, "%s of %s %s.",
+				     units_things(arena, unmatched->count, profile->flights_word),
+				     unmatched->is_other_end ? join->pipeline : profile->pipeline,
+				     unmatched->reason));
+		page_end_line(page);
+	}
+}
+
+static void print_recording(struct page *page, const struct report_recording *recording)
+{
+	page_begin_line(page, 0, PAGE_INDENT);
+	page_phrase(page, TONE_PLAIN, "From %s", recording->path);
+	if (recording->machine && *recording->machine)
+		page_phrase(page, TONE_PLAIN, "(recorded on %s)", recording->machine);
+	if (recording->damage)
+		page_phrase(page, TONE_ALARM, "(partial)");
+	page_end_line(page);
+}
+
 static void print_profile(struct page *page, const struct report *report,
 			  const struct report_profile *profile)
 {
 	print_title(page, report, profile);
 	print_accounting(page, report, profile);
 	print_basis_of_rates(page, report, profile);
+	if (profile->join)
+		print_join(page, profile);
 	EACH (group, profile->groups)
 		report_print_group(page, profile, group);
 	report_print_in_flight(page, profile);
@@ -135,8 +176,10 @@ void report_print_text(FILE *out, struct arena *arena, const struct report *repo
 	struct page page = { .out = out, .arena = arena, .style = style };
 	name_list warnings = report_warnings(arena, report);
 
+	EACH (recording, report->recordings)
+		print_recording(&page, recording);
 	EACH (profile, report->profiles) {
-		if (profile_index || report->interval > 1)
+		if (profile_index || report->recordings.count || report->interval > 1)
 			page_end_line(&page);
 		print_profile(&page, report, profile);
 	}

@@ -122,6 +122,22 @@ static void check_timing(struct doubts *doubts)
 			      "start its 'at'.");
 }
 
+static void check_join(struct doubts *doubts)
+{
+	const struct report_join *join = doubts->profile->join;
+
+	if (join && !join->matched)
+		doubt(doubts,
+		      "no %s matched those of %s. Record both ends at the same time, with the same "
+		      "--sample.",
+		      doubts->profile->flights_word, join->pipeline);
+	if (join && join->overlapped > join->matched / 100)
+		doubt_flights(
+			doubts, join->overlapped,
+			"took longer at the other end than this end waited (overlapped): totals "
+			"hold, but the network reads 0 and the other end's last stages read short.");
+}
+
 static double surprise(double observed, double expected)
 {
 	return observed > 0 ? observed * log(observed / expected) : 0;
@@ -155,6 +171,12 @@ name_list report_warnings(struct arena *arena, const struct report *report)
 {
 	struct doubts doubts = { .arena = arena };
 
+	EACH (recording, report->recordings)
+		if (recording->damage)
+			PUSH(arena, doubts.warnings,
+			     arena_printf(arena,
+					  "%s is partial: %s. Only what is intact is reported.",
+					  recording->path, recording->damage));
 	EACH (profile, report->profiles) {
 		doubts.profile = profile;
 		/* An idle interval is no cause for doubt. */
@@ -164,6 +186,7 @@ name_list report_warnings(struct arena *arena, const struct report *report)
 		check_groups(&doubts);
 		check_timing(&doubts);
 		check_sampling(&doubts);
+		check_join(&doubts);
 	}
 	EACH (loss, report->losses)
 		PUSH(arena, doubts.warnings, loss->message);

@@ -415,7 +415,7 @@ static void assert_row_agrees(table rows, size_t row, json_t *object)
 		else if (json_is_boolean(value))
 			assert_string_equal(cell(rows, row, key),
 					    json_is_true(value) ? "true" : "false");
-		else if (json_is_null(value))
+		else if (json_is_null(value) && !same(key, "tail"))
 			assert_string_equal(cell(rows, row, key), "");
 	}
 }

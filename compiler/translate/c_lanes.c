@@ -1,0 +1,70 @@
+/* What sends a completed flight to a recording. runtime/bpf/flight_stream.h explains lanes. */
+#include "compiler/translate/c_writer.h"
+
+/* As the start hashes it, but of the values that the flight ended with and the other end saw. */
+static void write_identity(struct c_writer *writer, const struct ir_pipeline *pipeline)
+{
+	c_line(writer, "u64 identity = %s;",
+	       pipeline->has_identity ? "NTAP_HASH_SEED" : "bpf_get_prandom_u32()");
+	EACH (variable, pipeline->variables) {
+		if (!variable->is_identity)
+			continue;
+
+		struct c_value stored = c_field(writer, variable);
+
+		if (stored.words)
+			c_line(writer, "identity = ntap_hash_string(identity, %s, %d);",
+			       stored.text, stored.words);
+		else
+			c_line(writer, "identity = ntap_hash(identity, ntap_known_or_zero(%s));",
+			       stored.text);
+	}
+}
+
+/* Returns where the numbers end. */
+static size_t write_fields(struct c_writer *writer, const struct manifest_pipeline *pipeline)
+{
+	size_t end = pipeline->stage_of_mark.count;
+
+	EACH (field, pipeline->fields) {
+		long long word = field->sent_word;
+
+		if (field->width)
+			c_line(writer, "ntap_lane_string(lane, %lld, flight->v_%s, %lld);", word,
+			       field->name, (long long)field->width);
+		else
+			c_line(writer, "lane->words[%lld] = flight->v_%s;", word, field->name);
+		end += !field->width;
+	}
+	return end;
+}
+
+void c_lane(struct c_file *file, const struct ir_pipeline *pipeline)
+{
+	long long index = pipeline->index;
+	const struct manifest_pipeline *described =
+		file->translator->manifest->pipelines.items[index];
+	struct c_writer writer = c_writer_new(file);
+	size_t words = pipeline_lane_words(described);
+
+	/* In whole cache lines, since the next lane may be another CPU's. */
+	text_printf(&file->data, "NTAP_TABLE(lanes_%lld, %zu);\n", index,
+		    (sizeof(struct ntap_lane) + 8 * words + 63) & ~63UL);
+	write_identity(&writer, pipeline);
+	c_line(&writer,
+	       "struct ntap_lane *lane = ntap_lane_begin(&lanes_%lld, area, identity, ending, &shape_%lld);",
+	       index, index);
+	c_line(&writer, "if (!lane) return;");
+
+	size_t least_words = write_fields(&writer, described);
+
+	c_line(&writer, "ntap_lane_send(lane, %lld, %zu, %zu);", index, least_words, words);
+	c_finish(
+		&writer,
+		arena_printf(
+			writer.arena,
+			"NTAP_INLINE void flight_%lld_send(u32 area, const struct flight_%lld *flight,\n"
+			"\tconst volatile struct ntap_ending *ending)",
+			index, index),
+		&file->handlers);
+}
