@@ -48,7 +48,7 @@ test_variables_entry_values_and_counts_are_right() {
 			task = task_current()
 			printdln(" ", gettimeofday_ms() - @entry(gettimeofday_ms()) >= 20, task_pid(task) == pid(),
 				pid2task(tid()) == task, pid2execname(ppid()), task_cpu(task) == cpu(),
-				cmdline_args(1, -1, ","), env_var("KNOWN"), proc_mem_txt(), proc_mem_rss() < proc_mem_size(),
+				cmdline_args(1, -1, ","), env_var("KNOWN"), proc_mem_txt(), proc_mem_data() < proc_mem_size(),
 				task_open_file_handles(task) > 4, task_fd_lookup(task, 40) != 0, isinstr(pstrace(task), " ntaprun("))
 		}
 		probe syscall.{close,dup}.return { if (is_ours() && $arg1 == 99) interval[name, retval]++ }
