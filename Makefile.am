@@ -30,11 +30,17 @@ dist_tapset_DATA = \
 	tapsets/memory.ntp \
 	tapsets/netdev.ntp \
 	tapsets/nvme.ntp \
+	tapsets/nvme.ntpm \
+	tapsets/nvme_host.ntp \
+	tapsets/nvme_rdma_host.ntp \
+	tapsets/nvme_rdma_target.ntp \
+	tapsets/nvme_target.ntp \
 	tapsets/nvme_tcp_host.ntp \
 	tapsets/nvme_tcp_target.ntp \
 	tapsets/process_points.ntp \
 	tapsets/queue_stats.ntp \
 	tapsets/scheduler.ntp \
+	tapsets/rdma.ntp \
 	tapsets/session.ntp \
 	tapsets/signal.ntp \
 	tapsets/socket.ntp \
@@ -71,6 +77,8 @@ dist_script_DATA = \
 	scripts/latency_library.ntp \
 	scripts/latency_module.ntp \
 	scripts/latency_program.ntp \
+	scripts/nvme_rdma_stages.ntp \
+	scripts/nvme_stages.ntp \
 	scripts/nvme_tcp_stages.ntp
 
 # In a build tree ntap finds these beside itself.
