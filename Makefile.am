@@ -39,8 +39,8 @@ dist_tapset_DATA = \
 	tapsets/nvme_tcp_target.ntp \
 	tapsets/process_points.ntp \
 	tapsets/queue_stats.ntp \
-	tapsets/scheduler.ntp \
 	tapsets/rdma.ntp \
+	tapsets/scheduler.ntp \
 	tapsets/session.ntp \
 	tapsets/signal.ntp \
 	tapsets/socket.ntp \

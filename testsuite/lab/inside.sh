@@ -31,7 +31,8 @@ lean_fio() {
 		--filename="$disk" --direct=1 --size=1g --norandommap --disk_util=0 "$@"
 }
 
-# One for each way that data travels: in the reply, in the command's capsule, and after an R2T.
+# One for each way that data travels: in the reply, in the command's capsule, and when the target
+# asks for it, by an R2T or an RDMA read.
 usual_jobs=(read:4096 write:4096 write:131072)
 
 # fio_jobs DEPTH COUNT [OP:BYTES...]: one job after another, each of COUNT I/Os.
@@ -101,6 +102,28 @@ finish_reads() {
 	for reader in "${readers[@]}"; do
 		wait "$reader"
 	done
+}
+
+# has_cancelled CONTROLLER PID: it is past the part of a reset that cancels its I/Os.
+has_cancelled() {
+	[[ $(<"$1/state") == connecting ]] || ! kill -0 "$2" 2>/dev/null
+}
+
+# Holds 4 reads in the target for a second, then resets the controller that carries them.
+reset_under_io() {
+	local name controller resetter
+	dmsetup suspend --noudevsync pausable
+	start_reads 4
+	sleep 1
+	for name in $(paths); do
+		has_in_flight 0 "$name" || controller=/sys/block/$name/device
+	done
+	echo 1 >"$controller/reset_controller" &
+	resetter=$!
+	wait_until has_cancelled "$controller" $resetter
+	dmsetup resume --noudevsync pausable
+	wait $resetter
+	finish_reads
 }
 
 # Prints what is probed, by kprobe and by fentry.

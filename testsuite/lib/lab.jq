@@ -1,9 +1,10 @@
-# Words for claims about NVMe/TCP reports. `.jobs` holds what fio measured of the same I/Os.
+# Words for claims about NVMe reports. `.jobs` holds what fio measured of the same I/Os.
 include "report";
 
 def ms: . * 1000000;
-def host: profile("nvme_tcp_host");
-def target: profile("nvme_tcp_target");
+def host: the("the host's profile"; .profiles[] | select(.pipeline | endswith("_host")));
+def target: the("the target's profile"; .profiles[] | select(.pipeline | endswith("_target")));
+def over($transport): .profiles |= map(select(.pipeline | contains("_\($transport)_")));
 def both_ends(claims): about("host"; host | claims), about("target"; target | claims);
 
 # From fio's JSON. A job is named OP:BYTES.
@@ -30,11 +31,18 @@ def counts_match_fio:
 	| ($jobs | claim("fio did nothing"; length > 0)), both_ends(none_lost, tallies($jobs));
 
 def is_r2t_write: .by.op == "write" and .by.size > 16384;
+def is_rdma_read_write: .by.op == "write" and .by.size > 4096;
+
+def skips($stage):
+	$stage == "retry" or ($stage == "write_data" and (is_r2t_write | not))
+	or ($stage == "rdma_read" and (is_rdma_read_write | not));
+
+def is_part: .name | contains(".");
 
 # Of a group with no retries: every I/O passed each stage on its way, and took time over it.
 def passed_its_stages:
-	. as $group | .stages[] | about(.name;
-		if .name == "retry" or (.name == "write_data" and ($group | is_r2t_write | not)) then
+	. as $group | .stages[] | select(is_part | not) | about(.name;
+		if .name as $name | $group | skips($name) then
 			.count | equals(0)
 		else
 			(.count | equals($group.total.count)), claim("it took no time"; .sum_ns > 0)
@@ -46,10 +54,25 @@ def waited_for_device($delay_ms):
 	about("target_subsystem";
 		.target | stage("target_subsystem").min_ns | within($delay_ms | ms; infinite));
 
+# Of a target's group, whose back end takes requests.
+def waited_for_drive($delay_ms):
+	. as $group | [stage("target_subsystem." + ("block_layer", "drive"))]
+	| about("parts"; (.[].count | equals($group.total.count)),
+		(sum(.[].sum_ns) | equals($group | stage("target_subsystem").sum_ns)),
+		(.[1].min_ns | within($delay_ms | ms; infinite)));
+
+def has_no_parts: about("samples of parts"; sum(.stages[] | select(is_part).count) | equals(0));
+
 def mean_matches_fio: about("share of fio's mean"; .host.total.mean_ns / .mean_ns | within(0.8; 1));
 
 # A median, which the few I/Os that meet a stall do not move.
 def typical_ms($name): (stage($name).p50_ns // 0) / (1 | ms);
+
+# Of a group: its stages take the ms of $added more than in the profile $before, and others no more.
+def grew($before; $added; $tolerance):
+	.by as $by | .stages[].name as $stage | ($added[$stage] // 0) as $expected
+	| typical_ms($stage) - ($before | group($by) | typical_ms($stage))
+	| about("\($stage), ms more"; within($expected - $tolerance; $expected + $tolerance));
 
 def succeeded: .status == 0;
 def status_code: .status % 2048;

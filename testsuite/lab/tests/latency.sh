@@ -8,6 +8,7 @@ matches_fio() {
 	profile -- "$@"
 	expect counts_match_fio
 	expect 'each_job((.host, .target | passed_its_stages), waited_for_device(20))'
+	expect 'each_job(.target | waited_for_drive(20))'
 	expect_timing 'each_job(mean_matches_fio)'
 }
 
@@ -34,7 +35,7 @@ finds_device_delay() {
 	expect_timing "$4"' as $tolerance | .before as $before
 		| .profiles[] | .pipeline as $pipeline | .groups[] | .by as $by
 		| .stages[].name as $stage
-		| (if $stage == "fabric" or $stage == "target_subsystem" then 20 else 0 end) as $added
+		| (if $stage | IN("fabric", "target_subsystem", "target_subsystem.drive") then 20 else 0 end) as $added
 		| typical_ms($stage) - ($before | profile($pipeline) | group($by) | typical_ms($stage))
 		| about("\($by) \($stage), ms more"; within($added - $tolerance; $added + $tolerance))'
 }
@@ -90,7 +91,7 @@ submission_share() {
 	expect_timing "each_job(mean_matches_fio,
 		about(\"target_subsystem\"; .target | typical_ms(\"target_subsystem\") | within(39; 50)),
 		about(\"share of submission\"; .host
-			| (stage(\"blk_submission\").sum_ns + stage(\"nvme_tcp_submission\").sum_ns)
+			| sum(.stages[] | select(.name | IN(\"blk_submission\", \"nvme_tcp_submission\")).sum_ns)
 			/ .total.sum_ns | within($3; $4)))"
 }
 

@@ -34,28 +34,6 @@ test_failed_ios_stay_in() {
 	expect 'both_ends(none_lost, ([tally[] | [status_code, .count]] | sort | equals([[0, 5], [6, 3]])))'
 }
 
-# has_cancelled CONTROLLER PID: it is past the part of a reset that cancels its I/Os.
-has_cancelled() {
-	[[ $(<"$1/state") == connecting ]] || ! kill -0 "$2" 2>/dev/null
-}
-
-# Holds 4 reads in the target for a second, then resets the controller that carries them.
-reset_under_io() {
-	local name controller resetter
-	dmsetup suspend --noudevsync pausable
-	start_reads 4
-	sleep 1
-	for name in $(paths); do
-		has_in_flight 0 "$name" || controller=/sys/block/$name/device
-	done
-	echo 1 >"$controller/reset_controller" &
-	resetter=$!
-	wait_until has_cancelled "$controller" $resetter
-	dmsetup resume --noudevsync pausable
-	wait $resetter
-	finish_reads
-}
-
 # Without native multipath the same request is tried again.
 test_retried_ios_stay_in() {
 	in_guest fabric unload

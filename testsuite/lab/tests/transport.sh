@@ -45,6 +45,7 @@ test_tls() {
 test_file_back_end() {
 	connect -b file
 	sees_every_stage
+	expect 'each_job(.target | has_no_parts)'
 }
 
 other_commands() {
