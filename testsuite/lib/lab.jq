@@ -37,11 +37,9 @@ def skips($stage):
 	$stage == "retry" or ($stage == "write_data" and (is_r2t_write | not))
 	or ($stage == "rdma_read" and (is_rdma_read_write | not));
 
-def is_part: .name | contains(".");
-
 # Of a group with no retries: every I/O passed each stage on its way, and took time over it.
 def passed_its_stages:
-	. as $group | .stages[] | select(is_part | not) | about(.name;
+	. as $group | .stages[] | about(.name;
 		if .name as $name | $group | skips($name) then
 			.count | equals(0)
 		else
@@ -56,12 +54,12 @@ def waited_for_device($delay_ms):
 
 # Of a target's group, whose back end takes requests.
 def waited_for_drive($delay_ms):
-	. as $group | [stage("target_subsystem." + ("block_layer", "drive"))]
-	| about("parts"; (.[].count | equals($group.total.count)),
-		(sum(.[].sum_ns) | equals($group | stage("target_subsystem").sum_ns)),
-		(.[1].min_ns | within($delay_ms | ms; infinite)));
+	stage("target_subsystem") | . as $whole | about("parts of target_subsystem";
+		([.parts[] | [.name, .count]] | equals([["block_layer", $whole.count], ["drive", $whole.count]])),
+		(sum(.parts[].sum_ns) | equals($whole.sum_ns)),
+		(.parts[1].min_ns | within($delay_ms | ms; infinite)));
 
-def has_no_parts: about("samples of parts"; sum(.stages[] | select(is_part).count) | equals(0));
+def has_no_parts: stage("target_subsystem") | [.parts[].count] | equals([0, 0]);
 
 def mean_matches_fio: about("share of fio's mean"; .host.total.mean_ns / .mean_ns | within(0.8; 1));
 

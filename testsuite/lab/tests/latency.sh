@@ -35,7 +35,7 @@ finds_device_delay() {
 	expect_timing "$4"' as $tolerance | .before as $before
 		| .profiles[] | .pipeline as $pipeline | .groups[] | .by as $by
 		| .stages[].name as $stage
-		| (if $stage | IN("fabric", "target_subsystem", "target_subsystem.drive") then 20 else 0 end) as $added
+		| (if $stage == "fabric" or $stage == "target_subsystem" then 20 else 0 end) as $added
 		| typical_ms($stage) - ($before | profile($pipeline) | group($by) | typical_ms($stage))
 		| about("\($by) \($stage), ms more"; within($added - $tolerance; $added + $tolerance))'
 }

@@ -53,7 +53,7 @@ test_wait_for_the_drives_tags_shows_in_block_layer() {
 	profile -- split_reads
 	expect 'target | none_lost, tallies([{op: "read", size: 196608, count: 5}]), (.groups[0]
 		| waited_for_drive(50),
-		(stage("target_subsystem.block_layer").min_ns | within(100 | ms; infinite)))'
+		(stage("target_subsystem").parts[0].min_ns | within(100 | ms; infinite)))'
 }
 
 test_kprobes_count_every_io() {

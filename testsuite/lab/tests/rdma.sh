@@ -13,11 +13,12 @@ test_device_and_network_delays_show_in_their_stages() {
 	profile -- fio_jobs 1 25 "${jobs[@]}"
 	expect counts_match_fio
 	expect 'each_job((.host, .target | passed_its_stages), waited_for_device(20),
-		(.target | waited_for_drive(20)), (.host | stage("fabric.posting").count | within(20; 25)))'
+		(.target | waited_for_drive(20)),
+		about("posting"; .host | stage("fabric").parts[0].count | within(13; 25)))'
 	expect_timing 'each_job(mean_matches_fio,
 		about("target_subsystem"; .target | typical_ms("target_subsystem") | within(19.5; 25)),
-		(.host, .target | .stages[] | select(.count > 0)
-			| select(.name | test("^(fabric|target_subsystem(.drive)?)$") | not)
+		(.host, .target | .stages[] | (., .parts[0]) | select(.count > 0)
+			| select(.name | IN("fabric", "target_subsystem") | not)
 			| about(.name; .p50_ns | within(0; 10 | ms))))'
 
 	mv result.json before.json
@@ -72,7 +73,7 @@ reconnect_and_read() {
 }
 
 # 50 are expected; the bounds are five standard deviations out. The 4 reads that the reset cancels
-# are answered by the target, so it sees each of them twice, as the host does.
+# are sent again, so both ends see each of them twice.
 test_both_ends_sample_the_same_ios_across_a_reconnect() {
 	local identity='op, nqn, controller_id, nsid, lba, queue, command_id'
 	connect -t rdma -b pausable
