@@ -2,35 +2,36 @@
 #include <sys/stat.h>
 
 #include "compiler/command/command.h"
+#include "runtime/commands/commands.h"
 
-/* Each has the command line from its own word on, and reads its own options. */
 static const struct subcommand {
 	const char *word;
-	bool (*run)(struct arena *arena, int argc, char **argv, struct error *error);
+	subcommand_function *run;
+	bool yields; /* to a script of the same name */
 } subcommands[] = {
-	{ "new", command_new },
-	{ "scripts", command_scripts },
-{ "tapsets", command_tapsets },
+	{ "record", command_record, false },  { "probe", command_probe, false },
+	{ "new", command_new, true },	      { "scripts", command_scripts, true },
+	{ "tapsets", command_tapsets, true },
 };
 
-/* A script of the same name wins, so that a new subcommand never changes what a command did. */
-static const struct subcommand *find_subcommand(const char *word)
+/* Not all can yield: `ntap dump run.ntr >dump` has made such a file before ntap starts. */
+static subcommand_function *find_subcommand(const char *word)
 {
 	struct stat status;
 
 	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++)
 		if (same(word, subcommands[i].word) &&
-		    !(stat(word, &status) == 0 && S_ISREG(status.st_mode)))
-			return &subcommands[i];
-	return NULL;
+		    !(subcommands[i].yields && stat(word, &status) == 0 && S_ISREG(status.st_mode)))
+			return subcommands[i].run;
+	return find_common_subcommand(word);
 }
 
 int main(int argc, char **argv)
 {
-	const struct subcommand *subcommand = argc > 1 ? find_subcommand(argv[1]) : NULL;
+	subcommand_function *subcommand = argc > 1 ? find_subcommand(argv[1]) : NULL;
 	struct arena *arena = arena_new();
 	struct error error = { 0 };
-	bool ok = subcommand ? subcommand->run(arena, argc - 1, argv + 1, &error)
+	bool ok = subcommand ? subcommand(arena, argc - 1, argv + 1, &error)
 			     : command_default(arena, argc, argv, &error);
 
 	arena_free(arena);

@@ -12,7 +12,8 @@ libruntime_a_SOURCES = \
 	runtime/bundle/check.c \
 	runtime/bundle/manifest.c runtime/bundle/manifest.h \
 	runtime/bundle/natives.h \
-	runtime/commands/commands.h \
+	runtime/commands/commands.c runtime/commands/commands.h \
+	runtime/commands/probe.c \
 	runtime/kernel/access.c runtime/kernel/access.h \
 	runtime/kernel/kallsyms.c runtime/kernel/kallsyms.h \
 	runtime/kernel/running.c runtime/kernel/running.h \
@@ -27,6 +28,7 @@ libruntime_a_SOURCES = \
 	runtime/load/probes.c runtime/load/probes.h \
 	runtime/load/refusal.c runtime/load/refusal.h \
 	runtime/load/release.c runtime/load/release.h \
+	runtime/load/survey.c runtime/load/survey.h \
 	runtime/load/targets.c runtime/load/targets.h \
 	runtime/load/verifier_log.c runtime/load/verifier_log.h \
 	runtime/options.c runtime/options.h \
@@ -76,6 +78,9 @@ libruntime_a_SOURCES = \
 	runtime/session/drain.c runtime/session/drain.h \
 	runtime/session/events.c runtime/session/events.h \
 	runtime/session/losses.c runtime/session/losses.h \
+	runtime/session/progress.c runtime/session/progress.h \
+	runtime/session/provenance.c runtime/session/provenance.h \
+	runtime/session/recorder.c runtime/session/recorder.h \
 	runtime/session/session.c runtime/session/session.h \
 	runtime/session/unreturned.c runtime/session/unreturned.h \
 	runtime/session/waiter.c runtime/session/waiter.h \
@@ -90,6 +95,7 @@ libruntime_a_SOURCES = \
 	runtime/symbols/table.c runtime/symbols/table.h \
 	runtime/symbols/tokens.c \
 	runtime/symbols/watcher.c runtime/symbols/watcher.h \
+	runtime/version.c runtime/version.h \
 	runtime/vm/access.c \
 	runtime/vm/arithmetic.c runtime/vm/arithmetic.h \
 	runtime/vm/array.c runtime/vm/array.h \
@@ -150,3 +156,18 @@ runtime_libs = libruntime.a $(RUNTIME_LIBS) -lm
 bin_PROGRAMS += ntaprun
 ntaprun_SOURCES = runtime/ntaprun.c
 ntaprun_LDADD = $(runtime_libs)
+
+# It is rewritten only when the commit has changed, and only version.c includes it.
+BUILT_SOURCES += commit.h
+CLEANFILES += commit.h
+EXTRA_DIST += .commit runtime/find_commit
+find_commit = $(SHELL) $(srcdir)/runtime/find_commit $(srcdir)
+
+commit.h: always
+	@line="#define NTAP_COMMIT \"$$($(find_commit))\""; \
+	test "$$line" = "$$(cat $@ 2>/dev/null)" || echo "$$line" >$@
+
+dist-hook:
+	rm -f $(distdir)/.commit && $(find_commit) >$(distdir)/.commit
+
+.PHONY: always

@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
+#include <stdlib.h>
 
-#include "config.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/number.h"
 #include "runtime/base/text.h"
+#include "runtime/version.h"
 
 enum {
 	OPTION_FORMAT = 256,
@@ -17,6 +19,8 @@ enum {
 	OPTION_MAX_GROUPS,
 	OPTION_MAX_STACKS,
 	OPTION_TIMEOUT,
+	OPTION_SLOWER_THAN,
+	OPTION_FORCE,
 };
 
 static const struct option common_options[] = {
@@ -28,6 +32,8 @@ static const struct option common_options[] = {
 	{ "max-groups", required_argument, NULL, OPTION_MAX_GROUPS },
 	{ "max-stacks", required_argument, NULL, OPTION_MAX_STACKS },
 	{ "timeout", required_argument, NULL, OPTION_TIMEOUT },
+	{ "slower-than", required_argument, NULL, OPTION_SLOWER_THAN },
+	{ "force", no_argument, NULL, OPTION_FORCE },
 	{ "help", no_argument, NULL, 'h' },
 	{ "version", no_argument, NULL, 'V' },
 };
@@ -49,7 +55,12 @@ static const char common_help[] =
 	"  --attach HOW         hook kernel functions by fentry, kprobe or auto\n"
 	"  -v                   show the time of each pass; -vv adds the kernel's messages\n"
 	"  -h, --help           show this\n"
-	"  -V, --version        show the version\n";
+	"  -V, --version        show the version\n"
+	"\n"
+	"Recording:\n"
+	"  --sample N           keep 1 flight in N, the same at both ends; all are counted\n"
+	"  --slower-than TIME   also keep every flight that takes this long: 500us, 20ms, 1s\n"
+	"  --force              overwrite the file if it exists\n";
 
 struct run_options default_run_options(void)
 {
@@ -73,6 +84,23 @@ static bool take_seconds(const char *option, const char *text, int64_t *ns, stru
 	return (parse_seconds(text, ns) && *ns >= 10 * NS_PER_MS) ||
 	       fail_usage(error, "%s takes a number of seconds, 0.01 or more, not '%s'", option,
 			  text);
+}
+
+static bool take_time(const char *option, const char *text, int64_t *ns, struct error *error)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	char *unit;
+	double amount = strtod(text, &unit);
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++, amount *= 1000) {
+		if (same(unit, units[i]) && amount >= 1 && amount <= 86400.0 * NS_PER_SECOND) {
+			*ns = llround(amount);
+			return true;
+		}
+	}
+	return fail_usage(
+		error, "%s takes a time of up to a day, in ns, us, ms or s, such as 20ms; not '%s'",
+		option, text);
 }
 
 static bool take_word(const char *option, const char *text, const char *const words[3],
@@ -125,6 +153,11 @@ static bool take(struct arena *arena, int option, const char *value, const struc
 		return take_seconds("--interval", value, &options->interval_ns, error);
 	case OPTION_TIMEOUT:
 		return take_seconds("--timeout", value, &options->flight_timeout_ns, error);
+	case OPTION_SLOWER_THAN:
+		return take_time("--slower-than", value, &options->slower_than_ns, error);
+	case OPTION_FORCE:
+		options->overwrites = true;
+		return true;
 	case OPTION_SAMPLE:
 		return take_count("--sample", value, 1000000000, &options->sample, error);
 	case OPTION_MAX_FLIGHTS:
@@ -169,11 +202,15 @@ enum options_outcome options_parse(struct arena *arena, int argc, char **argv,
 	int option;
 
 	*options = default_run_options();
+	if (argv[0] != program_invocation_name) /* it is a subcommand's word */
+		PUSH(arena, options->command_line, program_invocation_short_name);
+	for (int i = 0; i < argc; i++)
+		PUSH(arena, options->command_line, argv[i]);
 	while ((option = getopt_long(argc, argv, letters, long_options, NULL)) != -1) {
 		if (option == 'h')
 			printf("%s\n%s", own->usage, common_help);
 		else if (option == 'V')
-			printf("%s " PACKAGE_VERSION "\n", program_invocation_short_name);
+			version_print();
 		else if (option == ':')
 			fail_usage(error, "%s needs a value", argv[optind - 1]);
 		else if (option == '?' && optopt > 0 && optopt < OPTION_FORMAT)

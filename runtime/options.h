@@ -29,6 +29,9 @@ struct run_options {
 	/* All flights are measured, and `sample` picks those to send; see profile/stream.h. */
 	bool is_recording;
 	int64_t slower_than_ns; /* 0 for none */
+	const char *recording_path;
+	bool overwrites;
+	name_list command_line;
 };
 
 /* What a program adds to the common options. */

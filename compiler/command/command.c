@@ -4,35 +4,40 @@
 #include <stdlib.h>
 
 #include "compiler/home.h"
+#include "runtime/commands/commands.h"
 
 static const char usage[] =
 	"Usage: ntap [OPTIONS] SCRIPT [ARGS]       a .ntp or .stp file, or a shipped script\n"
 	"       ntap [OPTIONS] -e 'TEXT' [ARGS]\n"
 	"       ntap [OPTIONS] - [ARGS]            from standard input\n"
-	"       ntap -l POINT                      list what a probe point stands for\n"
-	"       ntap -L POINT | 'struct NAME'      the same with variables; or a struct's members\n"
-	"       ntap new [-o FILE] POINT...        write a script, or a pipeline, to start from\n"
-	"       ntap scripts                       list the shipped scripts\n"
-	"       ntap tapsets                       describe what the tapsets offer\n"
-	"Shows where the time of each I/O goes. Try: sudo ntap nvme_tcp_stages.ntp\n"
-	"\n"
-	"Compiling:\n"
-	"  -e TEXT              the script itself\n"
-	"  -I DIR               look for tapsets in DIR too\n"
-	"  -p N                 stop after pass N: 1 parse, 2 elaborate, 3 translate,\n"
-	"                       4 compile, 5 run\n"
-	"  -m NAME              write the bundle to NAME.nto, for ntaprun\n"
-	"  -r RELEASE|DIR       take types from an installed kernel, or a copy of its BTF\n"
-	"  -k                   keep what each pass made, in a temporary folder\n"
-	"  -w                   show no warnings about the script\n"
-	"  -D MAXMAPENTRIES=N   the size of arrays that are declared with none\n"
-	"  --no-cache           neither read nor write the compile cache\n";
+	"       ntap record [OPTIONS] [SCRIPT [ARGS]] -o RUN.ntr\n" COMMON_USAGE(
+		"ntap") "       ntap probe [SCRIPT]                show how this kernel offers the hooks\n"
+			"       ntap -l POINT                      list what a probe point stands for\n"
+			"       ntap -L POINT | 'struct NAME'      the same with variables; or a struct's members\n"
+			"       ntap new [-o FILE] POINT...        write a script, or a pipeline, to start from\n"
+			"       ntap scripts                       list the shipped scripts\n"
+			"       ntap tapsets                       describe what the tapsets offer\n"
+			"Shows where the time of each I/O goes. Try: sudo ntap nvme_tcp_stages.ntp\n"
+			"\n"
+			"Compiling:\n"
+			"  -e TEXT              the script itself\n"
+			"  -I DIR               look for tapsets in DIR too\n"
+			"  -p N                 stop after pass N: 1 parse, 2 elaborate, 3 translate,\n"
+			"                       4 compile, 5 run\n"
+			"  -m NAME              write the bundle to NAME.nto, for ntaprun\n"
+			"  --keep-fields        keep all fields in the bundle, for 'ntaprun record'\n"
+			"  -r RELEASE|DIR       take types from an installed kernel, or a copy of its BTF\n"
+			"  -k                   keep what each pass made, in a temporary folder\n"
+			"  -w                   show no warnings about the script\n"
+			"  -D MAXMAPENTRIES=N   the size of arrays that are declared with none\n"
+			"  --no-cache           neither read nor write the compile cache\n";
 
 static const char letters[] = "e:I:l:L:p:m:r:kw"
 			      "D:d:s:bgtu";
 
 static const struct option long_options[] = {
 	{ "no-cache", no_argument, NULL, OPTION_NO_CACHE },
+	{ "keep-fields", no_argument, NULL, OPTION_KEEP_FIELDS },
 	{ "disable-cache", no_argument, NULL, OPTION_NO_CACHE },
 	{ "all-modules", no_argument, NULL, OPTION_NEEDLESS },
 	{ "bpf", no_argument, NULL, OPTION_NEEDLESS },
@@ -80,6 +85,9 @@ static bool take_option(void *context, int option, const char *value, struct err
 		break;
 	case 'w':
 		command->is_quiet = true;
+		break;
+	case OPTION_KEEP_FIELDS:
+		command->build.keeps_fields = true;
 		break;
 	case OPTION_NO_CACHE:
 		command->build.compile.uses_cache = false;

@@ -32,6 +32,7 @@ struct build new_build(struct command *command, const struct source *script);
 
 enum {
 	OPTION_NO_CACHE = FIRST_OWN_OPTION,
+	OPTION_KEEP_FIELDS,
 	OPTION_NEEDLESS,
 	OPTION_RUNTIME,
 	OPTION_SKIP_BAD_VARIABLES,
@@ -41,9 +42,11 @@ enum {
 bool take_systemtap_option(struct command *command, int option, const char *value,
 			   struct error *error);
 
-/* script.c: with no subcommand. */
+/* script.c: with no subcommand, and the two others that take a script. */
 
 bool command_default(struct arena *arena, int argc, char **argv, struct error *error);
+bool command_record(struct arena *arena, int argc, char **argv, struct error *error);
+bool command_probe(struct arena *arena, int argc, char **argv, struct error *error);
 
 /* guidance.c */
 

@@ -6,7 +6,11 @@
 #include "compiler/home.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/file.h"
+#include "runtime/commands/commands.h"
+#include "runtime/session/recorder.h"
 #include "runtime/session/session.h"
+
+#define DEFAULT_SCRIPT "nvme_stages.ntp"
 
 static const struct source *find_script(struct command *command, struct error *error)
 {
@@ -131,4 +135,59 @@ static bool list_or_run(struct command *command, struct error *error)
 bool command_default(struct arena *arena, int argc, char **argv, struct error *error)
 {
 	return with_command(arena, argc, argv, list_or_run, error);
+}
+
+static void take_default_script(struct command *command)
+{
+	struct arena *arena = command->arena;
+
+	if (!command->text && !command->run.arguments.count)
+		PUSH(arena, command->run.arguments,
+		     arena_printf(arena, "%s/" DEFAULT_SCRIPT, home_data(arena, "scripts")));
+}
+
+static bool record(struct command *command, struct error *error)
+{
+	if (command->listed || command->build.last_pass != PASS_RUN) {
+		fail_usage(error, "record takes no -p, -l or -L");
+		return with_help(
+			error,
+			"'ntap -p4 --keep-fields -m NAME SCRIPT' compiles for 'ntaprun record'");
+	}
+	take_default_script(command);
+	command->build.keeps_fields = true;
+	return recorder_take_options(&command->run, error) && compile_and_run(command, error);
+}
+
+bool command_record(struct arena *arena, int argc, char **argv, struct error *error)
+{
+	return with_command(arena, argc, argv, record, error);
+}
+
+/* With all fields, as `record` has them: it needs the most. */
+static bool probe(struct command *command, struct error *error)
+{
+	take_default_script(command);
+	command->build.keeps_fields = true;
+	command->build.last_pass = PASS_TRANSLATE;
+
+	struct build build = new_build(command, find_script(command, error));
+	struct text json = { 0 };
+
+	if (!build.script || !build_script(&build, error))
+		return false;
+
+	/* The runtime takes a manifest as it comes out of a bundle. */
+	manifest_encode(build.translation->manifest, &json);
+
+	const struct manifest *manifest =
+		manifest_decode(command->arena, json.bytes, json.length, error);
+
+	text_free(&json);
+	return manifest && show_hooks(manifest, &command->run, error);
+}
+
+bool command_probe(struct arena *arena, int argc, char **argv, struct error *error)
+{
+	return with_command(arena, argc, argv, probe, error);
 }

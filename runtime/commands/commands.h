@@ -4,8 +4,23 @@
  */
 #pragma once
 
-#include "runtime/base/error.h"
+#include "runtime/bundle/manifest.h"
+#include "runtime/options.h"
 
 typedef bool subcommand_function(struct arena *arena, int argc, char **argv, struct error *error);
 
-subcommand_function report_command, compare_command, dump_command, version_command;
+subcommand_function report_command, compare_command, dump_command;
+
+/* NULL if the word is none of those that need no script. */
+subcommand_function *find_common_subcommand(const char *word);
+
+/* The lines of --help for those. */
+#define COMMON_USAGE(program)                                                                      \
+	"       " program " report RUN.ntr [OTHER_END.ntr]\n"                                      \
+	"       " program " compare BASE.ntr LOAD.ntr...\n"                                        \
+	"       " program " dump RUN.ntr...\n"                                                     \
+	"       " program " version\n"
+
+/* What `probe` does, once it has a script's manifest. */
+bool show_hooks(const struct manifest *manifest, const struct run_options *options,
+		struct error *error);

@@ -196,6 +196,16 @@ static void explain(struct planner *planner, const struct obstacle *obstacle, st
 	with_help(error, "modprobe -a %s", join_names(planner->arena, modules, " ", " "));
 }
 
+bool planner_choose(struct planner *planner, const struct manifest_choice *choice,
+		    number_list *chosen, struct error *why)
+{
+	struct obstacle obstacle = { 0 };
+	bool fits = choose(planner, choice, chosen, &obstacle);
+
+	explain(planner, &obstacle, why);
+	return fits;
+}
+
 static bool choose_unit(struct planner *planner, const struct manifest_unit *unit,
 			number_list *chosen, name_list *losses, struct obstacle *obstacle)
 {
@@ -218,7 +228,7 @@ static bool choose_unit(struct planner *planner, const struct manifest_unit *uni
 	return fits;
 }
 
-static bool plan_unit(struct planner *planner, size_t index, struct error *error)
+bool plan_unit(struct planner *planner, size_t index, struct error *error)
 {
 	const struct manifest *manifest = planner->manifest;
 	const struct manifest_unit *unit = manifest->units.items[index];
@@ -352,29 +362,55 @@ static void plan_family(struct planner *planner)
 	plan->config.task_tgid_offset = tgid.bit_offset / 8;
 }
 
+struct planner *planner_new(struct arena *arena, const struct manifest *manifest)
+{
+	struct plan *plan = NEW(
+		arena, struct plan, arena,
+		.layouts = arena_alloc(arena, manifest->layouts.count * sizeof(struct ntap_layout)),
+		.handler_is_enabled = arena_alloc(arena, manifest->handlers.count),
+		.target_of_site =
+			arena_alloc(arena, manifest->sites.count * sizeof(struct probe_target *)),
+		.unit_runs = arena_alloc(arena, manifest->units.count));
+	struct kernel_types *types = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY);
+
+	return NEW(arena, struct planner, arena, manifest,
+		   .kernel = { arena_new(), .types = types }, .plan = plan);
+}
+
+void planner_free(struct planner *planner)
+{
+	kernel_types_free(planner->kernel.types);
+	arena_free(planner->kernel.arena);
+}
+
+struct running_kernel *planner_kernel(struct planner *planner)
+{
+	return &planner->kernel;
+}
+
+struct probe_target *planner_target(struct planner *planner, int64_t handler)
+{
+	const struct manifest *manifest = planner->manifest;
+	target_list own = { 0 };
+	struct probe_target *target = targets_add(planner->arena, &own, manifest,
+						  manifest->handlers.items[handler]->site);
+
+	if (target->first->kind == SITE_KERNEL_FUNCTION)
+		target_survey(target, planner->arena, &planner->kernel, manifest,
+			      planner->plan->layouts);
+	return target;
+}
+
 struct plan *plan_make(struct arena *arena, const struct manifest *manifest, bool follows_family,
 		       struct error *error)
 {
-	struct planner planner = {
-		.arena = arena,
-		.manifest = manifest,
-		.kernel = { arena_new(), .types = kernel_types_new(btf_open_in_directory,
-								   RUNNING_BTF_DIRECTORY) },
-		.plan = NEW(arena, struct plan, arena,
-			    .layouts = arena_alloc(arena, manifest->layouts.count *
-								  sizeof(struct ntap_layout)),
-			    .handler_is_enabled = arena_alloc(arena, manifest->handlers.count),
-			    .target_of_site = arena_alloc(
-				    arena, manifest->sites.count * sizeof(struct probe_target *)),
-			    .unit_runs = arena_alloc(arena, manifest->units.count)),
-	};
-	bool ok = plan_units(&planner, error);
+	struct planner *planner = planner_new(arena, manifest);
+	struct plan *plan = plan_units(planner, error) ? planner->plan : NULL;
 
-	if (ok)
-		plan_targets(&planner);
-	if (ok && follows_family)
-		plan_family(&planner);
-	kernel_types_free(planner.kernel.types);
-	arena_free(planner.kernel.arena);
-	return ok ? planner.plan : NULL;
+	if (plan)
+		plan_targets(planner);
+	if (plan && follows_family)
+		plan_family(planner);
+	planner_free(planner);
+	return plan;
 }

@@ -22,3 +22,18 @@ struct plan *plan_make(struct arena *arena, const struct manifest *manifest, boo
 /* Whether a point is one of those that its list's wildcard matched. */
 bool is_match_of(const struct manifest *manifest, const struct manifest_choice *point,
 		 const struct manifest_choice *list);
+
+/* The steps of plan_make(), for a survey of the hooks. */
+struct planner *planner_new(struct arena *arena, const struct manifest *manifest);
+void planner_free(struct planner *planner);
+struct running_kernel *planner_kernel(struct planner *planner);
+
+/* Whether the unit can run here, with its helpers. */
+bool plan_unit(struct planner *planner, size_t index, struct error *error);
+
+/* Adds the handlers that the choice comes to here, and returns whether there are any. */
+bool planner_choose(struct planner *planner, const struct manifest_choice *choice,
+		    number_list *chosen, struct error *why);
+
+/* A surveyed target, outside the plan, for the site of a handler that fits. */
+struct probe_target *planner_target(struct planner *planner, int64_t handler);

@@ -59,6 +59,21 @@ struct probe_target *targets_add(struct arena *arena, target_list *targets,
 	return target;
 }
 
+const char *target_mechanism(const struct probe_target *target)
+{
+	switch (target->first->kind) {
+	case SITE_TRACEPOINT:
+		return "tracepoint";
+	case SITE_KERNEL_FUNCTION:
+		return target->uses_kprobe ? "kprobe" : "fentry";
+	case SITE_USER_FUNCTION:
+		return "uprobe";
+	case SITE_PROFILE:
+		return "perf_event";
+	}
+	return "";
+}
+
 static bool is_read_at(const struct manifest_layout *layout, int64_t site)
 {
 	return (layout->kind == LAYOUT_PARAMETER || layout->kind == LAYOUT_RETURN) &&

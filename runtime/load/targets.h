@@ -33,6 +33,9 @@ struct probe_target *targets_add(struct arena *arena, target_list *targets,
 void target_survey(struct probe_target *target, struct arena *arena, struct running_kernel *kernel,
 		   const struct manifest *manifest, const struct ntap_layout *answers);
 
+/* How it is hooked, in a word, such as "fentry". */
+const char *target_mechanism(const struct probe_target *target);
+
 /* A bit for each word of an fentry program's context that the site reads. */
 uint32_t site_words(const struct manifest *manifest, const struct ntap_layout *answers,
 		    int64_t site);

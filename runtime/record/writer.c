@@ -190,7 +190,8 @@ void writer_add_totals(struct writer *writer, const struct recorded_totals *tota
 	if (put_totals(&writer->coder.packer, &writer->body, &writer->recording, &complete)) {
 		write_block(writer, BLOCK_TOTALS, &writer->body);
 	} else if (!is_failed(writer)) {
-		fail(&writer->failure, "cannot write %s: the histograms are too large", writer->path);
+		fail(&writer->failure, "cannot write %s: the histograms are too large",
+		     writer->path);
 		with_help(&writer->failure, "lower --max-groups");
 	}
 }
@@ -217,11 +218,18 @@ uint64_t writer_bytes(const struct writer *writer)
 	return writer->bytes;
 }
 
-bool writer_close(struct writer *writer, struct error *error)
+void writer_end(struct writer *writer)
 {
+	if (writer->next.kind == BLOCK_END)
+		return;
 	write_batches(writer);
 	write_block(writer, BLOCK_DESCRIPTION, &writer->description);
 	write_block(writer, BLOCK_END, &(struct text){ 0 });
+}
+
+bool writer_close(struct writer *writer, struct error *error)
+{
+	writer_end(writer);
 
 	/* A network file system may tell only now that it had no room. */
 	if (close(writer->descriptor) != 0 && !is_failed(writer))

@@ -28,7 +28,10 @@ bool writer_flush(struct writer *writer, struct error *error);
 uint64_t writer_flights(const struct writer *writer);
 uint64_t writer_bytes(const struct writer *writer);
 
-/* Marks the recording as whole, and frees the writer in any case. */
+/* Marks the recording as whole. Nothing may be added after it. */
+void writer_end(struct writer *writer);
+
+/* Ends the recording, if that is still to do, and frees the writer in any case. */
 bool writer_close(struct writer *writer, struct error *error);
 
 /* Frees a writer, or NULL, and leaves its recording unfinished. */

@@ -77,6 +77,13 @@ bool command_has_ended(struct command *command)
 	return !command->pid;
 }
 
+bool command_could_not_start(const struct command *command)
+{
+	/* As shells have it: not executable, or not found. */
+	return WIFEXITED(command->status) &&
+	       (WEXITSTATUS(command->status) == 126 || WEXITSTATUS(command->status) == 127);
+}
+
 bool command_succeeded(const struct command *command, struct error *error)
 {
 	if (WIFSIGNALED(command->status))

@@ -17,6 +17,7 @@ void command_release(struct command *command);
 
 /* Reaps whatever has ended, and returns whether the command has. */
 bool command_has_ended(struct command *command);
+bool command_could_not_start(const struct command *command);
 bool command_succeeded(const struct command *command, struct error *error);
 
 /* Asks it and its descendants to end, and gives them a moment. */

@@ -62,7 +62,7 @@ static bool misses_may_matter(const struct manifest *manifest, const struct mani
 }
 
 void losses_take(const struct plan *plan, struct probes *probes, struct output *output,
-		 struct arena *arena, struct report *report)
+		 struct loss_tally *tally, struct arena *arena, struct report *report)
 {
 	static const struct fault missed = {
 		"missed_hits", "The kernel skipped a probe",
@@ -89,6 +89,8 @@ void losses_take(const struct plan *plan, struct probes *probes, struct output *
 		uint64_t count = __atomic_exchange_n(&probes->object->state->faults[place_index], 0,
 						     __ATOMIC_RELAXED);
 
+		if (tally && fault->kind)
+			count = tally->faults[place_index] += count;
 		if (count && fault->kind)
 			add_loss(arena, report, fault, count, place->position);
 		else if (count && fault->what)
@@ -96,12 +98,15 @@ void losses_take(const struct plan *plan, struct probes *probes, struct output *
 	}
 	for (size_t i = 0; i < probes->count; i++) {
 		struct probe *probe = &probes->each[i];
-		uint64_t count = probe_take_misses(probe);
+		struct tallied_misses fresh = { 0 }, *misses = tally ? &tally->misses[i] : &fresh;
+		uint64_t count = misses->count += probe_take_misses(probe);
 		const struct fault *fault = probe->is_kprobe && probe->site->is_return ? &crowded
 					    : output->manifest->pipelines.count	       ? &missed
 										       : &unseen;
 
-		if (count && misses_may_matter(output->manifest, probe->site, report))
+		misses->may_matter |=
+			count && misses_may_matter(output->manifest, probe->site, report);
+		if (misses->may_matter)
 			add_loss(arena, report, fault, count, probe->site->name);
 	}
 }

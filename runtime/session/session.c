@@ -5,11 +5,13 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/kernel/access.h"
+#include "runtime/profile/stream.h"
 #include "runtime/session/alarm.h"
 #include "runtime/session/command.h"
 #include "runtime/session/drain.h"
 #include "runtime/session/events.h"
 #include "runtime/session/losses.h"
+#include "runtime/session/recorder.h"
 #include "runtime/session/unreturned.h"
 #include "runtime/session/waiter.h"
 #include "runtime/vm/summary.h"
@@ -33,8 +35,12 @@ struct session {
 	struct collector *collector;
 	struct events events;
 
+	/* NULL unless it is recording. */
+	struct recorder *recorder;
+	struct loss_tally *losses;
+
 	struct alarm *timers; /* one for each trigger */
-	struct alarm interval, drain, limit;
+	struct alarm interval, drain, limit, stream;
 	unsigned int reports;
 	int64_t report_start_ns;
 	int write_error;
@@ -82,6 +88,8 @@ static bool prepare(struct session *session, const struct bundle *bundle, struct
 	struct run_options *options = &session->options;
 	pid_t watched = options->target_pid;
 
+	if (!recorder_check(session->manifest, options, error))
+		return false;
 	session->globals = globals_new(session->arena, session->manifest, options, error);
 	if (!session->globals)
 		return false;
@@ -122,7 +130,8 @@ static void announce(const struct session *session)
 		if (session->plan->unit_runs[pipeline->unit])
 			PUSH(session->arena, names, pipeline->name);
 	if (session->manifest->profiles.count)
-		notice("profiling %s%s", join_names(session->arena, names, ", ", " and "),
+		notice("%s %s%s", session->recorder ? "recording" : "profiling",
+		       join_names(session->arena, names, ", ", " and "),
 		       options->command || options->limit_ns ? "" : "; Ctrl-C ends the run");
 	else if (options->verbosity)
 		notice("the probes are attached");
@@ -148,13 +157,15 @@ static void start(struct session *session)
 	bool has_flights = session->manifest->pipelines.count;
 	int64_t drain_ns = options->flight_timeout_ns < DRAIN_PERIOD_NS ? options->flight_timeout_ns
 									: DRAIN_PERIOD_NS;
+	int64_t interval_ns = session->recorder ? RECORDING_PERIOD_NS : options->interval_ns;
 	int64_t now_ns = session->report_start_ns = monotonic_ns();
 
 	for (size_t i = 0; session->probes && i < session->probes->count; i++)
 		probe_take_misses(&session->probes->each[i]);
 	set_armed(session, true);
 	session->limit = alarm_every(options->limit_ns, now_ns);
-	session->interval = alarm_every(has_flights ? options->interval_ns : 0, now_ns);
+	session->interval = alarm_every(has_flights ? interval_ns : 0, now_ns);
+	session->stream = alarm_every(session->recorder ? STREAM_PERIOD_NS : 0, now_ns);
 	session->drain = alarm_every(has_flights ? drain_ns : 0, now_ns);
 	session->timers = arena_alloc(session->arena,
 				      session->manifest->triggers.count * sizeof(struct alarm));
@@ -166,34 +177,47 @@ static void start(struct session *session)
 		command_release(&session->command);
 }
 
-static void print_report(struct session *session, int64_t end_ns)
+static void print_report(struct session *session, struct arena *arena, const struct report *report)
 {
-	struct arena *arena = arena_new();
 	const struct run_options *options = &session->options;
 	FILE *out = session->output.file;
+
+	if (report->profiles.count)
+		report_print(out, report, report_style_for(out, options->format));
+	flush_output(session);
+
+	/* Whoever is watching must see the doubts, even if the report goes to a file or a program.
+	 */
+	if (!report->profiles.count || options->format != REPORT_TEXT || options->output_path) {
+		name_list warnings = report_warnings(arena, report);
+
+		EACH (warning, warnings)
+			notice("warning: %s", warning);
+	}
+}
+
+/* Prints or records what has been counted since the last time. */
+static bool deliver_report(struct session *session, int64_t end_ns, struct error *error)
+{
+	struct arena *arena = arena_new();
 	struct report report = {
-		.interval = options->interval_ns ? ++session->reports : 0,
+		.interval = session->options.interval_ns ? ++session->reports : 0,
 		.start_unix_ns =
 			session->report_start_ns + session->probes->object->config.unix_offset_ns,
 		.duration_ns = end_ns - session->report_start_ns,
 	};
 
 	collector_report(session->collector, arena, session->report_start_ns, &report);
-	losses_take(session->plan, session->probes, &session->output, arena, &report);
-	if (report.profiles.count)
-		report_print(out, &report, report_style_for(out, options->format));
-	flush_output(session);
+	losses_take(session->plan, session->probes, &session->output, session->losses, arena,
+		    &report);
+	if (!session->recorder)
+		print_report(session, arena, &report);
 
-	/* Whoever is watching must see the doubts, even if the report goes to a file or a program.
-	 */
-	if (!report.profiles.count || options->format != REPORT_TEXT || options->output_path) {
-		name_list warnings = report_warnings(arena, &report);
+	bool ok = !session->recorder || recorder_save(session->recorder, arena, &report, error);
 
-		EACH (warning, warnings)
-			notice("warning: %s", warning);
-	}
 	session->report_start_ns = end_ns;
 	arena_free(arena);
+	return ok;
 }
 
 static int64_t earlier(int64_t a_ns, int64_t b_ns)
@@ -203,7 +227,7 @@ static int64_t earlier(int64_t a_ns, int64_t b_ns)
 
 static int64_t next_alarm_ns(const struct session *session)
 {
-	int64_t due_ns = earlier(session->limit.due_ns,
+	int64_t due_ns = earlier(earlier(session->limit.due_ns, session->stream.due_ns),
 				 earlier(session->interval.due_ns, session->drain.due_ns));
 
 	for (size_t i = 0; i < session->manifest->triggers.count; i++)
@@ -234,25 +258,35 @@ static bool run_timers(struct session *session, int64_t now_ns, struct error *er
 	return true;
 }
 
+/* Returns false if the run should end. */
+static bool wait_for_work(struct session *session, bool has_backlog)
+{
+	flush_output(session);
+	if (script_has_ended(session) || probes_have_stopped(session))
+		return false;
+	recorder_show_progress(session->recorder);
+
+	bool goes_on = waiter_sleep(&session->waiter, events_descriptor(&session->events),
+				    symbols_descriptor(session->output.symbols),
+				    recorder_descriptor(session->recorder),
+				    has_backlog ? 0 : next_alarm_ns(session));
+
+	recorder_hide_progress(session->recorder);
+	return goes_on && !(session->options.command && command_has_ended(&session->command));
+}
+
 static bool serve(struct session *session, struct error *error)
 {
 	bool has_backlog = false;
 
-	for (;;) {
-		flush_output(session);
-		if (script_has_ended(session) || probes_have_stopped(session))
-			return true;
-		if (!waiter_sleep(&session->waiter, events_descriptor(&session->events),
-				  symbols_descriptor(session->output.symbols),
-				  has_backlog ? 0 : next_alarm_ns(session)))
-			return true;
-		if (session->options.command && command_has_ended(&session->command))
-			return true;
+	while (wait_for_work(session, has_backlog)) {
 		symbols_catch_up(session->output.symbols);
 		has_backlog = events_print_some(&session->events);
+		has_backlog |= recorder_read_some(session->recorder);
 
 		int64_t now_ns = monotonic_ns();
 
+		alarm_rings(&session->stream, now_ns); /* it is only there to wake the loop */
 		if (!run_timers(session, now_ns, error))
 			return false;
 		if (alarm_rings(&session->limit, now_ns))
@@ -263,9 +297,10 @@ static bool serve(struct session *session, struct error *error)
 		if ((alarm_rings(&session->drain, now_ns) || interval_ends) &&
 		    !drain(session, error))
 			return false;
-		if (interval_ends)
-			print_report(session, now_ns);
+		if (interval_ends && !deliver_report(session, now_ns, error))
+			return false;
 	}
+	return true;
 }
 
 static void run_triggers(struct session *session, enum trigger_kind kind)
@@ -276,8 +311,20 @@ static void run_triggers(struct session *session, enum trigger_kind kind)
 			vm_run(session->vm, trigger->function);
 }
 
+static bool start_recording(struct session *session, struct error *error)
+{
+	session->losses = arena_alloc(
+		session->arena,
+		sizeof(struct loss_tally) + session->probes->count * sizeof(struct tallied_misses));
+	session->recorder = recorder_new(session->manifest, session->plan, session->probes,
+					 &session->options, error);
+	return session->recorder != NULL;
+}
+
 static bool trace(struct session *session, struct error *error)
 {
+	if (session->options.is_recording && !start_recording(session, error))
+		return false;
 	start(session);
 
 	bool ok = serve(session, error);
@@ -290,9 +337,11 @@ static bool trace(struct session *session, struct error *error)
 
 	if (!drain(session, error))
 		return false;
-	while (events_print_some(&session->events))
+	while (events_print_some(&session->events) || recorder_read_some(session->recorder))
 		continue;
-	print_report(session, end_ns);
+	if (!deliver_report(session, end_ns, error) ||
+	    !recorder_finish(session->recorder, !command_could_not_start(&session->command), error))
+		return false;
 	warn_of_unreturned_calls(session->probes, session->manifest);
 	return true;
 }
@@ -312,6 +361,9 @@ static bool run(struct session *session, struct error *error)
 		*error = session->output.error;
 		return false;
 	}
+
+	if (session->options.is_recording && !session->recorder)
+		return fail(error, "nothing was recorded: the script ended as it began");
 
 	/* A reader that has had enough, such as head, is no failure. */
 	if (session->write_error && session->write_error != EPIPE)
@@ -333,6 +385,7 @@ bool session_run(const struct bundle *bundle, const struct run_options *options,
 	bool ok = prepare(&session, bundle, error) && run(&session, error);
 
 	/* Detaching can take a while, so it comes after the report, and a second Ctrl-C works. */
+	recorder_free(session.recorder);
 	command_stop(&session.command);
 	waiter_close(&session.waiter);
 	if (session.output.file && session.output.file != stdout)

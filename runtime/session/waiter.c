@@ -58,7 +58,7 @@ void waiter_close(struct waiter *waiter)
 	sigprocmask(SIG_SETMASK, &waiter->earlier_mask, NULL);
 }
 
-bool waiter_sleep(struct waiter *waiter, int events, int mappings, int64_t until_ns)
+bool waiter_sleep(struct waiter *waiter, int events, int mappings, int flights, int64_t until_ns)
 {
 	int64_t left_ns = until_ns - monotonic_ns();
 	struct timespec left = { 0 };
@@ -67,6 +67,7 @@ bool waiter_sleep(struct waiter *waiter, int events, int mappings, int64_t until
 		left = (struct timespec){ left_ns / NS_PER_SECOND, left_ns % NS_PER_SECOND };
 	waiter->watched[WATCH_EVENTS] = readable(events);
 	waiter->watched[WATCH_MAPPINGS] = readable(mappings);
+	waiter->watched[WATCH_FLIGHTS] = readable(flights);
 	ppoll(waiter->watched, WATCH_COUNT, &left, NULL);
 	return !take_stop_signals(waiter) && !waiter->watched[WATCH_PROCESS].revents;
 }

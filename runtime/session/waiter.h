@@ -11,6 +11,7 @@ enum {
 	WATCH_SIGNALS,
 	WATCH_EVENTS,
 	WATCH_MAPPINGS,
+	WATCH_FLIGHTS,
 	WATCH_PROCESS,
 	WATCH_COUNT,
 };
@@ -26,4 +27,4 @@ bool waiter_open(struct waiter *waiter, pid_t process, struct error *error);
 void waiter_close(struct waiter *waiter);
 
 /* The descriptors may be -1. Returns false if the run should end. */
-bool waiter_sleep(struct waiter *waiter, int events, int mappings, int64_t until_ns);
+bool waiter_sleep(struct waiter *waiter, int events, int mappings, int flights, int64_t until_ns);
