@@ -3,6 +3,7 @@ check_PROGRAMS = \
 	testsuite/bin/flights_test \
 	testsuite/bin/histogram_test \
 	testsuite/bin/kernel_test \
+	testsuite/bin/many_flights_test \
 	testsuite/bin/oven \
 	testsuite/bin/oven_O0 \
 	testsuite/bin/parse_test \
@@ -39,6 +40,7 @@ testsuite_bin_kernel_test_SOURCES = testsuite/unit/kernel_test.c
 testsuite_bin_symbols_test_SOURCES = testsuite/unit/symbols_test.c
 testsuite_bin_recording_test_SOURCES = testsuite/unit/recording_test.c \
 	testsuite/unit/made_up_run.c testsuite/unit/made_up_run.h
+testsuite_bin_many_flights_test_SOURCES = testsuite/unit/many_flights_test.c $(rig_sources)
 
 # Programs to be probed. Their flags are part of what is tested, so the user's CFLAGS stay out.
 testsuite_bin_oven_SOURCES =

@@ -13,20 +13,20 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 	return hash ^ hash >> 32;
 }
 
-static bool is_sampled(const struct model *model, struct hit hit)
+static bool is_sampled(const struct model *model, int64_t word, int64_t tag)
 {
 	const uint64_t seed = 0x6e746170;
 	uint64_t name[NTAP_STRING_BYTES / 8] = { 0 }, sum = 0, hash = seed;
 
-	strncpy((char *)name, words[hit.arguments[HIT_NAME]], sizeof(name) - 1);
+	strncpy((char *)name, words[word], sizeof(name) - 1);
 	for (size_t i = 0; i < ARRAY_SIZE(name); i++)
 		sum += name[i] * (mix(seed, i) | 1);
 	if (model->pipeline->name_is_identity)
 		hash = mix(hash, sum);
-	return mix(hash, hit.arguments[HIT_TAG]) % model->options->sample == 0;
+	return mix(hash, tag) % model->options->sample == 0;
 }
 
-static struct flight *find(const struct model *model, struct hit hit)
+static struct model_flight *find(const struct model *model, struct hit hit)
 {
 	EACH (flight, model->in_flight)
 		if (flight->columns[ID] == hit.arguments[HIT_ID] &&
@@ -35,7 +35,7 @@ static struct flight *find(const struct model *model, struct hit hit)
 	return NULL;
 }
 
-static void land(struct model *model, const struct flight *flight)
+static void land(struct model *model, const struct model_flight *flight)
 {
 	EACH (other, model->in_flight)
 		if (other == flight)
@@ -43,12 +43,12 @@ static void land(struct model *model, const struct flight *flight)
 				model->in_flight.items[--model->in_flight.count];
 }
 
-static int64_t size_or_zero(const struct flight *flight)
+static int64_t size_or_zero(const struct model_flight *flight)
 {
 	return flight->columns[SIZE] == NTAP_UNKNOWN ? 0 : flight->columns[SIZE];
 }
 
-static void set_fields(struct flight *flight, const struct mark *mark, struct hit hit)
+static void set_fields(struct model_flight *flight, const struct mark *mark, struct hit hit)
 {
 	if (mark->size == SETS && hit.arguments[HIT_SIZE] >= 0)
 		flight->columns[SIZE] = hit.arguments[HIT_SIZE];
@@ -65,13 +65,14 @@ static int64_t time_of(const struct mark *mark, struct hit hit)
 
 static void start(struct model *model, const struct mark *mark, struct hit hit)
 {
-	struct flight *flight = find(model, hit);
+	struct model_flight *flight = find(model, hit);
 
 	if (flight) {
 		model->counts.restarted++;
 		land(model, flight);
 	}
-	if (!is_sampled(model, hit)) {
+	if (!model->options->is_recording &&
+	    !is_sampled(model, hit.arguments[HIT_NAME], hit.arguments[HIT_TAG])) {
 		model->counts.unsampled++;
 		return;
 	}
@@ -80,15 +81,16 @@ static void start(struct model *model, const struct mark *mark, struct hit hit)
 		model->counts.dropped++;
 		return;
 	}
-	flight = NEW(model->arena, struct flight,
+	flight = NEW(model->arena, struct model_flight,
 		     .columns = { hit.arguments[HIT_ID], hit.arguments[HIT_LABEL], NTAP_UNKNOWN },
+		     .tag = hit.arguments[HIT_TAG],
 		     .stamps_ns = { time_of(mark, hit) ?: hit.now_ns });
 	model->counts.untimed += !time_of(mark, hit);
 	set_fields(flight, mark, hit);
 	PUSH(model->arena, model->in_flight, flight);
 }
 
-size_t awaited_mark(const struct pipeline *pipeline, const struct flight *flight)
+size_t awaited_mark(const struct pipeline *pipeline, const struct model_flight *flight)
 {
 	struct mark **marks = pipeline->marks.items;
 	size_t reached = pipeline->marks.count - 1;
@@ -104,7 +106,7 @@ size_t awaited_mark(const struct pipeline *pipeline, const struct flight *flight
 }
 
 /* No mark may be later than now, or than a later one that read the clock. */
-static int64_t latest_allowed_ns(const struct pipeline *pipeline, const struct flight *flight,
+static int64_t latest_allowed_ns(const struct pipeline *pipeline, const struct model_flight *flight,
 				 size_t mark, size_t last, int64_t now_ns)
 {
 	int64_t latest_ns = now_ns;
@@ -117,7 +119,7 @@ static int64_t latest_allowed_ns(const struct pipeline *pipeline, const struct f
 }
 
 /* Returns whether a mark had to be moved. */
-static bool measure(const struct pipeline *pipeline, struct flight *flight, size_t last,
+static bool measure(const struct pipeline *pipeline, struct model_flight *flight, size_t last,
 		    int64_t now_ns)
 {
 	int64_t previous_ns = 0;
@@ -138,12 +140,20 @@ static bool measure(const struct pipeline *pipeline, struct flight *flight, size
 			flight->stage_ns[stage] += ns - previous_ns;
 			flight->total_ns += ns - previous_ns;
 		}
-		previous_ns = ns;
+
+		bool was_passed = i < last || last == pipeline->marks.count - 1;
+		int part = pipeline->marks.items[i]->part;
+
+		if (part && was_passed && flight->stamps_ns[i - 1]) {
+			flight->has_stage[pipeline->stages + part - 1] = true;
+			flight->stage_ns[pipeline->stages + part - 1] += ns - previous_ns;
+		}
+		flight->settled_ns[i] = previous_ns = ns;
 	}
 	return was_clamped;
 }
 
-static bool passes(enum filter filter, const struct flight *flight)
+static bool passes(enum filter filter, const struct model_flight *flight)
 {
 	const bool verdicts[FILTERS] = {
 		[KEEPS_ALL] = true,
@@ -156,7 +166,8 @@ static bool passes(enum filter filter, const struct flight *flight)
 	return verdicts[filter];
 }
 
-static struct model_group *group_of(struct model *model, size_t index, const struct flight *flight)
+static struct model_group *group_of(struct model *model, size_t index,
+				    const struct model_flight *flight)
 {
 	struct model_profile *profile = &model->profiles[index];
 
@@ -175,17 +186,30 @@ static struct model_group *group_of(struct model *model, size_t index, const str
 	return profile->groups.items[profile->groups.count - 1];
 }
 
-static void print(struct model *model, const struct flight *flight)
+static void print(struct model *model, const struct model_flight *flight)
 {
 	text_printf(&model->printed, "%lld,%s,%lld,%s: %lld =", (long long)flight->columns[ID],
 		    words[flight->columns[LABEL]], (long long)size_or_zero(flight),
 		    words[flight->columns[NAME]], (long long)flight->total_ns);
-	for (int i = 0; i < model->pipeline->stages; i++)
+	for (int i = 0; i < model->pipeline->stages + model->pipeline->parts; i++)
 		text_printf(&model->printed, " %lld", (long long)flight->stage_ns[i]);
 	text_printf(&model->printed, "\n");
 }
 
-static void end(struct model *model, struct flight *flight, const struct mark *mark, struct hit hit)
+static void record(struct model *model, struct model_flight *flight)
+{
+	int64_t slow_ns = model->options->slower_than_ns;
+
+	if (is_sampled(model, flight->columns[NAME], flight->tag))
+		flight->flags |= FLIGHT_SAMPLED;
+	if (slow_ns && flight->total_ns >= slow_ns)
+		flight->flags |= FLIGHT_SLOW;
+	if (flight->profiles && flight->flags & (FLIGHT_SAMPLED | FLIGHT_SLOW))
+		PUSH(model->arena, model->sent, flight);
+}
+
+static void end(struct model *model, struct model_flight *flight, const struct mark *mark,
+		struct hit hit)
 {
 	const struct pipeline *pipeline = model->pipeline;
 	size_t final = pipeline->marks.count - 1;
@@ -203,24 +227,31 @@ static void end(struct model *model, struct flight *flight, const struct mark *m
 	}
 	model->counts.completed++;
 	model->counts.aborted += last != final;
-	model->counts.clamped += measure(pipeline, flight, last, hit.now_ns);
+	flight->flags = last != final ? FLIGHT_ABORTED : 0;
+	if (measure(pipeline, flight, last, hit.now_ns)) {
+		model->counts.clamped++;
+		flight->flags |= FLIGHT_CLAMPED;
+	}
 	EACH (profile, pipeline->profiles) {
 		if (passes(profile->filter, flight)) {
 			struct model_group *group = group_of(model, profile_index, flight);
 
 			PUSH(model->arena, group->flights, flight);
+			flight->profiles |= 1U << profile_index;
 		} else {
 			model->profiles[profile_index].filtered++;
 		}
 	}
 	if (pipeline->prints)
 		print(model, flight);
+	if (model->options->is_recording)
+		record(model, flight);
 }
 
 static void pass(struct model *model, size_t index, struct hit hit)
 {
 	const struct mark *mark = model->pipeline->marks.items[index];
-	struct flight *flight = find(model, hit);
+	struct model_flight *flight = find(model, hit);
 
 	if (!flight || !time_of(mark, hit) || (flight->stamps_ns[index] && !mark->is_last))
 		return;
@@ -232,7 +263,7 @@ static void pass(struct model *model, size_t index, struct hit hit)
 
 static void note_or_end(struct model *model, const struct mark *mark, struct hit hit)
 {
-	struct flight *flight = find(model, hit);
+	struct model_flight *flight = find(model, hit);
 
 	if (flight && mark->kind == NOTE)
 		set_fields(flight, mark, hit);

@@ -4,19 +4,21 @@
 #include "runtime/options.h"
 #include "testsuite/unit/random_pipeline.h"
 
-struct flight {
-	int64_t columns[COLUMNS];
+struct model_flight {
+	int64_t columns[COLUMNS], tag;
 	int64_t stamps_ns[NTAP_MAX_MARKS]; /* 0 for a mark not seen */
 
-	/* Once it is complete. */
-	int64_t total_ns, stage_ns[NTAP_MAX_MARKS];
-	bool has_stage[NTAP_MAX_MARKS];
+	/* Once it is complete. Its parts come after its stages. */
+	int64_t total_ns, stage_ns[NTAP_MAX_ROWS];
+	bool has_stage[NTAP_MAX_ROWS];
+	int64_t settled_ns[NTAP_MAX_MARKS];
+	uint32_t flags, profiles;
 };
 
-typedef LIST(struct flight *) flight_list;
+typedef LIST(struct model_flight *) flight_list;
 
 struct model_group {
-	const struct flight *founder; /* has the group's values; NULL for `other` */
+	const struct model_flight *founder; /* has the group's values; NULL for `other` */
 	flight_list flights;
 };
 
@@ -35,6 +37,7 @@ struct model {
 	struct report_counts counts;
 	struct model_profile profiles[NTAP_MAX_PROFILES];
 	struct text printed;
+	flight_list sent; /* to a recording */
 };
 
 /* Exact if the table is one set, or so large that no set fills. */
@@ -44,4 +47,4 @@ void model_time_out(struct model *model, int64_t before_ns);
 void model_next_interval(struct model *model);
 
 /* The index of the mark that ends the stage which the flight is waiting in. */
-size_t awaited_mark(const struct pipeline *pipeline, const struct flight *flight);
+size_t awaited_mark(const struct pipeline *pipeline, const struct model_flight *flight);

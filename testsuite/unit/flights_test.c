@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "runtime/base/clock.h"
+#include "runtime/profile/stream.h"
 #include "testsuite/unit/flight_model.h"
 #include "testsuite/unit/rig.h"
 #include "testsuite/unit/rounds.h"
@@ -47,8 +48,62 @@ static void check_histogram(const struct histogram *histogram, flight_list fligh
 	}
 }
 
+static void check_bands(const struct report_group *group, flight_list flights, size_t rows)
+{
+	static uint64_t sums_ns[NTAP_BANDS * NTAP_MAX_ROWS];
+
+	memset(sums_ns, 0, sizeof(sums_ns));
+	EACH (flight, flights)
+		for (size_t row = 0; row < rows; row++)
+			sums_ns[ntap_band(ntap_bucket(flight->total_ns)) * rows + row] +=
+				flight->stage_ns[row];
+	assert_memory_equal(group->sums_by_total_ns, sums_ns, NTAP_BANDS * rows * sizeof(*sums_ns));
+}
+
+static bool has_column(const struct model_flight *flight, const struct report_field *field)
+{
+	if (same(field->name, "tag"))
+		return field->number == flight->tag;
+	if (field->text)
+		return same(field->text,
+			    words[flight->columns[same(field->name, "name") ? NAME : LABEL]]);
+	return field->number == flight->columns[same(field->name, "id") ? ID : SIZE];
+}
+
+static bool is_flight(const struct report_flight *shown, const struct model_flight *flight,
+		      size_t rows)
+{
+	EACH (field, shown->fields)
+		if (!has_column(flight, field))
+			return false;
+	for (size_t row = 0; row < rows; row++)
+		if (shown->rows_ns[row] !=
+		    (flight->has_stage[row] ? (uint64_t)flight->stage_ns[row] : REPORT_NO_SAMPLE))
+			return false;
+	return shown->total_ns == (uint64_t)flight->total_ns &&
+	       shown->is_aborted == !!(flight->flags & FLIGHT_ABORTED) &&
+	       shown->is_clamped == !!(flight->flags & FLIGHT_CLAMPED);
+}
+
+static void check_slowest(const struct report_group *group, flight_list flights, size_t rows)
+{
+	assert_int_equal(group->slowest.count,
+			 flights.count < REPORT_MAX_SLOWEST ? flights.count : REPORT_MAX_SLOWEST);
+	EACH (shown, group->slowest) {
+		size_t slower = 0, as_slow = 0, same_flights = 0;
+
+		EACH (flight, flights) {
+			slower += (uint64_t)flight->total_ns > shown->total_ns;
+			as_slow += (uint64_t)flight->total_ns == shown->total_ns;
+			same_flights += is_flight(shown, flight, rows);
+		}
+		assert_true(same_flights > 0);
+		assert_in_range(shown_index, slower, slower + as_slow - 1);
+	}
+}
+
 static bool is_group_of(const struct report_group *group, const struct profile *shape,
-			const struct flight *founder)
+			const struct model_flight *founder)
 {
 	if (!founder || group->is_other)
 		return !founder && group->is_other;
@@ -80,8 +135,10 @@ static size_t check_group(const struct report_profile *profile, const struct pro
 		found++;
 		assert_int_equal(group->bytes, bytes);
 		check_histogram(&group->total, expected->flights, TOTAL);
-		for (int stage = 0; stage < (int)profile->stages.count; stage++)
+		for (int stage = 0; stage < (int)report_rows(profile); stage++)
 			check_histogram(&group->stages[stage], expected->flights, stage);
+		check_bands(group, expected->flights, report_rows(profile));
+		check_slowest(group, expected->flights, report_rows(profile));
 	}
 	assert_int_equal(found, expected->flights.count > 0);
 	return found;
@@ -111,6 +168,7 @@ static void check_waiting(const struct report_profile *profile, const struct mod
 	EACH (flight, model->in_flight)
 		waiting[pipeline->marks.items[awaited_mark(pipeline, flight)]->stage]++;
 	assert_int_equal(profile->stages.count, pipeline->stages);
+	assert_int_equal(profile->parts.count, pipeline->parts);
 	EACH (stage, profile->stages)
 		assert_int_equal(stage->waiting, waiting[stage_index]);
 }
@@ -134,6 +192,7 @@ static void check_sums(const struct report_profile *profile)
 			assert_true(group->stages[i].max_ns <= group->total.max_ns);
 		}
 		assert_int_equal(sum_ns, group->total.sum_ns);
+		assert_int_equal(group->slowest.items[0]->total_ns, group->total.max_ns);
 		grouped += group->total.count;
 	}
 	assert_int_equal(grouped + profile->counts.filtered, profile->counts.completed);
@@ -185,7 +244,25 @@ struct traffic {
 	int64_t span_ns, deadline_ns;
 	int64_t calm; /* each mishap comes once in so many hits */
 	struct key keys[KEYS];
+	struct stream *stream; /* NULL unless recording */
+	size_t received;
 };
+
+static void check_sent_flight(void *context, const struct flight *flight)
+{
+	struct traffic *traffic = context;
+	const struct manifest_pipeline *shape = traffic->rig->bundle->manifest->pipelines.items[0];
+
+	assert_true(traffic->received < traffic->model.sent.count);
+
+	const struct model_flight *expected = traffic->model.sent.items[traffic->received++];
+
+	assert_int_equal(flight->flags, expected->flags);
+	assert_int_equal(flight->profiles, expected->profiles);
+	assert_memory_equal(flight->stamps_ns, expected->settled_ns, sizeof(flight->stamps_ns));
+	assert_true(is_flight(flight_report(traffic->model.arena, shape, flight, 0), expected,
+			      pipeline_rows(shape)));
+}
 
 static const struct mark *choose_mark(struct traffic *traffic, struct key *key)
 {
@@ -253,6 +330,10 @@ static void drain(struct traffic *traffic)
 {
 	traffic->rig->options.flight_timeout_ns = monotonic_ns() - traffic->deadline_ns;
 	rig_drain(traffic->rig);
+	while (traffic->stream && stream_read_some(traffic->stream))
+		continue;
+	assert_int_equal(traffic->received, traffic->model.sent.count);
+	traffic->received = traffic->model.sent.count = 0;
 	model_time_out(&traffic->model, traffic->deadline_ns);
 }
 
@@ -263,6 +344,8 @@ static void fly(struct arena *arena, const struct pipeline *pipeline)
 	options.max_flights = one_in(3) ? NTAP_WAYS : 4096;
 	options.max_groups = one_in(2) ? 1 + random_below(8) : 32;
 	options.sample = one_in(3) ? 2 + random_below(3) : 1;
+	options.is_recording = one_in(2);
+	options.slower_than_ns = one_in(2) ? 1LL << random_below(36) : 0;
 
 	struct rig *rig = rig_new(round_script(pipeline_script(arena, pipeline)), options);
 	int64_t now_ns = monotonic_ns();
@@ -275,6 +358,11 @@ static void fly(struct arena *arena, const struct pipeline *pipeline)
 		.calm = (1 + random_below(8)) * 2 * (int64_t)pipeline->marks.count,
 	};
 
+	if (options.is_recording) {
+		traffic.stream = stream_new(rig->object, rig->bundle->manifest, check_sent_flight,
+					    &traffic, &(struct error){ 0 });
+		assert_non_null(traffic.stream);
+	}
 	for (int i = 0; i < KEYS; i++)
 		traffic.keys[i].time_ns = now_ns;
 	for (int i = 0; i < HITS; i++) {
@@ -288,6 +376,7 @@ static void fly(struct arena *arena, const struct pipeline *pipeline)
 	rig_disarm(rig);
 	drain(&traffic);
 	check_interval(rig, &traffic.model);
+	stream_free(traffic.stream);
 	rig_free(rig);
 }
 

@@ -36,6 +36,17 @@ static struct profile *random_profile(struct arena *arena, const struct pipeline
 	return profile;
 }
 
+static int random_part(struct pipeline *pipeline, int stage)
+{
+	for (int part = 1; part <= pipeline->parts; part++)
+		if (pipeline->stage_of_part[part] == stage && one_in(2))
+			return part;
+	if (pipeline->parts == MAX_PARTS || one_in(2))
+		return 0;
+	pipeline->stage_of_part[++pipeline->parts] = stage;
+	return pipeline->parts;
+}
+
 struct pipeline *random_pipeline(struct arena *arena, int stage_marks, bool repeats_names)
 {
 	struct pipeline *pipeline = arena_alloc(arena, sizeof(*pipeline));
@@ -52,6 +63,7 @@ struct pipeline *random_pipeline(struct arena *arena, int stage_marks, bool repe
 		mark->stage = repeats_names && pipeline->stages && one_in(4)
 				      ? (int)random_below(pipeline->stages)
 				      : pipeline->stages++;
+		mark->part = random_part(pipeline, mark->stage);
 		if (i < stage_marks) {
 			mark->is_again = one_in(8);
 			mark->is_optional = mark->is_again || one_in(2);
@@ -104,11 +116,16 @@ static void write_mark(struct text *out, const struct pipeline *pipeline, const 
 
 	if (mark->kind != STAGE)
 		text_printf(out, "\t%s", heads[mark->kind]);
-	else if (mark->is_again)
-		text_printf(out, "\tagain stage s%d until", mark->stage);
 	else
-		text_printf(out, "\t%sstage s%d until%s", mark->is_optional ? "optional " : "",
-			    mark->stage, mark->is_last ? " last" : "");
+		text_printf(out, "\t%sstage s%d",
+			    mark->is_again	? "again "
+			    : mark->is_optional ? "optional "
+						: "",
+			    mark->stage);
+	if (mark->part)
+		text_printf(out, ".p%d", mark->part);
+	if (mark->kind == STAGE)
+		text_printf(out, " until%s", mark->is_last && !mark->is_again ? " last" : "");
 	text_printf(out, " kernel.trace(\"step%d\")%s { %s%s%s%s%sif ($is_foreign) next }\n",
 		    mark->tracepoint, mark->has_at ? " at $at_ns" : "",
 		    pipeline->has_id ? "id = $id; " : "",
@@ -137,12 +154,14 @@ static void write_profile(struct text *out, const struct profile *profile)
 static void write_done(struct text *out, const struct pipeline *pipeline)
 {
 	text_printf(out, "probe pipeline(\"p\").done { printf(\"%%d,%%s,%%d,%%s: %%d =");
-	for (int i = 0; i < pipeline->stages; i++)
+	for (int i = 0; i < pipeline->stages + pipeline->parts; i++)
 		text_printf(out, " %%d");
 	text_printf(out, "\\n\", %s, %s, size, name, total", pipeline->has_id ? "id" : "0",
 		    pipeline->has_label ? "label" : "\"\"");
 	for (int i = 0; i < pipeline->stages; i++)
 		text_printf(out, ", s%d", i);
+	for (int part = 1; part <= pipeline->parts; part++)
+		text_printf(out, ", s%d_p%d", pipeline->stage_of_part[part], part);
 	text_printf(out, ") }\n");
 }
 

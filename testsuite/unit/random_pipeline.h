@@ -17,6 +17,7 @@ enum {
 	WORDS = 6,
 	LARGE_SIZE = 4096,
 	SLOW_NS = 20000,
+	MAX_PARTS = 4, /* with more, the largest pipeline could not print a flight at once */
 };
 
 extern const char *const words[WORDS]; /* the first is empty */
@@ -44,6 +45,7 @@ struct mark {
 	enum mark_kind kind;
 	int tracepoint;
 	int stage;
+	int part; /* from 1 among the pipeline's; 0 for none */
 	bool is_optional, is_last, is_again, has_at;
 	enum update size, name;
 };
@@ -66,7 +68,8 @@ struct pipeline {
 	bool has_id, has_label; /* its key */
 	bool name_is_identity;	/* besides the tag */
 	bool prints;		/* a line for each flight, from a `done` probe */
-	int stages;
+	int stages, parts;
+	int stage_of_part[MAX_PARTS + 1];
 	LIST(struct mark *) marks;  /* the start, and then the stages' */
 	LIST(struct mark *) extras; /* notes and aborts */
 	LIST(struct profile *) profiles;

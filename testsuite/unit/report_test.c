@@ -5,13 +5,15 @@
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <time.h>
 #include <wchar.h>
 
 #include <cmocka.h>
 #include <jansson.h>
 
 #include "runtime/base/text.h"
-#include "runtime/report/report.h"
+#include "runtime/report/group.h"
+#include "runtime/report/tail.h"
 #include "runtime/report/units.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
@@ -715,6 +717,176 @@ TEST(an_empty_run_says_why_but_an_idle_interval_does_not)
 	assert_string_equal(warnings(), "");
 }
 
+enum {
+	HEAT = STAGES, /* a part of BAKE */
+	ROWS
+};
+
+static struct report_group *add_group_with_tail(void)
+{
+	struct report_group *group = group_new(arena, ROWS);
+
+	PUSH(arena, oven->parts, NEW(arena, struct report_part, "heat", "Getting hot.", BAKE));
+	PUSH(arena, oven->groups, group);
+	setenv("TZ", "UTC", 1);
+	tzset();
+	return group;
+}
+
+/* Baking takes 1 ms besides the heating. */
+static void fly_in_full(struct report_group *group, int count, uint64_t mix_ns, uint64_t heat_ns)
+{
+	uint64_t rows_ns[ROWS] = { mix_ns, REPORT_NO_SAMPLE, heat_ns + MS, heat_ns };
+	uint64_t total_ns = mix_ns + rows_ns[BAKE];
+
+	while (count--) {
+		group_add(group, ROWS, total_ns, rows_ns);
+		oven->counts.completed = ++oven->counts.started;
+		if (!group_would_rank(group, total_ns))
+			continue;
+
+		struct report_flight *flight =
+			NEW(arena, struct report_flight, report->start_unix_ns + count * MS,
+			    total_ns, .rows_ns = arena_copy(arena, rows_ns, sizeof(rows_ns)));
+
+		PUSH(arena, flight->fields, number("id", UNIT_NONE, count));
+		PUSH(arena, flight->fields, word("shelf", "top"));
+		group_rank(arena, group, flight);
+	}
+}
+
+TEST(a_part_stands_under_its_stage_and_is_no_stage)
+{
+	fly_in_full(add_group_with_tail(), 10, 1 * MS, 2 * MS);
+	assert_has(
+		as(REPORT_TEXT),
+		"  bake     3.00 ms  3.00 ms  3.00 ms  3.00 ms  3.00 ms   75.0% ###############\n"
+		"    heat   2.00 ms  2.00 ms  2.00 ms  2.00 ms  2.00 ms   50.0% ##########\n");
+	assert_has(as(REPORT_TEXT), "Most of that is in heat (66.7%): Getting hot.\n");
+	assert_has(as(REPORT_JSON),
+		   "\"parts\":[{\"name\":\"heat\",\"count\":10,\"sum_ns\":20000000,");
+
+	table rows = parsed_csv();
+
+	assert_string_equal(cell(rows, 1 + BAKE, "part"), "");
+	assert_string_equal(cell(rows, 1 + HEAT, "stage"), "");
+	assert_string_equal(cell(rows, 1 + HEAT, "part"), "bake.heat");
+	assert_string_equal(cell(rows, 1 + HEAT, "mean_ns"), "2000000");
+}
+
+TEST(outliers_are_blamed_apart_from_the_slowest_percent)
+{
+	struct report_group *group = add_group_with_tail();
+
+	fly_in_full(group, 98000, 1 * MS, 2 * MS);
+	fly_in_full(group, 1980, 3 * MS, 2 * MS);
+	fly_in_full(group, 20, 1 * MS, 22 * MS);
+	assert_has(as(REPORT_TEXT),
+		   "  tail      median  slowest 1%  outliers       #1       #2       #3       #4\n"
+		   "  mix      1.00 ms     2.96 ms   1.00 ms  1.00 ms  1.00 ms  1.00 ms  1.00 ms\n"
+		   "  bake     3.00 ms     3.40 ms   23.0 ms  23.0 ms  23.0 ms  23.0 ms  23.0 ms\n"
+		   "    heat   2.00 ms     2.40 ms   22.0 ms  22.0 ms  22.0 ms  22.0 ms  22.0 ms\n"
+		   "  total    4.00 ms     6.36 ms   24.0 ms  24.0 ms  24.0 ms  24.0 ms  24.0 ms\n"
+		   "  #1 began 2023-11-14 22:13:20.142456 id=19\n");
+	assert_has(
+		as(REPORT_TEXT),
+		"  All 4 have shelf=top\n\n"
+		"  Against the median, the slowest 1% lose most time in mix (+1.96 ms);\n"
+		"    20 outliers took 23.1 ms or more, losing most in bake (+20.0 ms, mostly in heat).\n");
+	assert_has(as(REPORT_JSON),
+		   "\"outliers\":{\"count\":20,\"from_ns\":23068672,\"total_ns\":24000000,"
+		   "\"stage\":\"bake\",\"part\":\"heat\",\"added_ns\":20000000,");
+	assert_string_equal(cell(parsed_csv(), 1 + MIX, "slowest_percent_ns"), "2960000");
+	assert_string_equal(cell(parsed_csv(), 1 + GLAZE, "slowest_percent_ns"), "");
+	assert_string_equal(cell(parsed_csv(), 1 + ROWS, "outliers_stage"), "bake");
+}
+
+TEST(neither_a_freak_nor_hiccups_hide_the_outliers)
+{
+	struct report_group *group = add_group_with_tail();
+
+	fly_in_full(group, 99000, 0, 0);
+	fly_in_full(group, 50, 2 * MS, 0);
+	fly_in_full(group, 20, 0, 50 * MS);
+	fly_in_full(group, 1, 0, 2 * SECOND);
+	assert_int_equal(tail_of(arena, oven, group).outliers->count, 21);
+}
+
+TEST(a_tail_with_no_gap_has_outliers_from_ten_times_the_p99)
+{
+	struct report_group *group = add_group_with_tail();
+
+	fly_in_full(group, 10000, 0, 0);
+	for (uint64_t ms = 1; ms < 9; ms++)
+		fly_in_full(group, 1, ms * MS, 0);
+	assert_null(tail_of(arena, oven, group).outliers);
+	for (uint64_t ms = 11; ms < 16; ms++)
+		fly_in_full(group, 1, ms * MS, 0);
+	assert_int_equal(tail_of(arena, oven, group).outliers->count, 5);
+}
+
+TEST(no_tail_is_made_up)
+{
+	struct report_group *group = add_group_with_tail();
+
+	fly_in_full(group, 99, 1 * MS, 2 * MS);
+	assert_has(as(REPORT_TEXT),
+		   "Too few tarts for a tail (it takes 100); the slowest began 2023-");
+	assert_has(as(REPORT_JSON), "\"slowest_percent\":null,\"outliers\":null,");
+	fly_in_full(group, 1, 1 * MS, 2 * MS);
+	assert_has(as(REPORT_TEXT), "  The slowest 1% take about as long as the median.\n");
+}
+
+TEST(slow_flights_outside_the_sample_skew_nothing)
+{
+	struct report_group *group = add_group_with_tail();
+
+	oven->slower_than_ns = 10 * MS;
+	for (int i = 0; i < 20; i++)
+		group_add_slow(group, ROWS,
+			       (uint64_t[]){ 21 * MS, REPORT_NO_SAMPLE, 3 * MS, 2 * MS });
+	assert_has(as(REPORT_TEXT), "20 tarts took 10.0 ms or more.\n");
+	fly_in_full(group, 10, 1 * MS, 2 * MS);
+	assert_has(as(REPORT_TEXT), "20 tarts took 10.0 ms or more, losing most in mix");
+	assert_string_equal(cell(parsed_csv(), 1 + ROWS, "max_ns"), "4000000");
+	assert_string_equal(cell(parsed_csv(), 1 + ROWS, "slow_ns"), "24000000");
+}
+
+TEST(a_join_accounts_for_what_did_not_match)
+{
+	add_plain_group();
+	oven->join = NEW(arena, struct report_join, "shop", .matched = 1000, .overlapped = 11);
+	PUSH(arena, oven->join->unmatched,
+	     NEW(arena, struct report_unmatched, "ambiguous", 3, "had twins", false));
+	PUSH(arena, oven->join->unmatched,
+	     NEW(arena, struct report_unmatched, "lost", 0, "were lost", false));
+	PUSH(arena, oven->join->unmatched,
+	     NEW(arena, struct report_unmatched, "outside", 1, "came too late", true));
+	assert_has(as(REPORT_TEXT),
+		   "Joined with shop: 1,000 tarts matched, 11 of them overlapped.\n"
+		   "  3 tarts of oven had twins.\n"
+		   "  1 tart of shop came too late.\n");
+	assert_has(as(REPORT_JSON),
+		   "\"join\":{\"pipeline\":\"shop\",\"matched\":1000,\"overlapped\":11,"
+		   "\"unmatched\":[{\"kind\":\"ambiguous\",");
+	assert_string_equal(cell(parsed_csv(), 1, "unmatched"), "ambiguous=3");
+	assert_string_equal(cell(parsed_csv(), 1, "unmatched_other_end"), "outside=1");
+	assert_has(warnings(), "11 tarts took longer at the other end");
+	oven->join->matched = oven->join->overlapped = 0;
+	assert_has(warnings(), "no tarts matched those of shop");
+}
+
+TEST(a_partial_recording_is_flagged_in_every_form)
+{
+	add_plain_group();
+	PUSH(arena, report->recordings,
+	     NEW(arena, struct report_recording, "a.ntr", "hob", "it is cut short"));
+	assert_has(as(REPORT_TEXT), "From a.ntr (recorded on hob) (partial)\n");
+	assert_has(warnings(), "a.ntr is partial: it is cut short.");
+	assert_has(as(REPORT_JSON), "\"partial\":true,\"damage\":\"it is cut short\"");
+	assert_string_equal(cell(parsed_csv(), 1, "partial"), "true");
+}
+
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -741,6 +913,14 @@ int main(void)
 		CASE(clamped_and_untimed_warn_above_one_percent),
 		CASE(only_a_skew_beyond_chance_is_warned_of),
 		CASE(an_empty_run_says_why_but_an_idle_interval_does_not),
+		CASE(a_part_stands_under_its_stage_and_is_no_stage),
+		CASE(outliers_are_blamed_apart_from_the_slowest_percent),
+		CASE(neither_a_freak_nor_hiccups_hide_the_outliers),
+		CASE(a_tail_with_no_gap_has_outliers_from_ten_times_the_p99),
+		CASE(no_tail_is_made_up),
+		CASE(slow_flights_outside_the_sample_skew_nothing),
+		CASE(a_join_accounts_for_what_did_not_match),
+		CASE(a_partial_recording_is_flagged_in_every_form),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

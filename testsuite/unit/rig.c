@@ -21,6 +21,7 @@ static struct bundle *build_bundle(struct rig *rig, const char *script)
 	struct error error = { 0 };
 	struct build_options options = {
 		.last_pass = PASS_COMPILE,
+		.keeps_fields = rig->options.is_recording,
 		.compile.plugin_path = arena_printf(arena, "%s/ntap-clang.so", folder),
 	};
 	struct build build = {
