@@ -16,6 +16,7 @@ libruntime_a_SOURCES = \
 	runtime/commands/probe.c \
 	runtime/kernel/access.c runtime/kernel/access.h \
 	runtime/kernel/kallsyms.c runtime/kernel/kallsyms.h \
+	runtime/kernel/namespace.h \
 	runtime/kernel/running.c runtime/kernel/running.h \
 	runtime/kernel/types.c runtime/kernel/types.h \
 	runtime/load/attach.c runtime/load/attach.h \

@@ -33,7 +33,8 @@ static const struct builtin builtins[] = {
 	VALUE("cpu", NATIVE_CPU, "bpf_get_smp_processor_id()"),
 	VALUE("target", NATIVE_TARGET, "ntap_config.target_pid"),
 	VALUE("cgroup_id", NOT_NATIVE, "bpf_get_current_cgroup_id()"),
-	VALUE("task_current", NOT_NATIVE, "bpf_get_current_task()"),
+	VALUE("task_current", NATIVE_TASK_CURRENT, "bpf_get_current_task()"),
+	VALUE("@pid_namespace", NATIVE_PID_NAMESPACE, "ntap_config.pid_namespace_inode"),
 	{ "execname", 's', "", NATIVE_EXECNAME, FORM_EXECNAME, .size = 16 },
 
 	VALUE("gettimeofday_ns", NATIVE_GETTIMEOFDAY_NS, "ntap_gettimeofday_ns()"),

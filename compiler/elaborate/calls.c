@@ -95,6 +95,17 @@ static bool prints_chart(const struct ast_node *node)
 	       (same(name, "print") || same(name, "println"));
 }
 
+static struct ir_node *as_task(struct scope *scope, const struct ast_node *node,
+			       struct ir_node *address)
+{
+	const struct ctype *task =
+		kernel_struct(&scope->elaborator->kernel, KERNEL_PROPER, "task_struct");
+
+	return task ? MAKE((IR_CAST, .type.ctype = pointer_to(scope->elaborator->arena, task)),
+			   address)
+		    : address;
+}
+
 static struct ir_node *lower_known_call(struct scope *scope, const struct ast_node *node)
 {
 	struct elaborator *elaborator = scope->elaborator;
@@ -105,6 +116,8 @@ static struct ir_node *lower_known_call(struct scope *scope, const struct ast_no
 		return with_arguments(
 			scope, node, 0,
 			MAKE((IR_CALL, .function = function_for(scope, item, node->span))));
+	if (same(name, "task_current"))
+		return as_task(scope, node, lower_builtin(scope, node, builtin_find(name)));
 	if (builtin_find(name))
 		return lower_builtin(scope, node, builtin_find(name));
 	if (printer_find(name))

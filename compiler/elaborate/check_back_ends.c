@@ -124,8 +124,8 @@ static void check_vm_code(struct elaborator *elaborator, const struct ir_node *n
 	if (node->kind == IR_BUILTIN && node->builtin->native == NOT_NATIVE &&
 	    !reads_kernel(node->builtin)) {
 		report_error(elaborator->diagnostics, node->span,
-			     "%s() is not possible in a begin, end or timer probe",
-			     node->builtin->name);
+			     "%s%s is not possible in a begin, end or timer probe",
+			     node->builtin->name, node->builtin->name[0] == '%' ? "" : "()");
 		add_help(elaborator->diagnostics, "%s",
 			 node->builtin->instead
 				 ?: "call it in a kernel probe, and keep the answer in a global");

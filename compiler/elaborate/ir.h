@@ -142,15 +142,15 @@ struct ir_node {
 	struct manifest_layout *layout;
 	unsigned int low_bit;
 	bool is_signed, reads_user;
-	bool wants_address;  /* of a member or an element: & */
-	const void *detail;  /* what a built-in function has worked out while compiling */
-	bool takes_any_type; /* a print whose text has %v for each value */
-	bool is_embedded;    /* a struct that stands for its address */
-	bool is_global;	     /* of an IR_CONTEXT */
-	bool is_decided;     /* a number that @defined gave */
-	bool is_label;	     /* a string that is all that tells the handlers of a wildcard apart */
-	bool is_unused;	     /* nothing takes its value */
-	bool has_value;	     /* a foreach names the value */
+	bool wants_address; /* of a member or an element: & */
+	const void *detail; /* what a built-in function has worked out while compiling */
+
+	bool is_embedded; /* a struct that stands for its address */
+	bool is_global;	  /* of an IR_CONTEXT */
+	bool is_decided;  /* a number that @defined gave */
+	bool is_label;	  /* a string that is all that tells the handlers of a wildcard apart */
+	bool is_unused;	  /* nothing takes its value */
+	bool has_value;	  /* a foreach names the value */
 	bool may_give_nothing; /* a call whose result is only passed on */
 	unsigned int any_keys; /* a bit for each key that is a * */
 	enum extractor extractor;

@@ -114,6 +114,27 @@ static struct route *extend(struct arena *arena, const struct route *route,
 static void expand_list(struct expansion *expansion, ast_point_list points,
 			const struct route *route, struct ir_choice *list);
 
+/* The probe's name with the words that this alias gives for a wildcard; the two names end alike. */
+static const char *filled_in(struct arena *arena, const struct route *route,
+			     const struct ast_item *alias, const struct ast_point *point,
+			     size_t components)
+{
+	const char *star = strchr(route->name, '*'), *words = alias->name->text;
+	size_t first = 0;
+
+	if (!star || !has_wildcard(point, components))
+		return route->name;
+	while (star > route->name && star[-1] != '.')
+		star--;
+	for (; !has_wildcard(point, first + 1) && strchr(words, '.'); first++)
+		words = strchr(words, '.') + 1;
+
+	struct ast_point *rest = with_suffix(arena, &(struct ast_point){ 0 }, point, components);
+
+	return arena_printf(arena, "%.*s%s%s%s", (int)(star - route->name), route->name, words,
+			    rest->components.count ? "." : "", point_shape(arena, rest));
+}
+
 /* The alias stands for the point's first `components`, and the rest goes on to its own points. */
 static void expand_alias(struct expansion *expansion, const struct ast_point *point,
 			 size_t components, const struct ast_item *alias, const struct route *route,
@@ -127,11 +148,10 @@ static void expand_alias(struct expansion *expansion, const struct ast_point *po
 	if (!may_enter(expansion->elaborator, alias, point, route))
 		return;
 
-	/* A wildcard in the suffix is still to be filled in. */
-	if (!inner->name && !has_wildcard(suffix, suffix->components.count))
-		inner->name = arena_printf(arena, "%s%s%s", alias->name->text,
-					   suffix->components.count ? "." : "",
-					   point_shape(arena, suffix));
+	inner->name = route->name ? filled_in(arena, route, alias, point, components)
+				  : arena_printf(arena, "%s%s%s", alias->name->text,
+						 suffix->components.count ? "." : "",
+						 point_shape(arena, suffix));
 	EACH (target, alias->probe.points)
 		PUSH(arena, points, with_suffix(arena, target, point, components));
 	expand_list(expansion, points, inner, choice);

@@ -60,6 +60,7 @@ enum kernel_read {
 	READ_NUMBER, /* an address, a size */
 	READ_MEMBER, /* a struct's address, a layout, whether it is signed */
 	READ_LAYOUT,
+	READ_OWN_TASK,
 	READ_STRING,		 /* an address, a length */
 	READ_STRING_OR_FALLBACK, /* and a string */
 };

@@ -64,6 +64,21 @@ static void blame(struct planner *planner, const char *module, const struct erro
 		obstacle->error = cause;
 }
 
+/* BTF omits most functions that exist only as f.isra.0, but a kprobe can still see their calls. */
+static bool is_reshaped(struct planner *planner, const struct manifest_site *site)
+{
+	struct error ignored;
+	const struct kallsyms *symbols = running_symbols(&planner->kernel, &ignored);
+
+	for (const struct kallsym *each = symbols ? kallsyms_named(symbols, site->name) : NULL;
+	     each; each = each->next)
+		if (each->is_code && same(each->module, site->owner) &&
+		    strstr(each->name, ".isra") && !strstr(each->name, ".part") &&
+		    !strstr(each->name, ".cold"))
+			return true;
+	return false;
+}
+
 static bool site_exists(struct planner *planner, const struct manifest_site *site,
 			struct obstacle *obstacle)
 {
@@ -82,6 +97,8 @@ static bool site_exists(struct planner *planner, const struct manifest_site *sit
 				    &signature) &&
 	    kallsyms_has_function(running_symbols(&planner->kernel, &error), site->owner,
 				  site->name))
+		return true;
+	if (!is_tracepoint && is_reshaped(planner, site))
 		return true;
 	if (is_tracepoint)
 		fail(&error, "the hook is missing: %s has no tracepoint %s", site->owner,

@@ -8,6 +8,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/file.h"
 #include "runtime/bpf/spelling.h"
+#include "runtime/kernel/namespace.h"
 #include "runtime/vm/string_natives.h"
 
 /* The coarse clock moves once a tick. */
@@ -162,6 +163,12 @@ void vm_call_native(struct vm *vm, enum native native, int64_t place)
 		break;
 	case NATIVE_FILE_EXISTS:
 		vm_push_number(vm, file_exists(vm_pop_string(vm)));
+		break;
+	case NATIVE_TASK_CURRENT:
+		vm_read_kernel(vm, READ_OWN_TASK, place);
+		break;
+	case NATIVE_PID_NAMESPACE:
+		vm_push_number(vm, (int64_t)own_pid_namespace().inode);
 		break;
 	case NATIVE_COUNT:
 		break;

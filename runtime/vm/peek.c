@@ -36,7 +36,7 @@ void peek_free(struct peek *peek)
 	arena_free(peek->kernel.arena);
 }
 
-/* Its arguments are those of peek_memory(), and it gives what the kernel's helper does. */
+/* Its arguments are an address, a size and a request. It gives what the kernel's helper does. */
 static int load_program(int buffer)
 {
 	const uint8_t load = BPF_LDX | BPF_MEM | BPF_DW;
@@ -44,14 +44,23 @@ static int load_program(int buffer)
 		{ load, BPF_REG_3, BPF_REG_1, .off = 0 },
 		{ load, BPF_REG_2, BPF_REG_1, .off = 8 },
 		{ load, BPF_REG_4, BPF_REG_1, .off = 16 },
-		{ BPF_LD | BPF_DW, BPF_REG_1, BPF_PSEUDO_MAP_VALUE, .imm = buffer },
+		{ BPF_LD | BPF_DW, BPF_REG_6, BPF_PSEUDO_MAP_VALUE, .imm = buffer },
 		{ 0 },
+		{ BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_1, .src_reg = BPF_REG_6 },
 		{ BPF_JMP | BPF_JLE, BPF_REG_2, .off = 1, .imm = NTAP_STRING_BYTES },
 		{ BPF_ALU64 | BPF_MOV, BPF_REG_2, .imm = NTAP_STRING_BYTES },
-		{ BPF_JMP | BPF_JNE, BPF_REG_4, .off = 2 },
+
+		{ BPF_JMP | BPF_JNE, BPF_REG_4, .off = 2, .imm = PEEK_BYTES },
 		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel },
 		{ .code = BPF_JMP | BPF_EXIT },
+
+		{ BPF_JMP | BPF_JNE, BPF_REG_4, .off = 2, .imm = PEEK_STRING },
 		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel_str },
+		{ .code = BPF_JMP | BPF_EXIT },
+
+		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_get_current_task },
+		{ BPF_STX | BPF_MEM | BPF_DW, BPF_REG_6, .src_reg = BPF_REG_0 },
+		{ BPF_ALU64 | BPF_MOV, .dst_reg = BPF_REG_0 },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
 
@@ -73,10 +82,10 @@ static bool prepare(struct peek *peek, struct error *error)
 	       fail(error, "cannot read the kernel's memory: %s", strerror(errno));
 }
 
-bool peek_memory(struct peek *peek, int64_t address, size_t bytes, bool is_string, void *to,
-		 struct error *error)
+bool peek_memory(struct peek *peek, int64_t address, size_t bytes, enum peek_request request,
+		 void *to, struct error *error)
 {
-	const uint64_t arguments[] = { address, bytes, is_string };
+	const uint64_t arguments[] = { address, bytes, request };
 	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = arguments, .ctx_size_in = sizeof(arguments));
 	char read[NTAP_STRING_BYTES];
 

@@ -19,7 +19,7 @@ static void cut_bits(struct vm *vm)
 static bool read_number(struct vm *vm, struct error *error)
 {
 	uint64_t bytes = vm_pop_number(vm), word = 0;
-	bool ok = peek_memory(vm->peek, vm_pop_number(vm), bytes < 8 ? bytes : 8, false, &word,
+	bool ok = peek_memory(vm->peek, vm_pop_number(vm), bytes < 8 ? bytes : 8, PEEK_BYTES, &word,
 			      error);
 
 	vm_push_number(vm, (int64_t)word);
@@ -32,8 +32,8 @@ static bool read_member(struct vm *vm, struct error *error)
 	const struct ntap_layout *member = peek_layout(vm->peek, vm_pop_number(vm), error);
 	uint64_t base = vm_pop_number(vm), word = 0;
 
-	if (!member || !peek_memory(vm->peek, (int64_t)(base + member->value), member->bytes, false,
-				    &word, error))
+	if (!member || !peek_memory(vm->peek, (int64_t)(base + member->value), member->bytes,
+				    PEEK_BYTES, &word, error))
 		return false;
 	vm_push_number(vm, extract(word, member->left, member->right, is_signed));
 	return true;
@@ -53,12 +53,21 @@ static bool read_string(struct vm *vm, bool has_fallback, struct error *error)
 	size_t bytes = length < 0 ? 1 : length < NTAP_STRING_BYTES ? length + 1 : NTAP_STRING_BYTES;
 	char string[NTAP_STRING_BYTES];
 
-	if (!peek_memory(vm->peek, address, bytes, true, string, error))
+	if (!peek_memory(vm->peek, address, bytes, PEEK_STRING, string, error))
 		return has_fallback && !error->help[0]; /* which stays on the stack */
 	if (has_fallback)
 		vm_pop_string(vm);
 	vm_push_string(vm, string, bytes - 1);
 	return true;
+}
+
+static bool read_own_task(struct vm *vm, struct error *error)
+{
+	int64_t task = 0;
+	bool ok = peek_memory(vm->peek, 0, sizeof(task), PEEK_OWN_TASK, &task, error);
+
+	vm_push_number(vm, task);
+	return ok;
 }
 
 static bool read_kernel(struct vm *vm, enum kernel_read read, struct error *error)
@@ -73,6 +82,8 @@ static bool read_kernel(struct vm *vm, enum kernel_read read, struct error *erro
 		return read_member(vm, error);
 	case READ_LAYOUT:
 		return read_layout(vm, error);
+	case READ_OWN_TASK:
+		return read_own_task(vm, error);
 	case READ_STRING:
 	case READ_STRING_OR_FALLBACK:
 		return read_string(vm, read == READ_STRING_OR_FALLBACK, error);
