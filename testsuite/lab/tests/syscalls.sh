@@ -11,11 +11,11 @@ test_a_wildcard_shows_each_call_with_its_arguments_and_result() {
 	compile -e 'global tracing
 		probe syscall.* {
 			if (pid() != target() || execname() != "known_calls") next
-			if (name == "getppid") tracing = !tracing
-			else if (tracing) printf("%s(%s)", name, argstr)
+			if (name == "getppid") tracing[tid()] = !tracing[tid()]
+			else if (tracing[tid()]) printf("%s(%s)", name, argstr)
 		}
 		probe nd_syscall.*.return {
-			if (tracing && pid() == target() && name != "getppid") println(" = ", retstr)
+			if (tracing[tid()] && name != "getppid") println(" = ", retstr)
 		}'
 	try_profile -- exec ./known_calls
 	expect_stdout \
