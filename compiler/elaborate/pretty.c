@@ -82,10 +82,7 @@ static void add_struct(struct sketch *sketch, const struct ast_node *node, const
 			break;
 		}
 		text_printf(&sketch->format, ".%s=", name);
-		add_value(sketch,
-			  SYNTAX((AST_MEMBER, .text = arena_strdup(scope->elaborator->arena, name)),
-				 node),
-			  depth);
+		add_value(sketch, SYNTAX((AST_MEMBER, .text = name), node), depth);
 	}
 	text_printf(&sketch->format, "}");
 }
@@ -150,8 +147,7 @@ struct ir_node *lower_listing(struct scope *scope, const struct ast_node *node, 
 	struct sketch sketch = begin_sketch(scope, node);
 
 	EACH (name, names) {
-		const struct ast_node *variable =
-			SYNTAX((AST_CONTEXT, .text = arena_strdup(scope->elaborator->arena, name)));
+		const struct ast_node *variable = SYNTAX((AST_CONTEXT, .text = name));
 
 		if (is_full(&sketch)) {
 			text_printf(&sketch.format, " ...");

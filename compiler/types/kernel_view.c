@@ -3,8 +3,9 @@
 static struct manifest_layout *new_layout(struct kernel_view *view, enum layout_kind kind,
 					  const char *module, const char *scope, const char *name)
 {
-	return NEW(view->arena, struct manifest_layout, kind, module, scope, name,
-		   .struct_name = "");
+	/* The name may be BTF's own, and the layout outlives the BTF. */
+	return NEW(view->arena, struct manifest_layout, kind, module, scope,
+		   arena_strdup(view->arena, name), .struct_name = "");
 }
 
 /* The loader will hold the running kernel to the type that the script was compiled with. */
