@@ -62,9 +62,13 @@ testsuite/bin/tree_O0$(EXEEXT): testsuite/programs/tree.c
 	$(build_sample) -O0
 
 # Built by testsuite/fuzz/run, which configures a tree of its own for them.
-EXTRA_PROGRAMS = testsuite/fuzz/passes
+EXTRA_PROGRAMS = testsuite/fuzz/passes testsuite/fuzz/reader
 testsuite_fuzz_passes_SOURCES = testsuite/fuzz/passes.c
 testsuite_fuzz_passes_LDFLAGS = -fsanitize=fuzzer
+testsuite_fuzz_reader_SOURCES = testsuite/fuzz/reader.c \
+	testsuite/unit/made_up_run.c testsuite/unit/made_up_run.h
+testsuite_fuzz_reader_LDFLAGS = -fsanitize=fuzzer
+testsuite_fuzz_reader_LDADD = $(runtime_libs)
 
 fuzz-targets: $(BUILT_SOURCES)
 	$(MAKE) $(AM_MAKEFLAGS) $(EXTRA_PROGRAMS)

@@ -14,7 +14,7 @@ static const char *const states[] = {
 	[SITE_USED] = "used", [SITE_SPARE] = "spare", [SITE_MISSING] = "missing"
 };
 
-static const char *site_name(struct arena *arena, const struct manifest_site *site)
+static const char *site_name(struct arena *arena, const struct surveyed_site *site)
 {
 	return arena_printf(arena, "%s%s%s%s", site->owner, site->owner[0] ? ":" : "", site->name,
 			    site->is_return ? ".return" : "");
@@ -31,7 +31,7 @@ static const char *site_line(struct arena *arena, const struct surveyed_site *si
 	const char *remark = site->remark ?: site->state == SITE_SPARE ? "not used" : NULL;
 
 	return arena_printf(arena, "%-10s  %s%s", site->mechanism ?: "missing",
-			    site_name(arena, site->site),
+			    site_name(arena, site),
 			    remark ? arena_printf(arena, " (%s)", remark) : "");
 }
 
@@ -107,10 +107,9 @@ static void add_hook_json(struct arena *arena, struct text *out, const struct su
 		text_printf(
 			out,
 			"%s{\"owner\":%s,\"name\":%s,\"return\":%s,\"state\":\"%s\",\"how\":%s,\"remark\":%s}",
-			site_index ? "," : "", quoted(arena, site->site->owner),
-			quoted(arena, site->site->name), truth(site->site->is_return),
-			states[site->state], quoted(arena, site->mechanism),
-			quoted(arena, site->remark));
+			site_index ? "," : "", quoted(arena, site->owner),
+			quoted(arena, site->name), truth(site->is_return), states[site->state],
+			quoted(arena, site->mechanism), quoted(arena, site->remark));
 	text_printf(out, "]}");
 }
 

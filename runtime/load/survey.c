@@ -78,13 +78,18 @@ static void add_sites(const struct surveyor *surveyor, const struct manifest_cho
 
 	EACH (point, choice->points)
 		add_sites(surveyor, point, chosen, hook);
+	if (choice->absence[0])
+		PUSH(arena, hook->sites,
+		     NEW(arena, struct surveyed_site, "", choice->text, .state = SITE_MISSING,
+			 .remark = choice->absence));
 	if (choice->handler < 0)
 		return;
 
 	bool is_chosen = is_among(chosen, choice->handler);
+	const struct manifest_site *site =
+		manifest->sites.items[manifest->handlers.items[choice->handler]->site];
 	struct surveyed_site *result =
-		NEW(arena, struct surveyed_site,
-		    manifest->sites.items[manifest->handlers.items[choice->handler]->site],
+		NEW(arena, struct surveyed_site, site->owner, site->name, site->is_return,
 		    .state = is_chosen ? SITE_USED : SITE_SPARE);
 
 	PUSH(arena, hook->sites, result);
@@ -96,11 +101,36 @@ static void add_sites(const struct surveyor *surveyor, const struct manifest_cho
 	}
 
 	/* The loader has chosen by then, so it takes no alternative, and the run fails. */
-	if (is_chosen && result->state == SITE_MISSING && !result->site->is_matched) {
+	if (is_chosen && result->state == SITE_MISSING && !site->is_matched) {
 		hook->is_offered = hook->is_optional = false;
-		hook->cause = arena_printf(arena, "cannot probe %s: %s", result->site->name,
-					   result->remark);
+		hook->cause =
+			arena_printf(arena, "cannot probe %s: %s", site->name, result->remark);
 	}
+}
+
+/* As the script has it. */
+static const char *points_of(struct arena *arena, const struct manifest_choice *list)
+{
+	name_list points = { 0 };
+
+	EACH (point, list->points)
+		PUSH(arena, points,
+		     arena_printf(arena, "%s%s", point->text, point->is_sufficient ? "!" : ""));
+	return list->text[0] ? list->text : join_names(arena, points, ", ", ", ");
+}
+
+/* Marks often share a point, and then one entry speaks for all. */
+static void list_hook(struct arena *arena, struct surveyed_unit *unit, struct surveyed_hook *hook)
+{
+	EACH (known, unit->hooks) {
+		if (!same(known->point, hook->point) || known->is_offered != hook->is_offered)
+			continue;
+		known->is_optional &= hook->is_optional;
+		if (!strstr(known->loss, hook->loss))
+			known->loss = arena_printf(arena, "%s%s%s", known->loss, known->loss[0] ? "; " : "", hook->loss);
+		return;
+	}
+	PUSH(arena, unit->hooks, hook);
 }
 
 static void add_hooks(const struct surveyor *surveyor, const struct manifest_unit *unit,
@@ -110,7 +140,7 @@ static void add_hooks(const struct surveyor *surveyor, const struct manifest_uni
 
 	EACH (hook, unit->hooks) {
 		struct surveyed_hook *surveyed =
-			NEW(arena, struct surveyed_hook, hook->choice->text,
+			NEW(arena, struct surveyed_hook, points_of(arena, hook->choice),
 			    .is_optional = hook->choice->is_optional, .loss = hook->loss);
 		number_list chosen = { 0 };
 		struct error why;
@@ -120,7 +150,7 @@ static void add_hooks(const struct surveyor *surveyor, const struct manifest_uni
 		if (!surveyed->is_offered)
 			surveyed->cause = arena_strdup(arena, why.cause);
 		add_sites(surveyor, hook->choice, chosen, surveyed);
-		PUSH(arena, result->hooks, surveyed);
+		list_hook(arena, result, surveyed);
 		if (result->runs && !surveyed->is_offered && !surveyed->is_optional)
 			result->runs = fail(&result->obstacle, "%s", surveyed->cause);
 	}

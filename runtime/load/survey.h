@@ -11,7 +11,8 @@ enum site_state {
 };
 
 struct surveyed_site {
-	const struct manifest_site *site;
+	const char *owner, *name; /* no owner if not even the compiler found it */
+	bool is_return;
 	enum site_state state;
 	const char *mechanism; /* NULL if it is missing */
 	const char *remark;    /* why it is missing, or why not by fentry; or NULL */
