@@ -161,7 +161,7 @@ ntaprun_LDADD = $(runtime_libs)
 # It is rewritten only when the commit has changed, and only version.c includes it.
 BUILT_SOURCES += commit.h
 CLEANFILES += commit.h
-EXTRA_DIST += .commit runtime/find_commit
+EXTRA_DIST += .commit .gitattributes runtime/find_commit
 find_commit = $(SHELL) $(srcdir)/runtime/find_commit $(srcdir)
 
 commit.h: always

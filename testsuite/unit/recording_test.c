@@ -82,11 +82,30 @@ static void assert_selection_matches(struct reader *reader, unsigned int seed, s
 	run_free(run);
 }
 
+static void flights_come_back_across_full_blocks(void **state)
+{
+	struct made_up_run *run = run_of_nvme(1, 100000);
+
+	(void)state;
+	record(run_of_nvme(1, 100000), 1, 40000);
+
+	struct reader *reader = open_reader();
+
+	for (size_t i = 0; i < 40000; i++) {
+		run_next(run);
+		assert_same_flight(run, reader_next(reader), UINT64_MAX);
+	}
+	assert_null(reader_next(reader));
+	reader_close(reader);
+	run_free(run);
+}
+
 static void flights_come_back_whole_or_as_selected(void **state)
 {
 	(void)state;
 	for (unsigned int seed = 0; seed < 40; seed++) {
-		size_t each = 1 + seed * seed / 4;
+		size_t each =
+			seed == 1 ? 4000 : 1 + seed * seed / 4; /* the most fill a dictionary */
 
 		record(run_of_anything(seed), 3, each);
 
@@ -350,10 +369,77 @@ static void a_flight_that_goes_back_in_time_is_counted_as_lost(void **state)
 	run_free(run);
 }
 
+static void assert_flights_give_the_totals(struct reader *reader,
+					   const struct report_profile *profile)
+{
+	const struct manifest_pipeline *shape =
+		reader_recording(reader)->manifest->pipelines.items[0];
+	static struct histogram totals[2], mixes[2];
+	int64_t id = 2;
+
+	for (const struct flight *flight; (flight = reader_next(reader)); id++) {
+		uint64_t rows_ns[NTAP_MAX_ROWS];
+		bool is_large = id % 2 == 0;
+
+		assert_int_equal(flight->flags, FLIGHT_SAMPLED | FLIGHT_SLOW);
+		assert_int_equal(flight->fields[0].number, id);
+		assert_int_equal(flight->fields[1].number, is_large ? 4096 : 512);
+		assert_string_equal(flight->fields[2].text, "oven");
+		histogram_add(&totals[is_large], flight_measure(shape, flight->stamps_ns, rows_ns));
+		assert_int_equal(rows_ns[0] == REPORT_NO_SAMPLE, id < 10);
+		assert_in_range(rows_ns[1], 20000000, 2000000000);
+		if (id >= 10)
+			histogram_add(&mixes[is_large], rows_ns[0]);
+	}
+	assert_int_equal(id, 400);
+	assert_int_equal(profile->groups.count, 2);
+	EACH (group, profile->groups) {
+		assert_memory_equal(&group->total, &totals[group_index], sizeof(struct histogram));
+		assert_memory_equal(&group->stages[0], &mixes[group_index],
+				    sizeof(struct histogram));
+		assert_int_equal(group->slowest.items[0]->total_ns, group->total.max_ns);
+	}
+}
+
+/* testsuite/samples/record_oven made it. */
+static void a_real_recording_of_format_1_is_read_whole(void **state)
+{
+	struct arena *arena = arena_new();
+	struct reader *reader =
+		reader_open(arena_printf(arena, "%s/testsuite/samples/format1-oven.ntr",
+					 getenv("NTAP_SRCDIR") ?: "."),
+			    &error);
+
+	(void)state;
+	assert_non_null(reader);
+
+	const struct recording *recording = reader_recording(reader);
+	const struct manifest_pipeline *shape = recording->manifest->pipelines.items[0];
+	struct recorded_totals totals = reader_totals(reader, arena);
+	const struct report_profile *profile = totals.report->profiles.items[0];
+
+	assert_has(join_names(arena, recording->command_line, " ", " "),
+		   "ntap record oven.ntp --slower");
+	assert_has(recording->hooks.items[2], "/oven:baked");
+	assert_int_equal(strlen(recording->boot_id), 36);
+	assert_int_equal(recording->slower_than_ns, 1000000);
+	assert_int_equal(shape->identity.count, 2);
+	assert_string_equal(shape->stages.items[1]->meaning, "Until it leaves the oven.");
+	assert_int_equal(profile->counts.started, 400);
+	assert_int_equal(profile->counts.in_flight, 2);
+	assert_int_equal(profile->stuck.count, 2);
+	assert_int_equal(totals.written[0], 398);
+	assert_flights_give_the_totals(reader, profile);
+	assert_null(reader_damage(reader));
+	reader_close(reader);
+	arena_free(arena);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(flights_come_back_whole_or_as_selected),
+		cmocka_unit_test(flights_come_back_across_full_blocks),
 		cmocka_unit_test(increments_add_up_to_the_whole_run),
 		cmocka_unit_test(a_recording_describes_itself),
 		cmocka_unit_test(an_nvme_flight_takes_at_most_32_bytes),
@@ -362,6 +448,7 @@ int main(void)
 		cmocka_unit_test(missing_and_repeated_blocks_are_noticed),
 		cmocka_unit_test(other_files_are_named_for_what_they_are),
 		cmocka_unit_test(a_flight_that_goes_back_in_time_is_counted_as_lost),
+		cmocka_unit_test(a_real_recording_of_format_1_is_read_whole),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
