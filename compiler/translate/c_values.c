@@ -5,6 +5,10 @@
 #include "compiler/translate/c_writer.h"
 #include "runtime/vm/arithmetic.h"
 
+enum {
+	FEW_OPERANDS = 8
+};
+
 #define NUMBER(...) ((struct c_value){ arena_printf(writer->arena, __VA_ARGS__), 0 })
 
 static struct c_value padded_literal(struct c_writer *writer, const char *text, int words)
@@ -25,6 +29,15 @@ struct c_value c_literal(struct c_writer *writer, const char *text)
 	return padded_literal(writer, text, (int)strlen(text) / 8 + 1);
 }
 
+/* Many numbers at once would crowd BPF's stack, so they wait in the frame. */
+static struct c_value park(struct c_writer *writer, struct c_value number)
+{
+	struct c_value place = c_word_at(writer, c_frame_take(writer, 1), 0, 0);
+
+	c_store(writer, place, number);
+	return place;
+}
+
 /* C leaves the order open, so an operand is copied if a later one could change it. */
 struct c_value *c_operands(struct c_writer *writer, const struct ir_node *node)
 {
@@ -36,8 +49,11 @@ struct c_value *c_operands(struct c_writer *writer, const struct ir_node *node)
 			last_changer = i;
 	EACH (operand, node->children) {
 		values[operand_index] = c_evaluate(writer, operand);
-		if (operand_index < last_changer && operand->kind != IR_NUMBER &&
-		    operand->kind != IR_STRING)
+		if (operand->kind == IR_NUMBER || operand->kind == IR_STRING)
+			continue;
+		if (node->children.count > FEW_OPERANDS && !values[operand_index].words)
+			values[operand_index] = park(writer, values[operand_index]);
+		else if (operand_index < last_changer)
 			values[operand_index] = c_keep(writer, values[operand_index]);
 	}
 	return values;
