@@ -1,0 +1,247 @@
+# shellcheck shell=bash
+# SystemTap's aliases, against workloads whose every event is known.
+
+: "${disk=}"
+
+# ALIASES: VARIABLES, for every alias.
+alias_table() {
+	local bio='name devname sector size rw opf flags ino vcnt idx bdev bdev_contains p_start_sect q'
+	local file='name file pathname ino dev devname pos argstr' result='ret retstr error error_str'
+	local ends='name sock family saddr sport daddr dport' call='name ptr call_site caller_function'
+	local signal='name sig sig_name sinfo si_code task sig_pid pid_name'
+	local irq='irq action handler flags flags_str dev_name dev_id next_irqaction dir thread'
+	cat <<-TABLE
+		ioblock.request, ioblock_trace.request, ioblock_trace.bounce?: $bio
+		ioblock.end, ioblock_trace.end: $bio bytes_done error
+		ioscheduler.*, ioscheduler_trace.elv_*: name rq rq_flags q elevator_name disk_major disk_minor
+		ioscheduler_trace.*plug*: name rq_queue
+		vfs.read: $file buf bytes_to_read
+		vfs.write: $file buf bytes_to_write
+		vfs.readv: $file vec vlen bytes_to_read
+		vfs.writev: $file vec vlen bytes_to_write
+		vfs.read.return: $file $result buf bytes_to_read bytes_read
+		vfs.write.return: $file $result buf bytes_to_write bytes_written
+		vfs.readv.return: $file $result vec vlen bytes_to_read bytes_read
+		vfs.writev.return: $file $result vec vlen bytes_to_write bytes_written
+		vfs.open: name path pathname cred argstr
+		vfs.open.return: name path pathname cred argstr $result
+		vfs.*_page_cache: name ino dev devname index nrpages
+		scheduler.cpu_off: name task_prev task_next idle
+		scheduler.cpu_on: name task_prev idle
+		scheduler.ctxswitch: name $(echo {prev,next}{_task,_pid,_tid,_task_name,_priority,tsk_state})
+		scheduler.tick: name idle
+		scheduler.balance: name
+		scheduler.wa*: name task task_pid task_tid task_priority task_cpu task_state
+		scheduler.migrate: name task pid priority cpu_from cpu_to
+		scheduler.process_fork: name parent_pid child_pid
+		scheduler.process_wait: name pid
+		scheduler.process_exit, scheduler.process_free: name pid priority
+		scheduler.kthread_stop: name thread_pid thread_priority
+		scheduler.kthread_stop.return: name return_value
+		scheduler.signal_send: name pid signal_number
+		kprocess.create: task new_pid new_tid
+		kprocess.start: pn()
+		kprocess.exec: name filename args
+		kprocess.exec_complete: success errno
+		kprocess.exit: code
+		kprocess.release: task released_pid released_tid
+		signal.send: $signal shared
+		signal.checkperm: $signal
+		signal.handle: name sig sig_name sinfo sig_code sig_mode ka_addr
+		signal.do_action: name sig sig_name sigact_addr oldsigact_addr sa_handler sa_mask
+		netdev.receive, netdev.rx, netdev.*transmit: dev_name length truesize protocol
+		netdev.*register, netdev.open, netdev.close, netdev.get_stats: dev_name
+		netdev.change_mtu: dev_name old_mtu new_mtu
+		netdev.change_mac: dev_name old_mac new_mac mac_len
+		netdev.set_promiscuity: dev_name inc enable disable
+		netdev.ioctl: cmd arg
+		{tcp,udp}.*msg, {tcp,udp}.*msg.return: $ends size
+		{tcp,udp}.disconnect: $ends flags
+		{tcp,udp}.disconnect.return, tcp.setsockopt.return: name ret
+		tcp.setsockopt: name sock family level optname optstr optlen
+		tcp.receive: name family protocol saddr sport daddr dport iphdr tcphdr urg ack psh rst syn fin
+		vm.pagefault: name address write_access
+		vm.pagefault.return: name fault_type
+		vm.write_shared: name address
+		vm.mmap, vm.munmap: name address length
+		vm.oom_kill: name task
+		vm.kmalloc, vm.kmem_cache_alloc: $call bytes_req bytes_alloc gfp_flags gfp_flag_name
+		vm.kfree, vm.kmem_cache_free: $call
+		irq_handler.entry: $irq thread_fn thread_flags
+		irq_handler.exit: $irq thread_fn thread_flags ret
+		softirq.*: vec_nr
+	TABLE
+}
+
+# trace FUNCTION: runs script.nto over it. Leaves the distinct lines in stdout, each after its count.
+trace() {
+	guest_script workload "$@"
+	run in_guest ntaprun -c ./workload script.nto
+	expect_status 0
+	[[ ! -s stderr ]] || fail "$(<stderr)"
+	LC_ALL=C sort stdout | uniq -c | sed 's/^ *//' >counted
+	mv counted stdout
+}
+
+a_little_of_everything() {
+	reads 1
+	socket_traffic
+}
+
+test_every_alias_loads_with_all_its_variables() {
+	local points variables number=0
+	connect
+	# A few hits of each are enough to show that its reads succeed.
+	alias_table | while IFS=: read -r points variables; do
+		echo "probe $points { if (hits[$((number++))]++ < 3) printdln(\" \", pn()${variables// /, }) }"
+	done >probes
+	split -n l/3 probes part_
+	for part in part_*; do
+		compile -e "global hits $(<"$part")"
+		trace a_little_of_everything
+		cat stdout >>seen
+	done
+	for points in ioblock.end scheduler.{tick,cpu_on} vm.{kmalloc,pagefault} softirq.exit; do
+		grep -q " $points " seen || fail "$points never fired"
+	done
+}
+
+# The last read is split into pieces, and must still count once.
+disk_and_file_traffic() {
+	reads 5 4096 skip=3
+	writes 2 8192 seek=10
+	reads 1 1048576 skip=1
+	mkdir -p /tmp/mounted
+	mount -t tmpfs none /tmp/mounted
+	mkdir /tmp/mounted/a
+	perl -e '$0 = "files"; open(F, "+>/tmp/mounted/a/b"); syswrite(F, "x" x 100); sysseek(F, 0, 0);
+		sysread(F, $a, 70); sysread(F, $a, 70); $a = "x" x 9;
+		syscall(20, fileno(F), $v = pack("pQpQ", $a, 4, $a, 5), 2);
+		open(G, "</tmp/mounted/a"); sysread(G, $a, 1)'
+	umount /tmp/mounted
+}
+
+# shellcheck disable=SC2016 # The dollars are ntap's.
+test_block_and_file_events_are_exact() {
+	connect
+	in_guest sh -c "echo 256 | tee /sys/block/nvme*/queue/max_sectors_kb"
+	# inode_name() and inode_path() follow the layout of the kernel that they are compiled for.
+	mkdir types
+	in_guest cp /sys/kernel/btf/vmlinux types
+	compile -r ./types -e 'global issued, disk = "'"${disk#/dev/}"'"
+	probe ioblock.request { if (devname == disk) printdln(" ", name, bio_rw_str(rw), sector, size) }
+	probe ioblock.end { if (devname == disk) printdln(" ", name, bio_rw_str(rw), sector, size, error) }
+	probe ioscheduler_trace.elv_issue_request {
+		if (block_disk_name(q->disk) == "backing") issued[bio_rw_num(rq_flags)] += $rq->__data_len
+	}
+	probe end { printdln(" ", "issued", issued[BIO_READ], issued[BIO_WRITE]) }
+	probe vfs.open { if (execname() == "files") printdln(" ", name, pathname) }
+	probe vfs.write {
+		if (execname() == "files")
+			printdln(" ", name, bytes_to_write, devname, inode_name($file->f_inode),
+				 inode_path($file->f_inode))
+	}
+	probe vfs.writev.return { if (execname() == "files") printdln(" ", name, bytes_to_write, ret) }
+	probe vfs.read.return {
+		if (execname() == "files")
+			printdln(" ", name, pathname, bytes_to_read, bytes_read, error ? error_str : "ok")
+	}'
+	trace disk_and_file_traffic
+	expect_stdout \
+		'1 ioblock.end R 2048 1048576 0' '1 ioblock.end R '{24,32,40,48,56}' 4096 0' \
+		'1 ioblock.end W '{160,176}' 8192 0' \
+		'1 ioblock.request R 2048 1048576' '1 ioblock.request R '{24,32,40,48,56}' 4096' \
+		'1 ioblock.request W '{160,176}' 8192' \
+		"1 issued $((5 * 4096 + 1048576)) $((2 * 8192))" \
+		'1 vfs.open /tmp/mounted/a'{,/b} \
+		'1 vfs.read /tmp/mounted/a 1 0 EISDIR' '1 vfs.read /tmp/mounted/a/b 70 '{30,70}' ok' \
+		'1 vfs.write 100 N/A a/b /tmp/mounted/a/b' '1 vfs.writev 9 9'
+}
+
+# The child's id is 30000. It fails to run one program, runs another, and is killed.
+family_life() {
+	perl -e '$0 = "parent"; open(F, ">/proc/sys/kernel/ns_last_pid"); print F 29999; close(F);
+		pipe(R, W); exec("/no/such") || exec("/bin/sleep", 60) unless $child = fork; close(W); <R>;
+		1 until `cat /proc/$child/stat` =~ /sleep. S/; kill("TERM", $child); waitpid($child, 0)'
+}
+
+test_process_events_are_exact() {
+	compile -e 'global on, off, switched, faults, handled
+	@define child %( 30000 %)
+	probe kprocess.create { if (new_pid == @child) printdln(" ", pn(), execname(), new_tid) }
+	probe kprocess.start { if (pid() == @child) println(pn()) }
+	probe kprocess.exec { if (pid() == @child) printdln(" ", pn(), filename) }
+	probe kprocess.exec_complete { if (pid() == @child) printdln(" ", pn(), execname(), success, errno) }
+	probe kprocess.exit { if (pid() == @child) printdln(" ", pn(), code) }
+	probe kprocess.release { if (released_pid == @child) printdln(" ", pn(), execname()) }
+	probe signal.send { if (sig_pid == @child) printdln(" ", pn(), sig_name, pid_name, shared) }
+	probe signal.handle { if (pid() == @child) printdln(" ", pn(), sig_name) }
+	probe scheduler.process_fork { if (child_pid == @child) printdln(" ", pn(), parent_pid == pid()) }
+	probe scheduler.wakeup_new { if (task_pid == @child) println(pn()) }
+	probe scheduler.process_wait, scheduler.process_exit { if (pid == @child) println(pn()) }
+	probe scheduler.cpu_on { on += pid() == @child }
+	probe scheduler.cpu_off { off += pid() == @child }
+	probe scheduler.ctxswitch { switched += next_pid == @child }
+	probe vm.pagefault { faults += pid() == @child }
+	probe vm.pagefault.return { handled += pid() == @child }
+	probe end {
+		printdln(" ", "balanced", on > 1 && on == off && on == switched, faults && faults == handled)
+	}'
+	trace family_life
+	expect_stdout '1 balanced 1 1' '1 kprocess.create parent 30000' \
+		'1 kprocess.exec "'{/bin/sleep,/no/such}'"' \
+		'1 kprocess.exec_complete '{'parent 0 -2','sleep 1 0'} \
+		'1 kprocess.'{'exit 15','release parent',start} \
+		'1 scheduler.'{process_exit,'process_fork 1',process_wait,wakeup_new} \
+		'1 signal.handle SIGKILL' '1 signal.send SIGTERM sleep 1'
+}
+
+# From port 7001 to 7000: 3 times 1000 bytes by TCP, then 50 by UDP. Nothing listens on IPv6.
+socket_traffic() {
+	perl -MSocket=:all -e '$0 = "sockets";
+		sub at { pack_sockaddr_in($_[0], inet_aton("127.0.0.$_[1]")) }
+		sub bound { socket(my $s, AF_INET, shift, 0); setsockopt($s, SOL_SOCKET, SO_REUSEADDR, 1);
+			setsockopt($s, SOL_SOCKET, SO_LINGER, pack("ii", 1, 0)); bind($s, at(@_)) or die; $s }
+		listen($l = bound(SOCK_STREAM, 7000, 2), 1); $c = bound(SOCK_STREAM, 7001, 3);
+		setsockopt($c, IPPROTO_TCP, TCP_NODELAY, 1); connect($c, at(7000, 2)); accept($s, $l);
+		syswrite($c, "x" x 1000), sysread($s, $a, 4096) for 1..3;
+		$r = bound(SOCK_DGRAM, 7000, 2); connect($u = bound(SOCK_DGRAM, 7001, 3), at(7000, 2));
+		syswrite($u, "x" x 50); sysread($r, $a, 4096);
+		socket($v, AF_INET6, SOCK_STREAM, 0); bind($v, pack_sockaddr_in6(7001, IN6ADDR_LOOPBACK));
+		connect($v, pack_sockaddr_in6(7000, IN6ADDR_LOOPBACK))'
+}
+
+network_changes() {
+	socket_traffic
+	ip link add known address 02:00:00:00:00:01 type dummy
+	ip link set known address 02:ab:cd:ef:80:ff mtu 1400 promisc on up
+	ip link delete known
+}
+
+test_network_events_are_exact() {
+	local six=0000:0000:0000:0000:0000:0000:0000:0001
+	compile -e 'probe {tcp,udp}.sendmsg, {tcp,udp}.recvmsg.return {
+		if (execname() == "sockets") printdln(" ", name, saddr, sport, daddr, dport, size)
+	}
+	probe tcp.setsockopt { if (execname() == "sockets") printdln(" ", name, optstr, optlen) }
+	probe tcp.disconnect { if (family == 10) printdln(" ", name, dport) }
+	probe tcp.receive { if (syn || psh) printdln(" ", name, saddr, sport, dport, syn, ack) }
+	probe netdev.receive, netdev.rx, netdev.*transmit {
+		if (dev_name == "lo" && length > 1000) printf("%s %d %#x\n", pn(), length, ntohs(protocol))
+	}
+	probe netdev.*register, netdev.open, netdev.close { if (dev_name == "known") println(pn()) }
+	probe netdev.change_mtu { printdln(" ", pn(), old_mtu, new_mtu) }
+	probe netdev.change_mac { printdln(" ", pn(), old_mac, new_mac) }
+	probe netdev.set_promiscuity { printdln(" ", pn(), enable) }'
+	trace network_changes
+	expect_stdout '1 netdev.change_mac 02:00:00:00:00:01 02:ab:cd:ef:80:ff' \
+		'1 netdev.change_mtu 1500 1400' '1 netdev.close' '3 netdev.hard_transmit 1066 0x800' \
+		'1 netdev.open' '3 netdev.receive 1052 0x800' '1 netdev.register' '3 netdev.rx 1052 0x800' \
+		'1 netdev.set_promiscuity 1' '3 netdev.transmit 1066 0x800' '1 netdev.unregister' \
+		'1 tcp.disconnect 7000' '1 tcp.ipv4.receive 127.0.0.2 7000 7001 1 1' \
+		'3 tcp.ipv4.receive 127.0.0.3 7001 7000 0 1' '1 tcp.ipv4.receive 127.0.0.3 7001 7000 1 0' \
+		'1 tcp.ipv4.setsockopt TCP_NODELAY 4' "1 tcp.ipv6.receive $six 7001 7000 1 0" \
+		'3 tcp.recvmsg 127.0.0.2 7000 127.0.0.3 7001 1000' \
+		'3 tcp.sendmsg 127.0.0.3 7001 127.0.0.2 7000 1000' \
+		'1 udp.recvmsg 127.0.0.2 7000 0.0.0.0 0 50' '1 udp.sendmsg 127.0.0.3 7001 127.0.0.2 7000 50'
+}
