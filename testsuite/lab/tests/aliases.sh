@@ -78,7 +78,8 @@ trace() {
 	guest_script workload "$@"
 	run in_guest ntaprun -c ./workload script.nto
 	expect_status 0
-	[[ ! -s stderr ]] || fail "$(<stderr)"
+	# An interrupt may allocate memory in the midst of the handler for an allocation.
+	! grep -vE 'skipped a probe .* at k(malloc|free|mem_cache)' stderr || fail "it warned"
 	LC_ALL=C sort stdout | uniq -c | sed 's/^ *//' >counted
 	mv counted stdout
 }
