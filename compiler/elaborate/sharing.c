@@ -90,9 +90,11 @@ static void note_use(struct survey *survey, const struct ir_node *node, unsigned
 	global->uses |= use;
 	global->kernel_uses |= handler->kind != HANDLER_TRIGGER ? use : 0;
 	global->timer_uses |= is_timer(handler) ? use : 0;
+	/* A constant, or a change of its own value, makes it a flag rather than something of one
+	 * call. */
 	if (node->kind == IR_ASSIGN && handler->site.place && !handler->site.place->is_return &&
 	    !global->keys.count && !node->span.source->is_tapset &&
-	    child(node, 0)->kind != IR_NUMBER)
+	    child(node, 0)->kind != IR_NUMBER && !ir_mentions(node, global, ir_reads))
 		global->set_at_entry = node;
 }
 
