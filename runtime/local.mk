@@ -1,5 +1,27 @@
 noinst_LIBRARIES += libruntime.a
 libruntime_a_SOURCES = \
+	runtime/analysis/accounts.c runtime/analysis/accounts.h \
+	runtime/analysis/align.c runtime/analysis/align.h \
+	runtime/analysis/comparison.c runtime/analysis/comparison.h \
+	runtime/analysis/comparison_print.c \
+	runtime/analysis/comparison_text.c \
+	runtime/analysis/end.c runtime/analysis/end.h \
+	runtime/analysis/filter.c runtime/analysis/filter.h \
+	runtime/analysis/fit.c runtime/analysis/fit.h \
+	runtime/analysis/grouping.c runtime/analysis/grouping.h \
+	runtime/analysis/join.c runtime/analysis/join.h \
+	runtime/analysis/names.h \
+	runtime/analysis/noise.c runtime/analysis/noise.h \
+	runtime/analysis/quantity.c runtime/analysis/quantity.h \
+	runtime/analysis/query.c runtime/analysis/query.h \
+	runtime/analysis/remarks.c \
+	runtime/analysis/run.c runtime/analysis/run.h \
+	runtime/analysis/spans.c runtime/analysis/spans.h \
+	runtime/analysis/summary.c runtime/analysis/summary.h \
+	runtime/analysis/table.c runtime/analysis/table.h \
+	runtime/analysis/value_hash.h \
+	runtime/analysis/view.c runtime/analysis/view.h \
+	runtime/analysis/window.c runtime/analysis/window.h \
 	runtime/base/arena.c runtime/base/arena.h \
 	runtime/base/clock.h \
 	runtime/base/error.c runtime/base/error.h \
@@ -13,7 +35,11 @@ libruntime_a_SOURCES = \
 	runtime/bundle/manifest.c runtime/bundle/manifest.h \
 	runtime/bundle/natives.h \
 	runtime/commands/commands.c runtime/commands/commands.h \
+	runtime/commands/compare_command.c \
+	runtime/commands/dump_command.c \
 	runtime/commands/probe.c \
+	runtime/commands/reading.c runtime/commands/reading.h \
+	runtime/commands/report_command.c \
 	runtime/kernel/access.c runtime/kernel/access.h \
 	runtime/kernel/kallsyms.c runtime/kernel/kallsyms.h \
 	runtime/kernel/namespace.h \

@@ -17,6 +17,9 @@ subcommand_function *find_common_subcommand(const char *word)
 		const char *word;
 		subcommand_function *run;
 	} subcommands[] = {
+		{ "report", report_command },
+		{ "compare", compare_command },
+		{ "dump", dump_command },
 		{ "version", version_command },
 	};
 

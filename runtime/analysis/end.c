@@ -1,0 +1,138 @@
+#include "runtime/analysis/end.h"
+
+#include "runtime/analysis/value_hash.h"
+#include "runtime/base/hash.h"
+
+/* A file can hold any stamp. Below this, sums and differences of a few cannot overflow. */
+#define STAMP_MASK ((1ULL << 60) - 1)
+
+struct end *end_new(struct arena *arena, struct source *source, uint32_t pipeline)
+{
+	const struct manifest_pipeline *shape =
+		source->recording->manifest->pipelines.items[pipeline];
+	struct end *end = NEW(arena, struct end, source, pipeline, .shape = shape);
+	struct selection selection = select_everything();
+
+	EACH (field, shape->identity)
+		end->identity_seeds[field] = hash_string(shape->fields.items[field]->name);
+	EACH (stage, shape->stage_of_mark)
+		if (stage_index && shape->stages.items[stage]->is_remote)
+			end->remote_marks |= 1U << stage_index;
+	selection.pipelines = 1U << pipeline;
+	reader_select(source->reader, &selection);
+	end->has_flights = reader_next(source->reader);
+	return end;
+}
+
+struct reader *end_open(const struct end *end, bool is_brief, struct error *error)
+{
+	struct reader *reader = reader_open(end->source->path, error);
+	struct selection selection = select_everything();
+
+	if (!reader)
+		return NULL;
+	if (reader_recording(reader)->start_ns != end->source->recording->start_ns) {
+		reader_close(reader);
+		fail(error, "%s was replaced while it was being read", end->source->path);
+		return NULL;
+	}
+	selection.pipelines = 1U << end->pipeline;
+	if (is_brief) {
+		selection.fields[end->pipeline] = 0;
+		EACH (field, end->shape->identity)
+			selection.fields[end->pipeline] |= 1ULL << field;
+	}
+	reader_select(reader, &selection);
+	return reader;
+}
+
+/* A sum, so that the two ends may list their fields in any order. */
+static uint64_t identity_of(const struct end *end, const struct flight *flight)
+{
+	uint64_t sum = 0;
+
+	EACH (field, end->shape->identity) {
+		union flight_value value = flight->fields[field];
+
+		sum += hash_value(end->identity_seeds[field], value,
+				  end->shape->fields.items[field]->width);
+	}
+	return sum;
+}
+
+struct span end_span(const struct end *end, const struct flight *flight, bool is_outer)
+{
+	int64_t start_ns = (int64_t)(flight->stamps_ns[0] & STAMP_MASK), reached_ns = start_ns;
+	struct span span = { identity_of(end, flight), start_ns, start_ns, start_ns,
+			     .last_ns = start_ns };
+	bool has_waited = false;
+
+	for (size_t mark = 1; mark < end->shape->stage_of_mark.count; mark++) {
+		bool is_remote = end->remote_marks >> mark & 1;
+
+		if (!flight->stamps_ns[mark])
+			continue;
+		if (is_outer && is_remote && !has_waited)
+			span.first_ns = reached_ns;
+		has_waited |= is_remote;
+		reached_ns = (int64_t)(flight->stamps_ns[mark] & STAMP_MASK);
+		if (is_remote == is_outer)
+			span.last_ns = reached_ns;
+	}
+	if (is_outer)
+		span.to_ns = reached_ns;
+	return span;
+}
+
+bool end_next_span(const struct end *end, struct reader *reader, bool is_outer, struct span *span)
+{
+	const struct flight *flight = reader_next(reader);
+
+	if (flight)
+		*span = end_span(end, flight, is_outer);
+	return flight;
+}
+
+enum fate fate_of_single(const struct end *end, uint32_t flags, const struct end *other)
+{
+	const struct recording *here = end->source->recording, *there = other->source->recording;
+	bool is_picked_alike = flags & FLIGHT_SAMPLED && here->sample % there->sample == 0 &&
+			       here->sampling_hash == there->sampling_hash;
+
+	if (there->sample > 1 && !is_picked_alike)
+		return FATE_NOT_SAMPLED;
+	if (other->source->totals.lost[other->pipeline] || other->source->damage)
+		return FATE_LOST;
+	return FATE_NO_PARTNER;
+}
+
+void end_raise_fate(struct end *end, uint64_t ordinal, enum fate fate)
+{
+	if (ordinal / 2 >= end->fate_bytes) {
+		size_t bytes = ordinal / 2 + ordinal / 8 + 4096;
+
+		end->fates = xrealloc(end->fates, bytes);
+		memset(end->fates + end->fate_bytes, 0, bytes - end->fate_bytes);
+		end->fate_bytes = bytes;
+	}
+
+	enum fate old = end_fate(end, ordinal);
+
+	if (fate > old)
+		end->fates[ordinal / 2] += (fate - old) << ordinal % 2 * 4;
+}
+
+const char *fate_name(enum fate fate)
+{
+	static const char *const names[FATES] = {
+		[FATE_OUTSIDE] = "outside_overlap",
+		[FATE_NO_PARTNER] = "no_partner",
+		[FATE_LOST] = "lost",
+		[FATE_NOT_SAMPLED] = "not_sampled",
+		[FATE_AMBIGUOUS] = "ambiguous",
+		[FATE_MATCHED] = "matched",
+		[FATE_ALONE] = "alone",
+	};
+
+	return names[fate];
+}

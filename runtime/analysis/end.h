@@ -1,0 +1,71 @@
+/* An end: the flights of one pipeline in one recording. */
+#pragma once
+
+#include "runtime/analysis/spans.h"
+#include "runtime/record/reader.h"
+
+struct source {
+	const char *path;
+	struct reader *reader;
+	const struct recording *recording;
+	struct recorded_totals totals;
+	const char *damage; /* NULL if it is whole */
+};
+
+/* What the join made of a flight. Where several recordings could be its other end, the last wins.
+ */
+enum fate {
+	FATE_OUTSIDE,
+	FATE_NO_PARTNER,
+	FATE_LOST,
+	FATE_NOT_SAMPLED,
+	FATE_AMBIGUOUS,
+	FATE_MATCHED,
+	FATE_ALONE, /* no join was tried */
+	FATES,
+};
+
+/* Two ends of the same flights. */
+struct link {
+	struct end *inner;
+	enum fate fate;	      /* FATE_MATCHED if the clocks are aligned; else that of all flights */
+	struct offset offset; /* from the outer clock to the inner */
+};
+
+struct end {
+	struct source *source;
+	uint32_t pipeline;
+	const struct manifest_pipeline *shape;
+	bool has_flights;
+	uint64_t identity_seeds[NTAP_MAX_FIELDS];
+	uint32_t remote_marks; /* a bit for each that ends remote time */
+
+	LIST(struct link *) links; /* of an outer end */
+	bool is_inner;
+	uint8_t *fates; /* of an inner end's flights, two to a byte */
+	size_t fate_bytes;
+	uint64_t flights; /* of an inner end, once it has been joined */
+};
+
+struct end *end_new(struct arena *arena, struct source *source, uint32_t pipeline);
+
+/* A reader of its own, of its flights only; with `is_brief`, of no field but the identity. */
+struct reader *end_open(const struct end *end, bool is_brief, struct error *error);
+
+struct span end_span(const struct end *end, const struct flight *flight, bool is_outer);
+
+/* The span of the reader's next flight, if there is one. */
+bool end_next_span(const struct end *end, struct reader *reader, bool is_outer, struct span *span);
+
+/* Why a flight within the other end's time has no partner there, as far as can be told. */
+enum fate fate_of_single(const struct end *end, uint32_t flags, const struct end *other);
+
+static inline enum fate end_fate(const struct end *end, uint64_t ordinal)
+{
+	return ordinal / 2 < end->fate_bytes ? end->fates[ordinal / 2] >> ordinal % 2 * 4 & 0xf : 0;
+}
+
+void end_raise_fate(struct end *end, uint64_t ordinal, enum fate fate);
+
+/* A stable word for programs. */
+const char *fate_name(enum fate fate);

@@ -1,0 +1,313 @@
+#include "runtime/analysis/filter.h"
+
+#include <ctype.h>
+
+#include "runtime/analysis/quantity.h"
+#include "runtime/report/escape.h"
+
+enum {
+	MOST_LEVELS = 64,
+	SHOWN_COLUMNS = 72, /* of the text, on each side of a mistake */
+};
+
+/* A comparison is the set of orders that make it true. */
+enum order {
+	LESS = 1,
+	EQUAL = 2,
+	GREATER = 4,
+};
+
+enum operand_kind {
+	OPERAND_CONSTANT,
+	OPERAND_FIELD,
+	OPERAND_ROW,
+	OPERAND_TOTAL,
+	OPERAND_ABSENT, /* another view has it */
+	OPERAND_WORD,	/* none has: it is text if it is compared with some */
+};
+
+struct operand {
+	enum operand_kind kind;
+	bool is_text;
+	enum quantity_kind quantity;
+	size_t index;
+	union flight_value value;
+	const char *from, *to; /* in the text */
+};
+
+enum filter_kind {
+	FILTER_COMPARISON,
+	FILTER_NOT,
+	FILTER_ALL,
+	FILTER_ANY,
+};
+
+struct filter {
+	enum filter_kind kind;
+	LIST(const struct filter *) terms;
+	struct operand left, right;
+	unsigned int orders;
+};
+
+struct parser {
+	struct arena *arena;
+	const char *text, *at;
+	const struct view *view;
+	view_list all;
+	int levels;
+	struct error *error;
+};
+
+static bool refuse(struct parser *parser, const char *from, const char *to, const char *cause)
+{
+	struct arena *arena = parser->arena;
+	const char *first =
+		from - parser->text > SHOWN_COLUMNS ? from - SHOWN_COLUMNS : parser->text;
+	const char *before =
+		escape_unprintable(arena, arena_strndup(arena, first, from - first), false);
+	const char *rest = arena_strndup(arena, from, strnlen(from, SHOWN_COLUMNS));
+	struct text marks = { 0 };
+
+	text_repeat(&marks, ' ', strlen(before));
+	text_repeat(&marks, '^', 1);
+	text_repeat(&marks, '~', to > from + 1 ? strnlen(rest, to - from) - 1 : 0);
+	return fail_usage(parser->error, "--where: %.200s\n      %s%s\n      %s",
+			  escape_unprintable(arena, cause, false), before,
+			  escape_unprintable(arena, rest, false), text_finish(&marks, arena));
+}
+
+static bool take(struct parser *parser, const char *token)
+{
+	parser->at += strspn(parser->at, " \t\n");
+	if (strncmp(parser->at, token, strlen(token)) != 0)
+		return false;
+	parser->at += strlen(token);
+	return true;
+}
+
+static bool find_name(const struct view *view, const char *name, struct operand *operand)
+{
+	if ((operand->index = view_field(view, name)) != NOWHERE) {
+		const struct manifest_field *field = view->fields.items[operand->index];
+
+		operand->kind = OPERAND_FIELD;
+		operand->is_text = field->width;
+		operand->quantity = field->unit == UNIT_BYTES ? QUANTITY_SIZE : QUANTITY_PLAIN;
+		return true;
+	}
+	if ((operand->index = view_row(view, name)) == NOWHERE && !same(name, "total"))
+		return false;
+	operand->kind = operand->index == NOWHERE ? OPERAND_TOTAL : OPERAND_ROW;
+	operand->quantity = QUANTITY_TIME;
+	return true;
+}
+
+static void resolve(const struct parser *parser, const char *name, struct operand *operand)
+{
+	if (find_name(parser->view, name, operand))
+		return;
+	EACH (view, parser->all) {
+		if (find_name(view, name, operand)) {
+			operand->kind = OPERAND_ABSENT;
+			return;
+		}
+	}
+	operand->kind = OPERAND_WORD;
+	operand->is_text = true;
+	operand->value.text = name;
+}
+
+/* operand: NAME | NUMBER [UNIT] | "TEXT" | 'TEXT' */
+static bool parse_operand(struct parser *parser, struct operand *operand)
+{
+	const char *from = parser->at + strspn(parser->at, " \t\n"), *to = from + (*from == '-');
+
+	if (*from == '"' || *from == '\'') {
+		to = strchr(from + 1, *from);
+		if (!to)
+			return refuse(parser, from, from, "this quote is never closed");
+		*operand = (struct operand){ .is_text = true, .from = from, .to = to + 1 };
+		operand->value.text = arena_strndup(parser->arena, from + 1, to - from - 1);
+		parser->at = operand->to;
+		return true;
+	}
+	while (isalnum((unsigned char)*to) || *to == '_' || *to == '.')
+		to++;
+	*operand = (struct operand){ .from = from, .to = parser->at = to };
+
+	const char *word = arena_strndup(parser->arena, from, to - from);
+
+	if (from == to)
+		return refuse(parser, from, to, "expected a field, a stage, a number or a text");
+	if (isalpha((unsigned char)*from) || *from == '_')
+		resolve(parser, word, operand);
+	else if (!parse_quantity(word, &operand->value.number, &operand->quantity))
+		return refuse(parser, from, to, "this is not a whole number, a size or a time") ||
+		       with_help(parser->error,
+				 "write one like 42, 0x2a, 4K, 1.5M, 250us or 1.5ms");
+	return true;
+}
+
+static bool is_mistaken_name(const struct operand *operand, const struct operand *other)
+{
+	return operand->kind == OPERAND_WORD &&
+	       (!other->is_text || other->kind == OPERAND_WORD || other->kind == OPERAND_CONSTANT);
+}
+
+static bool check_comparison(struct parser *parser, const struct operand *left,
+			     const struct operand *right)
+{
+	const struct operand *word = is_mistaken_name(left, right)   ? left
+				     : is_mistaken_name(right, left) ? right
+								     : NULL;
+
+	if (word)
+		return refuse(parser, word->from, word->to,
+			      arena_printf(parser->arena, "there is no field or stage '%s'",
+					   word->value.text)) ||
+		       with_help(parser->error, "there are: %s",
+				 views_names(parser->arena, parser->all, true));
+	if (left->is_text != right->is_text)
+		return refuse(parser, left->from, right->to, "this compares a text with a number");
+	if (left->quantity && right->quantity && left->quantity != right->quantity)
+		return refuse(parser, left->from, right->to, "this compares a time with a size");
+	return true;
+}
+
+/* comparison: operand ("==" | "!=" | "<=" | ">=" | "<" | ">" | "=") operand */
+static const struct filter *parse_comparison(struct parser *parser)
+{
+	static const struct {
+		const char *token;
+		unsigned int orders;
+	} signs[] = { { "==", EQUAL },	      { "!=", LESS | GREATER },
+		      { "<=", LESS | EQUAL }, { ">=", GREATER | EQUAL },
+		      { "<", LESS },	      { ">", GREATER },
+		      { "=", EQUAL } };
+	struct filter *filter = NEW(parser->arena, struct filter, .kind = FILTER_COMPARISON);
+
+	if (!parse_operand(parser, &filter->left))
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(signs) && !filter->orders; i++)
+		filter->orders = take(parser, signs[i].token) ? signs[i].orders : 0;
+
+	bool ok = (filter->orders ||
+		   refuse(parser, parser->at, parser->at, "expected ==, !=, <, <=, > or >=")) &&
+		  parse_operand(parser, &filter->right) &&
+		  check_comparison(parser, &filter->left, &filter->right);
+
+	return ok ? filter : NULL;
+}
+
+static const struct filter *parse_list(struct parser *parser, enum filter_kind kind);
+
+/* term: "!" term | "(" any ")" | comparison */
+static const struct filter *parse_term(struct parser *parser)
+{
+	bool is_negated = take(parser, "!");
+	const struct filter *term = NULL;
+
+	if (!is_negated && !take(parser, "("))
+		return parse_comparison(parser);
+	if (++parser->levels > MOST_LEVELS)
+		refuse(parser, parser->at - 1, parser->at, "this is nested more than 64 deep");
+	else
+		term = is_negated ? parse_term(parser) : parse_list(parser, FILTER_ANY);
+	parser->levels--;
+	if (term && is_negated) {
+		struct filter *negation = NEW(parser->arena, struct filter, .kind = FILTER_NOT);
+
+		PUSH(parser->arena, negation->terms, term);
+		return negation;
+	}
+	if (term &&
+	    (take(parser, ")") || refuse(parser, parser->at, parser->at, "expected &&, || or )")))
+		return term;
+	return NULL;
+}
+
+/* any: all ("||" all)*    all: term ("&&" term)* */
+static const struct filter *parse_list(struct parser *parser, enum filter_kind kind)
+{
+	struct filter *list = NEW(parser->arena, struct filter, .kind = kind);
+
+	do {
+		const struct filter *term =
+			kind == FILTER_ANY ? parse_list(parser, FILTER_ALL) : parse_term(parser);
+
+		if (!term)
+			return NULL;
+		PUSH(parser->arena, list->terms, term);
+	} while (take(parser, kind == FILTER_ANY ? "||" : "&&"));
+	return list->terms.count == 1 ? list->terms.items[0] : list;
+}
+
+const struct filter *filter_parse(struct arena *arena, const char *text, const struct view *view,
+				  view_list all, struct error *error)
+{
+	struct parser parser = { arena, text, text, view, all, .error = error };
+	const struct filter *filter = parse_list(&parser, FILTER_ANY);
+
+	if (filter &&
+	    (!*parser.at || refuse(&parser, parser.at, parser.at, "expected &&, || or the end")))
+		return filter;
+	return NULL;
+}
+
+/* Returns whether it is known. */
+static bool evaluate(const struct operand *operand, const struct journey *journey,
+		     union flight_value *value)
+{
+	switch (operand->kind) {
+	case OPERAND_CONSTANT:
+	case OPERAND_WORD:
+		*value = operand->value;
+		return true;
+	case OPERAND_FIELD:
+		*value = journey->fields[operand->index];
+		return operand->is_text || value->number != NTAP_UNKNOWN;
+	case OPERAND_ROW:
+		value->number = (int64_t)journey->rows_ns[operand->index];
+		return journey->rows_ns[operand->index] != REPORT_NO_SAMPLE;
+	case OPERAND_TOTAL:
+		value->number = (int64_t)journey->total_ns;
+		return true;
+	case OPERAND_ABSENT:
+		break;
+	}
+	return false;
+}
+
+static bool compare(const struct filter *filter, const struct journey *journey)
+{
+	union flight_value left, right;
+
+	if (!evaluate(&filter->left, journey, &left) || !evaluate(&filter->right, journey, &right))
+		return false;
+
+	int order = filter->left.is_text
+			    ? strcmp(left.text, right.text)
+			    : (left.number > right.number) - (left.number < right.number);
+
+	return filter->orders & (order < 0 ? LESS : order ? GREATER : EQUAL);
+}
+
+bool filter_passes(const struct filter *filter, const struct journey *journey)
+{
+	switch (filter->kind) {
+	case FILTER_COMPARISON:
+		return compare(filter, journey);
+	case FILTER_NOT:
+		return !filter_passes(filter->terms.items[0], journey);
+	case FILTER_ALL:
+	case FILTER_ANY:
+		break;
+	}
+
+	bool decisive = filter->kind == FILTER_ANY;
+
+	EACH (term, filter->terms)
+		if (filter_passes(term, journey) == decisive)
+			return decisive;
+	return !decisive;
+}

@@ -1,0 +1,28 @@
+/* Finds where a stretch of one end's flights, the needle, lies among the other end's. */
+#pragma once
+
+#include "runtime/analysis/spans.h"
+
+enum {
+	NEEDLE_SPANS = 1024
+};
+
+/* From the worst to the best. */
+enum fit_outcome {
+	FIT_STRANGERS, /* they have no identity in common */
+	FIT_NONE,
+	FIT_AMBIGUOUS,
+	FIT_FOUND,
+};
+
+struct fit_question {
+	const struct span *needle; /* in the order of the file */
+	size_t count;		   /* at most NEEDLE_SPANS */
+	bool needle_is_outer;
+	const struct span_index *haystack;
+	const struct offset *known; /* NULL if it could be anything */
+	size_t least_pairs;	    /* fewer may be chance */
+};
+
+/* The offset is from the needle's clock, and tightest at the needle's beginning. */
+enum fit_outcome fit_find(const struct fit_question *question, struct offset *offset);

@@ -1,0 +1,122 @@
+#include "runtime/analysis/run.h"
+
+static bool is_same_recording(const struct recording *a, const struct recording *b)
+{
+	return *a->boot_id && same(a->boot_id, b->boot_id) && a->start_ns == b->start_ns;
+}
+
+static bool add_source(struct arena *arena, struct run *run, const char *path, struct error *error)
+{
+	struct reader *reader = reader_open(path, error);
+
+	if (!reader)
+		return false;
+
+	struct source *source =
+		NEW(arena, struct source, path, reader, .recording = reader_recording(reader));
+
+	PUSH(arena, run->sources, source);
+	EACH (earlier, run->sources)
+		if (earlier != source && (same(earlier->path, path) ||
+					  is_same_recording(earlier->recording, source->recording)))
+			return fail_usage(error, "%s and %s are the same recording", earlier->path,
+					  path);
+	source->totals = reader_totals(reader, arena);
+	if (reader_damage(reader))
+		source->damage = arena_strdup(arena, reader_damage(reader));
+	return true;
+}
+
+static int compare_ends(const void *first, const void *second)
+{
+	const struct end *a = *(struct end *const *)first, *b = *(struct end *const *)second;
+
+	return strcmp(a->source->path, b->source->path) ?: (int)a->pipeline - (int)b->pipeline;
+}
+
+/* In an order that does not depend on the arguments'. */
+static end_list ends_of(struct arena *arena, const struct run *run)
+{
+	end_list ends = { 0 };
+
+	EACH (source, run->sources)
+		for (uint32_t i = 0; i < source->recording->manifest->pipelines.count; i++)
+			if (recording_has_pipeline(source->recording, i))
+				PUSH(arena, ends, end_new(arena, source, i));
+	if (ends.count)
+		qsort(ends.items, ends.count, sizeof(struct end *), compare_ends);
+	return ends;
+}
+
+static bool find_leads(struct arena *arena, struct run *run, bool joins_within_files,
+		       struct error *error)
+{
+	end_list ends = ends_of(arena, run);
+	bool has_flights = false;
+
+	if (!ends.count)
+		return fail(error, "%s holds no pipeline", run->sources.items[0]->path);
+	if (!align_ends(arena, ends, joins_within_files, error))
+		return false;
+	EACH (end, ends)
+		has_flights |= end->has_flights;
+	EACH (end, ends) {
+		run->is_joined |= end->is_inner;
+		if (!end->is_inner && end->has_flights == has_flights)
+			PUSH(arena, run->leads, end);
+	}
+	return true;
+}
+
+struct run *run_open(struct arena *arena, name_list paths, bool joins_within_files,
+		     struct error *error)
+{
+	struct run *run = arena_alloc(arena, sizeof(*run));
+	bool ok = true;
+
+	EACH (path, paths)
+		ok = ok && add_source(arena, run, path, error);
+	if (ok && find_leads(arena, run, joins_within_files, error))
+		return run;
+	run_close(run);
+	return NULL;
+}
+
+void run_close(struct run *run)
+{
+	if (!run)
+		return;
+	EACH (lead, run->leads) {
+		EACH (link, lead->links) {
+			free(link->inner->fates);
+			link->inner->fates = NULL;
+		}
+	}
+	EACH (source, run->sources)
+		reader_close(source->reader);
+}
+
+static bool share_a_view(const struct end *a, const struct end *b)
+{
+	return same(a->shape->name, b->shape->name) && !a->links.count == !b->links.count;
+}
+
+view_list run_views(struct arena *arena, const struct run *run)
+{
+	view_list views = { 0 };
+
+	EACH (first, run->leads) {
+		end_list ends = { 0 };
+		bool keeps_slow = false;
+
+		EACH (end, run->leads) {
+			if (share_a_view(first, end)) {
+				PUSH(arena, ends, end);
+				keeps_slow |= end->source->recording->slower_than_ns > 0;
+			}
+		}
+		if (ends.count && ends.items[0] == first)
+			PUSH(arena, views, view_new(arena, ends, keeps_slow));
+	}
+	return views;
+}

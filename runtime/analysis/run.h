@@ -1,0 +1,20 @@
+/* A run: the recordings that were made together, with their ends aligned. */
+#pragma once
+
+#include "runtime/analysis/view.h"
+
+struct run {
+	LIST(struct source *) sources;
+	end_list leads; /* all but the inner ends; if any has flights, only those that have */
+	bool is_joined;
+};
+
+/* Only with `joins_within_files` are two pipelines of one file joined. */
+struct run *run_open(struct arena *arena, name_list paths, bool joins_within_files,
+		     struct error *error);
+
+/* Takes NULL too. What was made from the run shares its names, and must go first. */
+void run_close(struct run *run);
+
+/* One for each pipeline's name among the leads, and another if some are joined and some not. */
+view_list run_views(struct arena *arena, const struct run *run);

@@ -1,0 +1,22 @@
+/* Turns a run into a report. */
+#pragma once
+
+#include "runtime/analysis/grouping.h"
+#include "runtime/analysis/query.h"
+#include "runtime/analysis/run.h"
+
+struct summary {
+	struct report *report;
+	LIST(struct grouping *) groupings; /* of the recorded flights, if they were read */
+};
+
+/*
+ * One file that is asked nothing more gives the kernel's exact histograms of all flights. Its
+ * recorded flights are then read only if it kept slow ones, or the caller `needs_groupings`.
+ */
+bool summarize(struct arena *arena, const struct run *run, const struct query *query,
+	       bool needs_groupings, struct summary *summary, struct error *error);
+
+/* The grouping behind one of the report's profiles, with the same rows; or NULL. */
+const struct grouping *summary_grouping(const struct summary *summary,
+					const struct report_profile *profile);

@@ -1,0 +1,353 @@
+#include "runtime/analysis/view.h"
+
+#include "runtime/analysis/names.h"
+#include "runtime/report/escape.h"
+
+/* Where an end's own stages, parts and fields are in the view, or NOWHERE. */
+struct placement {
+	const struct end *end, *outer; /* the second is NULL unless it is placed as an inner end */
+	size_t stages[NTAP_MAX_ROWS], parts[NTAP_MAX_ROWS], fields[NTAP_MAX_FIELDS];
+};
+
+static const char network_meaning[] =
+	"Between the two machines, both ways: the remote time that the other end does not account for.";
+static const char unjoined_meaning[] =
+	"On the network, or at the other end, whose recording lacks these flights.";
+
+size_t view_field(const struct view *view, const char *name)
+{
+	EACH (field, view->fields)
+		if (same(field->name, name))
+			return field_index;
+	return NOWHERE;
+}
+
+size_t view_row(const struct view *view, const char *name)
+{
+	const struct report_profile *layout = view->layout;
+
+	EACH (stage, layout->stages)
+		if (same(stage->name, name))
+			return stage_index;
+	EACH (part, layout->parts) {
+		const char *stage = layout->stages.items[part->stage]->name;
+		size_t length = strlen(stage);
+
+		if (!strncmp(name, stage, length) && name[length] == '.' &&
+		    same(name + length + 1, part->name))
+			return layout->stages.count + part_index;
+	}
+	return NOWHERE;
+}
+
+static size_t place_field(struct arena *arena, struct view *view, const char *name,
+			  const struct manifest_field *field)
+{
+	size_t place;
+
+	while ((place = view_field(view, name)) != NOWHERE &&
+	       !view->fields.items[place]->width != !field->width)
+		name = arena_printf(arena, "%s_", name);
+	if (place == NOWHERE) {
+		place = view->fields.count;
+		PUSH(arena, view->fields,
+		     NEW(arena, struct manifest_field, .name = name, .unit = field->unit));
+	}
+	if (field->width > view->fields.items[place]->width)
+		view->fields.items[place]->width = field->width;
+	return place;
+}
+
+static size_t place_stage(struct arena *arena, struct view *view, struct report_stage stage)
+{
+	EACH (known, view->layout->stages)
+		if (same(known->name, stage.name))
+			return known_index;
+	PUSH(arena, view->layout->stages, arena_copy(arena, &stage, sizeof(stage)));
+	return view->layout->stages.count - 1;
+}
+
+static size_t place_part(struct arena *arena, struct view *view, const struct manifest_part *part,
+			 size_t stage)
+{
+	if (stage == NOWHERE)
+		return NOWHERE;
+	EACH (known, view->layout->parts)
+		if (known->stage == stage && same(known->name, part->name))
+			return known_index;
+	PUSH(arena, view->layout->parts,
+	     NEW(arena, struct report_part, part->name, part->meaning, stage));
+	return view->layout->parts.count - 1;
+}
+
+static bool has_local_stage(const struct manifest_pipeline *shape, const char *name)
+{
+	EACH (stage, shape->stages)
+		if (!stage->is_remote && same(stage->name, name))
+			return true;
+	return false;
+}
+
+static bool has_field(const struct manifest_pipeline *shape, const char *name)
+{
+	EACH (field, shape->fields)
+		if (same(field->name, name))
+			return true;
+	return false;
+}
+
+static struct placement *place_fields(struct arena *arena, struct view *view, const struct end *end,
+				      const struct end *outer)
+{
+	struct placement *placement = NEW(arena, struct placement, .end = end, .outer = outer);
+
+	EACH (field, end->shape->identity)
+		placement->fields[field] = outer ? NOWHERE : 0;
+	EACH (field, end->shape->fields) {
+		const char *name = field->name;
+
+		if (outer && has_field(outer->shape, name))
+			name = arena_printf(arena, "other_%s", name);
+		if (placement->fields[field_index] != NOWHERE)
+			placement->fields[field_index] = place_field(arena, view, name, field);
+	}
+	PUSH(arena, view->placements, placement);
+	return placement;
+}
+
+static void place_parts(struct arena *arena, struct view *view, struct placement *placement)
+{
+	EACH (part, placement->end->shape->parts)
+		placement->parts[part_index] =
+			place_part(arena, view, part, placement->stages[part->stage]);
+}
+
+static void place_inner(struct arena *arena, struct view *view, const struct end *end,
+			const struct end *outer)
+{
+	struct placement *placement = place_fields(arena, view, end, outer);
+
+	EACH (stage, end->shape->stages) {
+		struct report_stage placed = { .name = stage->name, .meaning = stage->meaning };
+
+		if (has_local_stage(outer->shape, stage->name))
+			placed.name = arena_printf(arena, "other_%s", stage->name);
+		placement->stages[stage_index] =
+			stage->is_remote ? NOWHERE : place_stage(arena, view, placed);
+	}
+	place_parts(arena, view, placement);
+}
+
+static bool is_a_local_stage(const struct view *view, const char *name)
+{
+	EACH (end, view->ends) {
+		if (has_local_stage(end->shape, name))
+			return true;
+		EACH (link, end->links)
+			if (has_local_stage(link->inner->shape, name))
+				return true;
+	}
+	return false;
+}
+
+static size_t place_own_stage(struct arena *arena, struct view *view, const char *name,
+			      const char *meaning)
+{
+	while (is_a_local_stage(view, name))
+		name = arena_printf(arena, "%s_", name);
+	return place_stage(arena, view, (struct report_stage){ name, meaning, .is_remote = true });
+}
+
+/* All go where the first remote stage was, also those of the view's later ends. */
+static void place_other_ends(struct arena *arena, struct view *view, bool shows_unjoined)
+{
+	EACH (end, view->ends)
+		EACH (link, end->links)
+			place_inner(arena, view, link->inner, end);
+	view->network = place_own_stage(arena, view, "network", network_meaning);
+	if (shows_unjoined)
+		view->unjoined = place_own_stage(arena, view, "unjoined", unjoined_meaning);
+}
+
+static void place_end(struct arena *arena, struct view *view, const struct end *end,
+		      bool shows_unjoined)
+{
+	struct placement *placement = place_fields(arena, view, end, NULL);
+
+	EACH (stage, end->shape->stages) {
+		struct report_stage placed = { stage->name, stage->meaning,
+					       .is_remote = stage->is_remote };
+		bool is_replaced = stage->is_remote && end->links.count;
+
+		placement->stages[stage_index] =
+			is_replaced ? NOWHERE : place_stage(arena, view, placed);
+		if (is_replaced && view->network == NOWHERE)
+			place_other_ends(arena, view, shows_unjoined);
+	}
+	place_parts(arena, view, placement);
+	view->layout->has_bytes |= end->shape->has_bytes;
+}
+
+static size_t place_machine(struct arena *arena, struct view *view, const char *name)
+{
+	while (view_field(view, name) != NOWHERE)
+		name = arena_printf(arena, "%s_", name);
+	return place_field(arena, view, name,
+			   &(struct manifest_field){ .width = NTAP_STRING_WORDS });
+}
+
+struct view *view_new(struct arena *arena, end_list ends, bool shows_unjoined)
+{
+	const struct manifest_pipeline *first = ends.items[0]->shape;
+	struct view *view = NEW(arena, struct view, ends, .network = NOWHERE, .unjoined = NOWHERE);
+
+	view->layout = NEW(arena, struct report_profile, .pipeline = first->name,
+			   .flights_word = first->flights_word, .rate_word = first->rate_word,
+			   .sample = 1);
+	EACH (end, ends)
+		place_end(arena, view, end, shows_unjoined);
+	view->machine = place_machine(arena, view, "machine");
+	view->other_machine =
+		view->network == NOWHERE ? NOWHERE : place_machine(arena, view, "other_machine");
+	view->journey.rows_ns = arena_alloc(arena, report_rows(view->layout) * sizeof(uint64_t));
+	view->journey.fields = arena_alloc(arena, view->fields.count * sizeof(union flight_value));
+	view->unknown_fields = arena_alloc(arena, view->fields.count * sizeof(union flight_value));
+	EACH (field, view->fields)
+		view->unknown_fields[field_index] = field->width
+							    ? (union flight_value){ .text = "" }
+							    : (union flight_value){ NTAP_UNKNOWN };
+	return view;
+}
+
+static const struct placement *placement_of(const struct view *view, const struct end *end,
+					    const struct end *outer)
+{
+	struct placement **placement = view->placements.items;
+
+	while ((*placement)->end != end || (*placement)->outer != outer)
+		placement++;
+	return *placement;
+}
+
+size_t view_field_of(const struct view *view, const struct end *end, size_t field)
+{
+	return placement_of(view, end, NULL)->fields[field];
+}
+
+static void copy_flight(struct view *view, const struct placement *placement,
+			const struct flight *flight, const uint64_t *rows_ns)
+{
+	const struct manifest_pipeline *shape = placement->end->shape;
+	struct journey *journey = &view->journey;
+
+	for (size_t stage = 0; stage < shape->stages.count; stage++)
+		if (placement->stages[stage] != NOWHERE)
+			journey->rows_ns[placement->stages[stage]] = rows_ns[stage];
+	for (size_t part = 0; part < shape->parts.count; part++)
+		if (placement->parts[part] != NOWHERE)
+			journey->rows_ns[view->layout->stages.count + placement->parts[part]] =
+				rows_ns[shape->stages.count + part];
+	for (size_t field = 0; field < shape->fields.count; field++)
+		if (placement->fields[field] != NOWHERE)
+			journey->fields[placement->fields[field]] = flight->fields[field];
+}
+
+static uint64_t remote_ns_of(const struct manifest_pipeline *shape, const uint64_t *rows_ns)
+{
+	uint64_t sum_ns = 0;
+
+	EACH (stage, shape->stages)
+		if (stage->is_remote && rows_ns[stage_index] != REPORT_NO_SAMPLE)
+			sum_ns += rows_ns[stage_index];
+	return sum_ns;
+}
+
+/* Takes up to that much from the time, and returns what is left of it. */
+static uint64_t spend(uint64_t budget_ns, uint64_t *row_ns)
+{
+	if (*row_ns == REPORT_NO_SAMPLE)
+		return budget_ns;
+	if (*row_ns > budget_ns)
+		*row_ns = budget_ns;
+	return budget_ns - *row_ns;
+}
+
+/* The local stages are paid from the outer flight's remote time in order, so the last go short. */
+static void add_partner(struct view *view, const struct pairing *pairing, uint64_t remote_ns)
+{
+	const struct manifest_pipeline *shape = pairing->other_end->shape;
+	struct journey *journey = &view->journey;
+	uint64_t rows_ns[NTAP_MAX_ROWS];
+	uint64_t total_ns = flight_measure(shape, pairing->partner->stamps_ns, rows_ns);
+
+	journey->is_overlapped = total_ns - remote_ns_of(shape, rows_ns) > remote_ns;
+	EACH (stage, shape->stages) {
+		if (stage->is_remote)
+			continue;
+		remote_ns = spend(remote_ns, &rows_ns[stage_index]);
+		if (!journey->is_overlapped)
+			continue;
+
+		uint64_t stage_ns = rows_ns[stage_index];
+
+		EACH (part, shape->parts)
+			if ((size_t)part->stage == stage_index)
+				stage_ns =
+					spend(stage_ns, &rows_ns[shape->stages.count + part_index]);
+	}
+	copy_flight(view, placement_of(view, pairing->other_end, pairing->end), pairing->partner,
+		    rows_ns);
+	journey->rows_ns[view->network] = remote_ns;
+	journey->fields[view->other_machine].text = pairing->other_end->source->recording->machine;
+	journey->is_sampled &= (pairing->partner->flags & FLIGHT_SAMPLED) != 0;
+	journey->is_clamped |= (pairing->partner->flags & FLIGHT_CLAMPED) != 0;
+}
+
+const struct journey *view_journey(struct view *view, const struct pairing *pairing)
+{
+	const struct manifest_pipeline *shape = pairing->end->shape;
+	const struct recording *recording = pairing->end->source->recording;
+	const struct flight *flight = pairing->flight;
+	struct journey *journey = &view->journey;
+	int64_t bytes = shape->has_bytes ? flight->fields[shape->bytes_field].number : 0;
+	uint64_t rows_ns[NTAP_MAX_ROWS];
+
+	*journey = (struct journey){
+		.pairing = pairing,
+		.start_ns = flight->stamps_ns[0],
+		.start_unix_ns = flight->stamps_ns[0] + recording->unix_offset_ns,
+		.total_ns = flight_measure(shape, flight->stamps_ns, rows_ns),
+		.bytes = bytes > 0 ? bytes : 0,
+		.rows_ns = journey->rows_ns,
+		.fields = journey->fields,
+		.is_sampled = flight->flags & FLIGHT_SAMPLED,
+		.is_slow = flight->flags & FLIGHT_SLOW,
+		.is_aborted = flight->flags & FLIGHT_ABORTED,
+		.is_clamped = flight->flags & FLIGHT_CLAMPED,
+	};
+	memset(journey->rows_ns, 0xff, report_rows(view->layout) * sizeof(uint64_t));
+	memcpy(journey->fields, view->unknown_fields,
+	       view->fields.count * sizeof(union flight_value));
+	copy_flight(view, placement_of(view, pairing->end, NULL), flight, rows_ns);
+	journey->fields[view->machine].text = recording->machine;
+	if (pairing->partner)
+		add_partner(view, pairing, remote_ns_of(shape, rows_ns));
+	else if (pairing->fate != FATE_ALONE && view->unjoined != NOWHERE)
+		journey->rows_ns[view->unjoined] = remote_ns_of(shape, rows_ns);
+	return journey;
+}
+
+const char *views_names(struct arena *arena, view_list views, bool with_rows)
+{
+	name_list names = { 0 };
+
+	EACH (view, views)
+		EACH (field, view->fields)
+			add_name(arena, &names, field->name);
+	EACH (view, views)
+		for (size_t row = 0; with_rows && row < report_rows(view->layout); row++)
+			add_name(arena, &names, row_name(arena, view->layout, row));
+	if (with_rows)
+		add_name(arena, &names, "total");
+	return escape_unprintable(arena, join_names(arena, names, ", ", ", "), false);
+}

@@ -1,0 +1,51 @@
+/*
+ * A view gives the flights of some ends one set of columns, matched by name. An outer end's remote
+ * stages are replaced there by its inner ends' local ones, and by `network`, which is what remains.
+ */
+#pragma once
+
+#include "runtime/analysis/align.h"
+#include "runtime/analysis/join.h"
+
+#define NOWHERE SIZE_MAX
+
+/* A flight, or a pair of them, in a view's columns. Its texts last as long as the flight's. */
+struct journey {
+	const struct pairing *pairing;
+	uint64_t start_ns, start_unix_ns, total_ns, bytes;
+	uint64_t *rows_ns; /* a time or REPORT_NO_SAMPLE for each */
+	union flight_value *fields;
+	bool is_sampled; /* at both ends, if it has two, so it may enter statistics */
+	bool is_slow, is_aborted, is_clamped;
+	bool is_overlapped; /* the inner flight took longer than the outer one waited */
+};
+
+struct view {
+	end_list ends; /* outer ones, and those that stand alone */
+	LIST(struct manifest_field *) fields;
+	struct report_profile *layout; /* its words, stages and parts */
+
+	LIST(struct placement *) placements;
+	size_t network, unjoined;      /* rows, or NOWHERE */
+	size_t machine, other_machine; /* fields, or NOWHERE */
+	union flight_value *unknown_fields;
+	struct journey journey;
+};
+
+/* If it `shows_unjoined`, a stage of that name has the remote time of flights with no partner. */
+struct view *view_new(struct arena *arena, end_list ends, bool shows_unjoined);
+
+/* It lasts until the next call. */
+const struct journey *view_journey(struct view *view, const struct pairing *pairing);
+
+/* These two give NOWHERE for a name that it lacks. A part is STAGE.PART. */
+size_t view_field(const struct view *view, const char *name);
+size_t view_row(const struct view *view, const char *name);
+
+/* The field that holds one of an end's own. */
+size_t view_field_of(const struct view *view, const struct end *end, size_t field);
+
+typedef LIST(struct view *) view_list;
+
+/* For a message: the names of all their fields, and perhaps of their rows too. */
+const char *views_names(struct arena *arena, view_list views, bool with_rows);

@@ -1,0 +1,101 @@
+/* ntap compare: which stages of other runs are slower than a base run's, and by how much. */
+#include <unistd.h>
+
+#include "runtime/analysis/comparison.h"
+#include "runtime/commands/commands.h"
+#include "runtime/commands/reading.h"
+#include "runtime/report/escape.h"
+
+static const struct reading_command command = {
+	.name = "compare",
+	.usage =
+		"[OPTIONS] BASE LOAD...\n"
+		"Ranks stages by the time that each LOAD adds. A run is HOST.ntr or HOST.ntr,TARGET.ntr.\n"
+		"  --fail-above RATIO   exit with 1 if a mean that matters grew by more, beyond noise\n"
+		"  --format FORMAT      text, json or csv\n",
+	.takes_groups = true,
+	.takes_limit = true,
+	.format = REPORT_TEXT,
+};
+
+static bool read_run(struct arena *arena, const char *name, const struct query *query,
+		     struct compared_run *compared, struct error *error)
+{
+	name_list paths = { 0 };
+
+	/* One file may have a comma in its name. */
+	if (access(name, F_OK) != 0)
+		paths = split_at_commas(arena, name);
+	if (!paths.count)
+		PUSH(arena, paths, name);
+	compared->name = name;
+	compared->run = reading_open_run(arena, paths, query, error);
+	return compared->run &&
+	       summarize(arena, compared->run, query, true, &compared->summary, error);
+}
+
+static bool print(struct arena *arena, const struct comparison *comparison,
+		  const struct reading_options *options, struct error *error)
+{
+	FILE *out = reading_open_output(options, error);
+
+	if (!out)
+		return false;
+	comparison_print(out, arena, comparison, report_style_for(out, options->format));
+	EACH (contrast, comparison->contrasts)
+		for (size_t i = 0; options->format == REPORT_CSV && i < contrast->remarks.count;
+		     i++)
+			notice("note: %s: %s", contrast->name,
+			       escape_unprintable(arena, contrast->remarks.items[i]->message,
+						  false));
+	return reading_close_output(out, options, error);
+}
+
+static bool passes(struct arena *arena, const struct comparison *comparison, struct error *error)
+{
+	bool ok = true;
+
+	EACH (contrast, comparison->contrasts) {
+		if (contrast->failed) {
+			notice("%s", escape_unprintable(arena,
+							contrast_failure(arena, contrast,
+									 comparison->fail_above),
+							false));
+			ok = false;
+		}
+		if (!contrast->groups.count)
+			ok = fail(error, "%s and %s have no group in common", comparison->base_name,
+				  contrast->name) ||
+			     with_help(error, "--by '' compares all their flights as one group");
+	}
+	return ok;
+}
+
+bool compare_command(struct arena *arena, int argc, char **argv, struct error *error)
+{
+	struct reading_options options;
+	enum options_outcome outcome = reading_parse(arena, argc, argv, &command, &options, error);
+
+	if (outcome != OPTIONS_PARSED)
+		return outcome == OPTIONS_ANSWERED;
+	if (options.arguments.count < 2)
+		return fail_usage(error, "compare takes a base run and at least one more") ||
+		       with_help(error,
+				 "a run is HOST.ntr, or HOST.ntr,TARGET.ntr for both its ends");
+
+	struct compared_run *runs = arena_alloc(arena, options.arguments.count * sizeof(*runs));
+	struct comparison comparison = { options.arguments.items[0],
+					 .fail_above = options.fail_above };
+	bool ok = true;
+
+	EACH (name, options.arguments) {
+		ok = ok && read_run(arena, name, &options.query, &runs[name_index], error);
+		if (ok && name_index)
+			PUSH(arena, comparison.contrasts,
+			     contrast_runs(arena, runs, &runs[name_index], options.fail_above));
+	}
+	ok = ok && print(arena, &comparison, &options, error) && passes(arena, &comparison, error);
+	for (size_t i = 0; i < options.arguments.count; i++)
+		run_close(runs[i].run);
+	return ok;
+}

@@ -1,0 +1,140 @@
+/* ntap dump: a row for each flight, or for each pair of them, for other programs to read. */
+#include "runtime/analysis/accounts.h"
+#include "runtime/analysis/table.h"
+#include "runtime/commands/commands.h"
+#include "runtime/commands/reading.h"
+#include "runtime/report/escape.h"
+#include "runtime/report/units.h"
+
+static const struct reading_command command = {
+	.name = "dump",
+	.usage = "[OPTIONS] RUN.ntr [OTHER_END.ntr...]\n"
+		 "Prints each recorded flight, joined with its other end if that is given.\n"
+		 "  --format FORMAT      csv, or json for JSON lines\n",
+	.format = REPORT_CSV,
+};
+
+static const char *const first_columns[] = {
+	"pipeline", "other_pipeline", "match",	  "sampled",	   "slow",     "aborted",
+	"clamped",  "overlapped",     "start_ns", "start_unix_ns", "total_ns",
+};
+
+struct dump {
+	struct scope scope;
+	row_list rows;
+	struct table *table;
+};
+
+static name_list columns_of(struct arena *arena, const struct dump *dump)
+{
+	const struct view *view = dump->scope.view;
+	name_list columns = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(first_columns); i++)
+		PUSH(arena, columns, first_columns[i]);
+	EACH (field, view->fields)
+		PUSH(arena, columns, field->name);
+	EACH (row, dump->rows) {
+		char *name = arena_printf(arena, "%s_ns", row_name(arena, view->layout, row));
+
+		/* A dot would need quotes in SQL. */
+		for (char *dot; (dot = strchr(name, '.'));)
+			*dot = '_';
+		PUSH(arena, columns, name);
+	}
+	return columns;
+}
+
+static bool print_pairing(void *context, const struct pairing *pairing)
+{
+	struct dump *dump = context;
+	struct table *table = dump->table;
+	const struct journey *journey = scope_journey(&dump->scope, pairing);
+
+	if (!journey || !scope_admits(&dump->scope, journey))
+		return true;
+	table_text(table, pairing->end->shape->name);
+	table_text(table, pairing->other_end ? pairing->other_end->shape->name : "");
+	table_text(table, fate_name(pairing->fate));
+	table_flag(table, journey->is_sampled);
+	table_flag(table, journey->is_slow);
+	table_flag(table, journey->is_aborted);
+	table_flag(table, journey->is_clamped);
+	table_flag(table, journey->is_overlapped);
+	table_number(table, (int64_t)journey->start_ns);
+	table_number(table, (int64_t)journey->start_unix_ns);
+	table_number(table, (int64_t)journey->total_ns);
+	EACH (field, dump->scope.view->fields) {
+		if (field->width)
+			table_text(table, journey->fields[field_index].text);
+		else
+			table_number(table, journey->fields[field_index].number);
+	}
+	EACH (row, dump->rows)
+		table_number(table, journey->rows_ns[row] == REPORT_NO_SAMPLE
+					    ? NTAP_UNKNOWN
+					    : (int64_t)journey->rows_ns[row]);
+	return table_end_row(table);
+}
+
+static void warn_of_the_rest(struct arena *arena, const struct run *run, const struct view *view)
+{
+	struct report_join join = { 0 };
+	struct report report = { 0 };
+	uint64_t single = 0;
+
+	account_for_inner_ends(arena, view, &join);
+	EACH (unmatched, join.unmatched)
+		single += unmatched->count;
+	if (single)
+		notice("%s of the other end had no partner, and got no row. Dump its recording alone to see all.",
+		       escape_unprintable(arena,
+					  units_things(arena, single, view->layout->flights_word),
+					  false));
+	account_for_sources(arena, run, true, &report);
+
+	name_list warnings = report_warnings(arena, &report);
+
+	EACH (warning, warnings)
+		notice("warning: %s", escape_unprintable(arena, warning, false));
+}
+
+static bool dump_run(struct arena *arena, const struct run *run,
+		     const struct reading_options *options, struct error *error)
+{
+	struct view *view = view_new(arena, run->leads, true);
+	struct dump dump = { .rows = rows_in_order(arena, view->layout) };
+
+	if (!scope_of_view(arena, &options->query, view, (view_list){ &view, 1 }, &dump.scope,
+			   error) ||
+	    !scope_of_end(&options->query, run->leads.items[0], &dump.scope, error))
+		return false;
+
+	FILE *out = reading_open_output(options, error);
+	bool ok = true;
+
+	if (!out)
+		return false;
+	dump.table = table_new(arena, out, options->format, columns_of(arena, &dump));
+	EACH (end, run->leads)
+		ok = ok && scope_of_end(&options->query, end, &dump.scope, error) &&
+		     join_end(arena, end, print_pairing, &dump, error);
+	if (ok)
+		warn_of_the_rest(arena, run, view);
+	return reading_close_output(out, options, error) && ok;
+}
+
+bool dump_command(struct arena *arena, int argc, char **argv, struct error *error)
+{
+	struct reading_options options;
+	enum options_outcome outcome = reading_parse(arena, argc, argv, &command, &options, error);
+
+	if (outcome != OPTIONS_PARSED)
+		return outcome == OPTIONS_ANSWERED;
+
+	struct run *run = reading_open_run(arena, options.arguments, &options.query, error);
+	bool ok = run && dump_run(arena, run, &options, error);
+
+	run_close(run);
+	return ok;
+}

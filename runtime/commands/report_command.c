@@ -1,0 +1,49 @@
+/* ntap report: where the time of a run's flights went, across both its ends if both are given. */
+#include "runtime/analysis/summary.h"
+#include "runtime/commands/commands.h"
+#include "runtime/commands/reading.h"
+#include "runtime/report/escape.h"
+
+static const struct reading_command command = {
+	.name = "report",
+	.usage =
+		"[OPTIONS] RUN.ntr [OTHER_END.ntr...]\n"
+		"Shows where the time went. Recordings of both ends are joined, flight by flight.\n"
+		"  --format FORMAT      text, json or csv\n",
+	.takes_groups = true,
+	.format = REPORT_TEXT,
+};
+
+static bool print(struct arena *arena, const struct report *report,
+		  const struct reading_options *options, struct error *error)
+{
+	FILE *out = reading_open_output(options, error);
+
+	if (!out)
+		return false;
+	report_print(out, report, report_style_for(out, options->format));
+	if (options->format != REPORT_TEXT || options->output_path) {
+		name_list warnings = report_warnings(arena, report);
+
+		EACH (warning, warnings)
+			notice("warning: %s", escape_unprintable(arena, warning, false));
+	}
+	return reading_close_output(out, options, error);
+}
+
+bool report_command(struct arena *arena, int argc, char **argv, struct error *error)
+{
+	struct reading_options options;
+	enum options_outcome outcome = reading_parse(arena, argc, argv, &command, &options, error);
+
+	if (outcome != OPTIONS_PARSED)
+		return outcome == OPTIONS_ANSWERED;
+
+	struct run *run = reading_open_run(arena, options.arguments, &options.query, error);
+	struct summary summary;
+	bool ok = run && summarize(arena, run, &options.query, false, &summary, error) &&
+		  print(arena, summary.report, &options, error);
+
+	run_close(run);
+	return ok;
+}
