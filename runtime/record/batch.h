@@ -8,10 +8,7 @@
 #define STAMP_LIMIT_NS (1ULL << 62)
 
 enum {
-	MAX_BATCH_TEXT = 1 << 17, /* the bytes of one field's different texts */
-
-	/* A cache line more than needed, or a flight's values would all compete for one cache set. */
-	COLUMN_ROOM = MAX_BATCH + 8,
+	MAX_BATCH_TEXT = 1 << 17 /* the bytes of one field's different texts */
 };
 
 /* The column of a text field holds indexes into one of these. */
@@ -22,24 +19,25 @@ struct dictionary {
 	uint16_t slots[COLUMN_SLOTS]; /* the writer's hash table of indexes, each counted from 1 */
 };
 
-/* It is large, but only the columns in use are ever touched. A zeroed one is empty. */
 struct batch {
 	uint32_t pipeline;
 	size_t count;
 	uint64_t first_start_ns, last_end_ns;
 
-	uint64_t flags[COLUMN_ROOM], profiles[COLUMN_ROOM];
-	uint64_t passed[MAX_BATCH]; /* a bit for each mark that has a stamp */
-	uint64_t ends_ns[COLUMN_ROOM];
+	uint64_t *flags, *profiles;
+	uint64_t *passed; /* a bit for each mark that has a stamp */
+	uint64_t *ends_ns;
 
 	/* For each flight that passed the mark, the time since the one that it passed before. */
-	uint64_t spans_ns[NTAP_MAX_MARKS][COLUMN_ROOM];
+	uint64_t *spans_ns[NTAP_MAX_MARKS];
 	size_t span_counts[NTAP_MAX_MARKS];
 
-	uint64_t fields[NTAP_MAX_FIELDS][COLUMN_ROOM];
+	uint64_t *fields[NTAP_MAX_FIELDS];
 	struct dictionary *dictionaries[NTAP_MAX_FIELDS];
 };
 
+/* It has room for any of the manifest's pipelines. */
+struct batch *batch_new(const struct manifest *manifest);
 void batch_free(struct batch *batch);
 struct dictionary *batch_dictionary(struct batch *batch, size_t field);
 

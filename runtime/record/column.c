@@ -129,6 +129,11 @@ static enum column_form choose_form(struct column_coder *coder, const uint64_t *
 void put_column(struct column_coder *coder, struct text *out, const uint64_t *values, size_t count)
 {
 	size_t entries = 0;
+
+	/* Most columns are constant, and one pass is enough for those. */
+	if (count > 1 && memcmp(values, values + 1, (count - 1) * sizeof(*values)) == 0)
+		count = 1;
+
 	enum column_form form = choose_form(coder, values, count, &entries);
 
 	put_number(out, form);

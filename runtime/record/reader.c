@@ -23,7 +23,8 @@ struct reader {
 	size_t next; /* in the batch */
 	struct flight flight;
 
-	/* A pass finds no fault in what it does not decode, so the worst pass is the one to tell of. */
+	/* A pass finds no fault in what it does not decode, so the worst pass is the one to tell
+	 * of. */
 	uint64_t most_damaged_places;
 	struct text damage;
 	struct column_coder coder;
@@ -41,7 +42,8 @@ static bool open_file(struct reader *reader, const char *path, struct error *err
 		return fail(error, "%s is a folder, not a recording", path);
 	if (!S_ISREG(status.st_mode)) {
 		fail(error, "%s is not a regular file", path);
-		return with_help(error, "a recording is read more than once; save it to a file first");
+		return with_help(error,
+				 "a recording is read more than once; save it to a file first");
 	}
 	reader->scanner.size = status.st_size;
 	return status.st_size || fail(error, "%s is empty", path);
@@ -91,7 +93,8 @@ static bool find_description(struct reader *reader, const char *path, struct err
 	if (reader->recording)
 		return true;
 	if (scanner->damage.read_error)
-		return fail(error, "cannot read %s: %s", path, strerror(scanner->damage.read_error));
+		return fail(error, "cannot read %s: %s", path,
+			    strerror(scanner->damage.read_error));
 	if (!is_found && !scanner->damage.places)
 		return fail(error, "%s is truncated: it ends at byte %llu, before its first flight",
 			    path, (unsigned long long)scanner->size);
@@ -103,10 +106,10 @@ struct reader *reader_open(const char *path, struct error *error)
 	struct reader *reader = xcalloc(1, sizeof(*reader));
 
 	reader->arena = arena_new();
-	reader->batch = xcalloc(1, sizeof(*reader->batch));
 	reader->selection = select_everything();
 	if (open_file(reader, path, error) && check_signature(reader, path, error) &&
 	    find_description(reader, path, error)) {
+		reader->batch = batch_new(reader->recording->manifest);
 		reader_rewind(reader);
 		return reader;
 	}
@@ -174,9 +177,9 @@ static void blank_flight(struct flight *flight, const struct manifest *manifest,
 {
 	*flight = (struct flight){ .pipeline = pipeline };
 	EACH (field, manifest->pipelines.items[pipeline]->fields)
-		flight->fields[field_index] = field->width
-						      ? (union flight_value){ .text = "" }
-						      : (union flight_value){ .number = NTAP_UNKNOWN };
+		flight->fields[field_index] =
+			field->width ? (union flight_value){ .text = "" }
+				     : (union flight_value){ .number = NTAP_UNKNOWN };
 }
 
 static bool next_batch(struct reader *reader)
@@ -207,7 +210,8 @@ const struct flight *reader_next(struct reader *reader)
 	while (reader->next < batch->count || next_batch(reader)) {
 		batch_get(batch, reader->recording->manifest->pipelines.items[batch->pipeline],
 			  selection->fields[batch->pipeline], reader->next++, flight);
-		if (flight->stamps_ns[0] >= selection->from_ns && flight->stamps_ns[0] < selection->to_ns)
+		if (flight->stamps_ns[0] >= selection->from_ns &&
+		    flight->stamps_ns[0] < selection->to_ns)
 			return flight;
 	}
 	return NULL;

@@ -170,7 +170,7 @@ void writer_add_flight(struct writer *writer, const struct flight *flight)
 	struct batch **batch = &writer->batches[flight->pipeline];
 
 	if (!*batch)
-		*batch = xcalloc(1, sizeof(**batch));
+		*batch = batch_new(manifest);
 	if (!batch_add(*batch, shape, flight))
 		writer->refused[flight->pipeline]++;
 	if (batch_is_full(*batch, shape))
