@@ -92,11 +92,12 @@ static bool take_time(const char *option, const char *text, int64_t *ns, struct 
 	char *unit;
 	double amount = strtod(text, &unit);
 
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++, amount *= 1000) {
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
 		if (same(unit, units[i]) && amount >= 1 && amount <= 86400.0 * NS_PER_SECOND) {
 			*ns = llround(amount);
 			return true;
 		}
+		amount *= 1000;
 	}
 	return fail_usage(
 		error, "%s takes a time of up to a day, in ns, us, ms or s, such as 20ms; not '%s'",

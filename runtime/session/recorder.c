@@ -7,6 +7,7 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/base/file.h"
+#include "runtime/kernel/access.h"
 #include "runtime/profile/stream.h"
 #include "runtime/record/writer.h"
 #include "runtime/report/units.h"
@@ -49,7 +50,8 @@ bool recorder_take_options(struct run_options *options, struct error *error)
 	options->is_recording = true;
 	options->recording_path = options->output_path;
 	options->output_path = NULL;
-	return writer_may_open(options->recording_path, options->overwrites, error);
+	return writer_may_open(options->recording_path, options->overwrites, error) &&
+	       check_privileges(error);
 }
 
 bool recorder_check(const struct manifest *manifest, const struct run_options *options,

@@ -145,12 +145,12 @@ static void check_flight(struct arena *arena, const struct recording *recording,
 	assert(sum_ns == shown->total_ns && sum_ns <= INT64_MAX);
 }
 
-static void read_all(struct reader *reader, struct arena *arena)
+static void read_all(struct reader *reader, struct arena *arena, enum report_format format)
 {
 	const struct report *report = reader_totals(reader, arena).report;
 	const struct flight *flight;
 
-	for (enum report_format format = REPORT_TEXT; report && format <= REPORT_CSV; format++)
+	if (report)
 		report_print(nowhere, report, (struct report_style){ .format = format });
 	for (size_t i = 0; i < MAX_FLIGHTS && (flight = reader_next(reader)); i++)
 		check_flight(arena, reader_recording(reader), flight);
@@ -170,7 +170,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	if (reader) {
 		selection.fields[0] = size % 4 ? UINT64_MAX : size * 0x9e3779b97f4a7c15;
 		reader_select(reader, &selection);
-		read_all(reader, arena);
+		read_all(reader, arena, size % (REPORT_CSV + 1));
 	}
 	reader_close(reader);
 	arena_free(arena);
