@@ -340,7 +340,7 @@ static void other_files_are_named_for_what_they_are(void **state)
 	assert_refused(newer.bytes, newer.length, "is from a newer ntap: it has format 2");
 	assert_refused(bundle, sizeof(bundle), "it is a compiled script");
 	assert_refused("# Hi\nprobe begin { }", 20, "it is a script");
-	assert_refused("NTPROF\2\0", 8, "ntprof's");
+	assert_refused("EROC\1\0\0\0", 8, "ntprof's");
 	assert_refused("\37\213\10\0", 4, "it is a compressed file");
 	assert_refused("\1\2\3", 3, "run.ntr is not an ntap recording");
 	assert_null(reader_open(".", &error));
