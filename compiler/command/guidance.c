@@ -88,7 +88,8 @@ static bool show_reference(struct command *command, struct error *error)
 	struct text out = { 0 };
 
 	if (command->run.arguments.count)
-		return fail_usage(error, "'ntap tapsets' takes no arguments; name a folder with -I");
+		return fail_usage(error,
+				  "'ntap tapsets' takes no arguments; name a folder with -I");
 	return show(command, &out, write_reference(&build, &out, error), error);
 }
 

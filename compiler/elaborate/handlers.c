@@ -77,14 +77,17 @@ static bool serves_both(const struct ast_node *a, const struct ast_node *b)
 {
 	if (!a || !b)
 		return a == b;
+
+	const char *text = a->text ?: "";
+
 	if (a->kind != b->kind || a->operation != b->operation || a->number != b->number ||
-	    !same(a->text ?: "", b->text ?: "") || a->children.count != b->children.count)
+	    !same(text, b->text ?: "") || a->children.count != b->children.count)
 		return false;
 	EACH (below, a->children)
 		if (!serves_both(below, b->children.items[below_index]))
 			return false;
-	return a->kind != AST_CONTEXT || same(a->text, "return") || same(a->text, "syscall_nr") ||
-	       fnmatch("arg[1-6]", a->text, 0) == 0;
+	return a->kind != AST_CONTEXT || same(text, "return") || same(text, "syscall_nr") ||
+	       fnmatch("arg[1-6]", text, 0) == 0;
 }
 
 /* The statement that ends the aliases of all the site's system calls, if there is one. */

@@ -81,7 +81,8 @@ static void add_entry(struct chapter *chapter, enum section section, const char 
 	size_t count = chapter->rows[section].count;
 	struct row *row = count ? chapter->rows[section].items[count - 1] : NULL;
 
-	if (!row || (comment[0] ? !same(comment, row->comment) : !continues_run(chapter, section, place))) {
+	if (!row ||
+	    (comment[0] ? !same(comment, row->comment) : !continues_run(chapter, section, place))) {
 		row = NEW(arena, struct row, .comment = comment);
 		PUSH(arena, chapter->rows[section], row);
 	}
@@ -117,9 +118,11 @@ static void add_items(struct chapter *chapter, const struct ast_file *file)
 		if (item->kind == ITEM_PIPELINE)
 			PUSH(chapter->arena, chapter->pipelines, item);
 		else if (item->kind == ITEM_FUNCTION)
-			add_entry(chapter, SECTION_FUNCTIONS, signature(chapter->arena, item), name->span);
+			add_entry(chapter, SECTION_FUNCTIONS, signature(chapter->arena, item),
+				  name->span);
 		else
-			add_entry(chapter, item->kind == ITEM_ALIAS ? SECTION_POINTS : SECTION_GLOBALS,
+			add_entry(chapter,
+				  item->kind == ITEM_ALIAS ? SECTION_POINTS : SECTION_GLOBALS,
 				  name->text, name->span);
 	}
 }
@@ -130,10 +133,12 @@ static const char *macro_signature(struct arena *arena, const struct token *name
 
 	if (name[1].kind != '(')
 		return arena_printf(arena, "@%s", name->text);
-	for (const struct token *token = name + 2; token->kind == T_NAME || token->kind == ','; token++)
+	for (const struct token *token = name + 2; token->kind == T_NAME || token->kind == ',';
+	     token++)
 		if (token->kind == T_NAME)
 			PUSH(arena, parameters, token->text);
-	return arena_printf(arena, "@%s(%s)", name->text, join_names(arena, parameters, ", ", ", "));
+	return arena_printf(arena, "@%s(%s)", name->text,
+			    join_names(arena, parameters, ", ", ", "));
 }
 
 /* Macros leave nothing in a syntax tree, so they are found among the tokens. */
@@ -144,8 +149,8 @@ static void add_macros(struct chapter *chapter)
 	for (const struct token *token = tokens.items; token->kind != YYEOF; token++)
 		if (token->kind == T_OPERATOR && same(token->text, "@define") &&
 		    token[1].kind == T_NAME && token[1].text[0] != '_')
-			add_entry(chapter, SECTION_MACROS, macro_signature(chapter->arena, token + 1),
-				  token->span);
+			add_entry(chapter, SECTION_MACROS,
+				  macro_signature(chapter->arena, token + 1), token->span);
 	free(tokens.items);
 }
 
@@ -160,7 +165,8 @@ static void add_prose(struct text *out, const char *text)
 		bool is_in_word = at > text && isalnum((unsigned char)at[-1]);
 
 		is_code ^= *at == '`';
-		if (*at == '|' || (!is_code && (strchr("*<\\$", *at) || (*at == '_' && !is_in_word))))
+		if (*at == '|' ||
+		    (!is_code && (strchr("*<\\$", *at) || (*at == '_' && !is_in_word))))
 			text_add(out, "\\", 1);
 		text_add(out, at, 1);
 	}
@@ -183,7 +189,8 @@ static void add_names(struct text *out, name_list names)
 
 static void write_table(const struct chapter *chapter, enum section section, struct text *out)
 {
-	static const char *const titles[SECTIONS] = { "Probe point", "Function", "Global", "Macro" };
+	static const char *const titles[SECTIONS] = { "Probe point", "Function", "Global",
+						      "Macro" };
 
 	EACH (row, chapter->rows[section]) {
 		if (!row_index)
@@ -196,7 +203,8 @@ static void write_table(const struct chapter *chapter, enum section section, str
 	}
 }
 
-static void write_pipeline(const struct chapter *chapter, const struct ast_item *item, struct text *out)
+static void write_pipeline(const struct chapter *chapter, const struct ast_item *item,
+			   struct text *out)
 {
 	struct arena *arena = chapter->arena;
 	struct span place = place_in_file(item->name->span);
@@ -209,7 +217,8 @@ static void write_pipeline(const struct chapter *chapter, const struct ast_item 
 	add_prose(out, comment);
 	text_printf(out, "\n\nKey: `%s`.", declared_names_text(arena, item->pipeline.keys));
 	if (item->pipeline.fields.count)
-		text_printf(out, " Fields: `%s`.", declared_names_text(arena, item->pipeline.fields));
+		text_printf(out, " Fields: `%s`.",
+			    declared_names_text(arena, item->pipeline.fields));
 	text_printf(out, "\n\n| Stage | Meaning |\n|---|---|\n");
 	EACH (stage, stages) {
 		text_printf(out, "| `%s`%s%s | ", stage.name, stage.is_optional ? ", optional" : "",
@@ -224,8 +233,9 @@ static void write_introduction(const struct chapter *chapter, struct text *out)
 	name_list lines = opening_comment(chapter->arena, chapter->source);
 
 	if (!lines.count)
-		report_warning(chapter->diagnostics, (struct span){ .source = chapter->source },
-			       "this tapset does not begin with a comment that says what it is for");
+		report_warning(
+			chapter->diagnostics, (struct span){ .source = chapter->source },
+			"this tapset does not begin with a comment that says what it is for");
 	text_printf(out, "\n## %s\n\n", source_title(chapter->source));
 	EACH (line, lines) {
 		add_prose(out, line);

@@ -1,4 +1,5 @@
 /* The back end for begin, end and timer handlers. An expression leaves one value on its stack. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "compiler/translate/translator.h"
@@ -312,8 +313,11 @@ static void code_try(struct coder *coder, const struct ir_node *node)
 	land(coder, to_end);
 }
 
-static void code_loop_exit(struct coder *coder, number_list *jumps)
+static void code_loop_exit(struct coder *coder, bool breaks)
 {
+	assert(coder->loop);
+
+	number_list *jumps = breaks ? &coder->loop->breaks : &coder->loop->continues;
 	for (unsigned int i = coder->loop->tries; i < coder->tries; i++)
 		emit(coder, OP_TRY_END, 0, 0);
 	PUSH(coder->translator->arena, *jumps, emit(coder, OP_JUMP, 0, -1));
@@ -344,10 +348,8 @@ static void code_statement(struct coder *coder, const struct ir_node *node)
 		code_foreach(coder, node);
 	} else if (node->kind == IR_DELETE) {
 		code_delete(coder, node);
-	} else if (node->kind == IR_BREAK) {
-		code_loop_exit(coder, &coder->loop->breaks);
-	} else if (node->kind == IR_CONTINUE) {
-		code_loop_exit(coder, &coder->loop->continues);
+	} else if (node->kind == IR_BREAK || node->kind == IR_CONTINUE) {
+		code_loop_exit(coder, node->kind == IR_BREAK);
 	} else if (node->kind == IR_TRY) {
 		code_try(coder, node);
 	} else if (node->kind == IR_ACCUMULATE) {

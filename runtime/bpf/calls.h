@@ -49,7 +49,7 @@ NTAP_INLINE bool ntap_call_recall(long handler, long frame, u64 *record)
 
 	if (!found)
 		return false;
-	ntap_copy(record, NTAP_CALL_WORDS, found, NTAP_CALL_WORDS);
+	ntap_copy_words(record, found, NTAP_CALL_WORDS);
 	aside.level = record[0];
 
 	const u64 *covered = record[0] ? bpf_map_lookup_elem(&ntap_calls, &aside) : NULL;

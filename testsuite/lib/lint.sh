@@ -32,7 +32,7 @@ tidy_file() {
 		flags=(-xc -std=gnu11 --target=bpf -mcpu=v3 -ffreestanding -g -I. -Iruntime/bpf)
 		# Generated C defines these before it includes the headers.
 		flags+=(-DNTAP_EVENT_BYTES=256 -DNTAP_SCRATCH_WORDS=256 -DNTAP_VALUE_WORDS=32)
-		flags+=(-DNTAP_CALL_WORDS=2)
+		flags+=(-DNTAP_CALL_WORDS=2 -DNTAP_LAYOUTS=8 -DNTAP_HANDLERS=8)
 		;;
 	*.cc)
 		read -ra llvm <<<"$("$2" --cxxflags)"
