@@ -65,11 +65,11 @@ test_limits_of_the_text() {
 
 test_limits_of_expansion() {
 	local i
-	is_refused 'more than 131072 points' < <(
+	is_refused 'more than 16384 points' < <(
 		for i in {1..30}; do echo "probe a$i = a$((i + 1)), a$((i + 1))"; done
 		echo 'probe a31 = nothing? probe a1 { }'
 	)
-	is_refused 'more than 100000 terms' < <(
+	is_refused 'more than 200000 terms' < <(
 		for i in {1..30}; do echo "function f$i() { return f$((i + 1))() + f$((i + 1))() }"; done
 		echo 'function f31() { return 1 } declare kernel { trace t() } probe kernel.trace("t") { println(f1()) }'
 	)

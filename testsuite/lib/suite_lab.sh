@@ -71,6 +71,17 @@ run_on_kernel() {
 	stop_guest
 }
 
+# run_on_pair SERIES
+run_on_pair() {
+	local name=lab/$1/two_machines
+	[[ -n $NTAP_LONG_TESTS ]] && { is_selected "$name" || is_selected lab/two_machines; } || return 0
+	if "$lab/kernel" "$1" >/dev/null 2>&1; then
+		NTAP_SERIES=$1 run_case "$name" 900 "$lab/two_machines.sh" test_two_machines
+	else
+		skipped "$name" "this release has no Linux $1"
+	fi
+}
+
 suite_lab() {
 	local file group name series all=() chosen
 	export NTAP_LAB=$scratch/lab
@@ -93,5 +104,6 @@ suite_lab() {
 			fi
 		done
 		((${#chosen[@]} == 0)) || run_on_kernel "$series" "${chosen[@]}"
+		run_on_pair "$series"
 	done
 }
