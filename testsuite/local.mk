@@ -1,7 +1,9 @@
 check_PROGRAMS = \
 	testsuite/bin/back_ends_test \
+	testsuite/bin/compare_test \
 	testsuite/bin/flights_test \
 	testsuite/bin/histogram_test \
+	testsuite/bin/join_test \
 	testsuite/bin/kernel_test \
 	testsuite/bin/many_flights_test \
 	testsuite/bin/oven \
@@ -23,12 +25,18 @@ rig_sources = \
 	testsuite/unit/rig.c testsuite/unit/rig.h \
 	testsuite/unit/rounds.c testsuite/unit/rounds.h
 
+traffic_sources = \
+	testsuite/unit/rounds.c testsuite/unit/rounds.h \
+	testsuite/unit/traffic.c testsuite/unit/traffic.h
+
 testsuite_bin_back_ends_test_SOURCES = testsuite/unit/back_ends_test.c $(rig_sources) \
 	testsuite/unit/random_program.c testsuite/unit/random_program.h
 testsuite_bin_flights_test_SOURCES = testsuite/unit/flights_test.c $(rig_sources) \
 	testsuite/unit/flight_model.c testsuite/unit/flight_model.h \
 	testsuite/unit/random_pipeline.c testsuite/unit/random_pipeline.h
 testsuite_bin_flights_test_LDADD = $(LDADD) -lpthread
+testsuite_bin_join_test_SOURCES = testsuite/unit/join_test.c $(traffic_sources)
+testsuite_bin_compare_test_SOURCES = testsuite/unit/compare_test.c $(traffic_sources)
 testsuite_bin_histogram_test_SOURCES = testsuite/unit/histogram_test.c
 testsuite_bin_release_test_SOURCES = testsuite/unit/release_test.c
 testsuite_bin_report_test_SOURCES = testsuite/unit/report_test.c

@@ -10,6 +10,7 @@
 enum {
 	MOST_NEEDLES = 16,
 	HAYSTACK_SPANS = 1 << 17, /* are searched at a time */
+	FIRST_LOOK_FLIGHTS = 1 << 19,
 	LEAST_PAIRS = 8,
 };
 
@@ -19,6 +20,7 @@ struct side {
 	struct reader *reader;
 	struct span *needles; /* one after another; the last may be short */
 	size_t count;
+	uint64_t seen; /* flights, in the last search among them */
 };
 
 static void take_first_needle(struct side *side)
@@ -93,8 +95,8 @@ static enum fit_outcome try_needles(const struct side *ours, const struct side *
 }
 
 /* Their flights of our needles' identities, a haystack at a time, until one has the answer. */
-static enum fit_outcome search(const struct side *ours, const struct side *theirs,
-			       uint64_t most_flights, struct offset *offset)
+static enum fit_outcome search(const struct side *ours, struct side *theirs, uint64_t most_flights,
+			       struct offset *offset)
 {
 	struct span *spans = xcalloc(HAYSTACK_SPANS, sizeof(*spans));
 	struct span_index wanted = { 0 }, haystack = { 0 };
@@ -103,9 +105,12 @@ static enum fit_outcome search(const struct side *ours, const struct side *their
 
 	span_index_fill(&wanted, ours->needles, ours->count);
 	reader_rewind(theirs->reader);
+	theirs->seen = 0;
 	for (bool has_more = true; has_more && outcome != FIT_FOUND;) {
-		has_more = most_flights-- && end_next_span(theirs->end, theirs->reader,
-							   theirs->is_outer, &spans[count]);
+		has_more =
+			theirs->seen <= most_flights &&
+			end_next_span(theirs->end, theirs->reader, theirs->is_outer, &spans[count]);
+		theirs->seen += has_more;
 		count += has_more && span_index_has(&wanted, spans[count].identity);
 		if (has_more && count < HAYSTACK_SPANS)
 			continue;
@@ -120,26 +125,32 @@ static enum fit_outcome search(const struct side *ours, const struct side *their
 	return outcome;
 }
 
+static enum fit_outcome search_each(struct side sides[2], void (*take_needles)(struct side *side),
+				    uint64_t most_flights, struct offset *offset)
+{
+	take_needles(&sides[0]);
+	take_needles(&sides[1]);
+
+	enum fit_outcome outcome = search(&sides[0], &sides[1], most_flights, offset);
+
+	return outcome == FIT_FOUND
+		       ? outcome
+		       : better(outcome, search(&sides[1], &sides[0], most_flights, offset));
+}
+
+/* Recordings mostly begin together, so neither is read to its end before both are tried. */
 static enum fit_outcome search_both_ways(struct side sides[2], struct offset *offset)
 {
-	/* Recordings mostly begin together, so neither is read to its end before both are tried. */
-	static const struct {
-		void (*take_needles)(struct side *side);
-		uint64_t most_flights;
-	} rounds[] = {
-		{ take_first_needle, 4ULL * HAYSTACK_SPANS },
-		{ take_first_needle, UINT64_MAX },
-		{ take_spread_needles, UINT64_MAX },
-	};
-	enum fit_outcome outcome = FIT_STRANGERS;
+	enum fit_outcome outcome =
+		search_each(sides, take_first_needle, FIRST_LOOK_FLIGHTS, offset);
 
-	for (size_t round = 0; round < ARRAY_SIZE(rounds) && outcome != FIT_FOUND; round++) {
-		rounds[round].take_needles(&sides[0]);
-		rounds[round].take_needles(&sides[1]);
-		for (size_t i = 0; i < 2 && outcome != FIT_FOUND; i++)
-			outcome = better(outcome, search(&sides[i], &sides[!i],
-							 rounds[round].most_flights, offset));
-	}
+	if (outcome != FIT_FOUND &&
+	    (sides[0].seen > FIRST_LOOK_FLIGHTS || sides[1].seen > FIRST_LOOK_FLIGHTS))
+		outcome =
+			better(outcome, search_each(sides, take_first_needle, UINT64_MAX, offset));
+	if (outcome != FIT_FOUND && (sides[0].seen > NEEDLE_SPANS || sides[1].seen > NEEDLE_SPANS))
+		outcome = better(outcome,
+				 search_each(sides, take_spread_needles, UINT64_MAX, offset));
 	return outcome;
 }
 

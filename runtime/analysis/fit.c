@@ -21,6 +21,7 @@ enum {
 	LEAST_ANCHORS = 5,   /* since an anchor's partner may be lost */
 	ENOUGH_GUESSES = 64, /* with fewer, more anchors cost nothing */
 	FINEST_SCATTER_NS = 20,
+	PAIRS_A_BIT = 5,
 };
 
 #define UNRIVALLED 20.0 /* the sharpness of pairs whose identities do not come again */
@@ -47,6 +48,7 @@ struct search {
 	size_t count;
 	struct guess *guesses;
 	size_t guess_count;
+	size_t most_choices; /* of a partner, for any one anchor */
 	struct trail trail, shifted, best;
 };
 
@@ -194,6 +196,8 @@ static void guess_from(struct search *search, size_t anchor)
 
 	search->guesses = xrealloc(search->guesses, (search->guess_count + found.count + 1) *
 							    sizeof(*search->guesses));
+	if (found.count > search->most_choices)
+		search->most_choices = found.count;
 	for (size_t i = 0; i < found.count; i++)
 		search->guesses[search->guess_count++] =
 			(struct guess){ anchor, found.first + i, 0 };
@@ -276,6 +280,10 @@ static double evidence_of(struct search *search)
 	double sharpness = fmin(least / scatter_of(&search->trail), UNRIVALLED);
 	size_t pairs = search->trail.count;
 
+	/* Among many guesses, some follow a short pattern of identities by luck. */
+	if ((double)pairs - 2 * (double)search->trail.misses <
+	    PAIRS_A_BIT * log2((double)search->most_choices))
+		return 0;
 	return sharpness > clear_factor(pairs) ? (double)pairs * log(sharpness) : 0;
 }
 

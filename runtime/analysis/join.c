@@ -11,7 +11,6 @@
 
 enum {
 	WINDOWS_BYTES = 96 << 20,
-	REFIT_SPANS = 512,
 	REFIT_LEAST_PAIRS = 4,
 	REFIT_PAUSE = 8, /* flights; it doubles with each failure, which keeps the time linear */
 	MOST_CANDIDATES = 64,
@@ -35,7 +34,7 @@ struct join {
 
 	/* A second reader looks ahead, when a fit needs it. */
 	struct reader *scout;
-	struct span ahead[REFIT_SPANS];
+	struct span ahead[NEEDLE_SPANS];
 	size_t ahead_count;
 	uint64_t scouted;
 };
@@ -55,7 +54,7 @@ static void look_ahead(struct join *join)
 	memmove(join->ahead, join->ahead + passed, join->ahead_count * sizeof(struct span));
 	while (join->scouted < join->span.ordinal && reader_next(join->scout))
 		join->scouted++;
-	while (join->ahead_count < REFIT_SPANS &&
+	while (join->ahead_count < NEEDLE_SPANS &&
 	       end_next_span(join->end, join->scout, true, &join->ahead[join->ahead_count]))
 		join->ahead[join->ahead_count++].ordinal = join->scouted++;
 }
@@ -88,9 +87,9 @@ static bool refit(struct join *join, struct tracker *tracker)
 
 /* The inner flights of an identity around some time. */
 struct crowd {
-	size_t all, free,
-		likely; /* the free have no partner yet; the likely also meet the span well */
-	const struct span *last_free, *last_likely;
+	size_t free;   /* have no partner yet */
+	size_t likely; /* also meet the span well */
+	const struct span *last_likely;
 };
 
 static struct crowd crowd_around(const struct tracker *tracker, const struct span *span,
@@ -100,15 +99,14 @@ static struct crowd crowd_around(const struct tracker *tracker, const struct spa
 	struct span_range found = span_index_find(&tracker->window.index, span->identity,
 						  earliest_ns(offset, span) - berth_ns,
 						  latest_ns(offset, span) + berth_ns);
-	struct crowd crowd = { .all = found.count };
+	struct crowd crowd = { 0 };
 
 	if (found.count > MOST_CANDIDATES)
-		return (struct crowd){ found.count, found.count, .likely = found.count };
+		return (struct crowd){ found.count, found.count, NULL };
 	for (const struct span *other = found.first; found.count--; other++) {
 		if (end_fate(tracker->window.end, other->ordinal) == FATE_MATCHED)
 			continue;
 		crowd.free++;
-		crowd.last_free = other;
 		if (spans_meet_well(offset, span, other)) {
 			crowd.likely++;
 			crowd.last_likely = other;
@@ -130,28 +128,26 @@ static bool is_tight(const struct tracker *tracker, const struct span *span)
 }
 
 /*
- * Loose bounds could hold a neighbour of a partner that was lost, and so could the edge of tight
- * ones. There a candidate counts only if no other of its identity is anywhere near.
+ * Loose bounds could hold a neighbour of a partner that was lost. There a candidate counts only if
+ * no other of its identity is anywhere near.
  */
 static struct verdict judge(const struct tracker *tracker, const struct span *span)
 {
 	struct crowd within = crowd_around(tracker, span, 0);
 	bool is_sure = is_tight(tracker, span);
 
-	if (!within.free)
+	if (is_sure ? !within.likely : !within.free)
 		return (struct verdict){ FATE_NO_PARTNER, NULL };
 	if (is_sure && within.likely == 1)
 		return (struct verdict){ FATE_MATCHED, within.last_likely };
 
 	int64_t play_ns = llabs(offset_play(&tracker->offset, span->to_ns));
-	struct crowd near =
-		crowd_around(tracker, span, play_ns < INT64_MAX / 32 ? 4 * play_ns : play_ns);
+	int64_t berth_ns = play_ns < INT64_MAX / 32 ? 4 * play_ns : play_ns;
 
-	if (within.free == 1 && (within.likely ? near.free : near.all) == 1 &&
+	if (within.likely == 1 && crowd_around(tracker, span, berth_ns).free == 1 &&
 	    earliest_ns(&tracker->offset, span) > tracker->window.forgotten_ns)
-		return (struct verdict){ FATE_MATCHED, within.last_free };
-	return (struct verdict){ is_sure && !within.likely ? FATE_NO_PARTNER : FATE_AMBIGUOUS,
-				 NULL };
+		return (struct verdict){ FATE_MATCHED, within.last_likely };
+	return (struct verdict){ FATE_AMBIGUOUS, NULL };
 }
 
 static struct verdict look_up(struct tracker *tracker, const struct span *span, uint32_t flags)

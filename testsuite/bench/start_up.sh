@@ -8,7 +8,7 @@ time_command() {
 	local series=$1 elapsed_ns peak_kib
 	shift
 	./stopwatch timing "$@" >stdout 2>stderr || give_up "failed: $*"$'\n'"$(<stderr)"
-	read -r elapsed_ns peak_kib <timing
+	read -r elapsed_ns peak_kib _ <timing
 	add_sample "$series.ms" "$elapsed_ns" 1000000
 	add_sample "$series.mib" "$peak_kib" 1024
 }

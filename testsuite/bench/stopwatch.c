@@ -1,4 +1,4 @@
-/* stopwatch FILE COMMAND...: runs it, and writes its nanoseconds and peak resident KiB to FILE. */
+/* stopwatch FILE COMMAND...: writes to FILE its nanoseconds, peak resident KiB and CPU time. */
 #include <err.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -12,6 +12,11 @@ static long long monotonic_ns(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+static long long ns_of(struct timeval time)
+{
+	return time.tv_sec * 1000000000LL + time.tv_usec * 1000LL;
 }
 
 int main(int argc, char **argv)
@@ -37,7 +42,8 @@ int main(int argc, char **argv)
 
 	if (!file)
 		err(1, "cannot write %s", argv[1]);
-	fprintf(file, "%lld %ld\n", elapsed_ns, usage.ru_maxrss);
+	fprintf(file, "%lld %ld %lld\n", elapsed_ns, usage.ru_maxrss,
+		ns_of(usage.ru_utime) + ns_of(usage.ru_stime));
 	if (fclose(file) != 0)
 		err(1, "cannot write %s", argv[1]);
 	return status != 0;

@@ -1,0 +1,274 @@
+/* Reports and comparisons of made-up runs, whose slow stage is known. */
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "runtime/analysis/comparison.h"
+#include "runtime/analysis/names.h"
+#include "runtime/base/clock.h"
+#include "runtime/report/tail.h"
+#include "testsuite/unit/traffic.h"
+
+/* Last, since its fail() is a macro. */
+#include <cmocka.h>
+
+static const char *const stage_of_leg[LEGS] = { "queueing", "network", "target_subsystem" };
+
+static struct arena *arena;
+static LIST(struct run *) open_runs;
+
+static int set_up(void **state)
+{
+	(void)state;
+	arena = arena_new();
+	open_runs.count = 0;
+	return 0;
+}
+
+static int tear_down(void **state)
+{
+	(void)state;
+	EACH (run, open_runs)
+		run_close(run);
+	arena_free(arena);
+	return 0;
+}
+
+static struct compared_run *read_traffic(const char *name, struct traffic traffic, bool is_joined)
+{
+	struct compared_run *compared = NEW(arena, struct compared_run, .name = name);
+	struct query query = { .most_groups = 128 };
+	struct error error = { 0 };
+	struct truth truth;
+
+	assert_true(traffic_record(arena, &traffic, name, &truth, &error));
+	truth.paths.count = is_joined ? truth.paths.count : 1;
+	compared->run = run_open(arena, truth.paths, false, &error);
+	assert_non_null(compared->run);
+	PUSH(arena, open_runs, compared->run);
+	assert_true(summarize(arena, compared->run, &query, true, &compared->summary, &error));
+	return compared;
+}
+
+static const struct report_profile *report_on(struct traffic traffic)
+{
+	const struct report *report = read_traffic("run_", traffic, true)->summary.report;
+
+	assert_int_equal(report->profiles.count, 1);
+	assert_int_equal(report->profiles.items[0]->groups.count, 1);
+	return report->profiles.items[0];
+}
+
+static struct traffic with_twenty_slow(enum leg leg)
+{
+	struct traffic traffic = usual_traffic(leg, 100000);
+
+	traffic.depth = 8;
+	traffic.slow_every = 5000;
+	traffic.slow_ns = 20 * NS_PER_MS;
+	traffic.slow_leg = leg;
+	return traffic;
+}
+
+static void the_other_end_replaces_the_remote_stage(void **state)
+{
+	struct traffic traffic = usual_traffic(1, 1000);
+	static const struct {
+		const char *name;
+		uint64_t ns;
+	} expected[] = {
+		{ "queueing", 14000 },
+		{ "receiving", 2000 },
+		{ "target_subsystem", 61000 },
+		{ "answering", 2000 },
+		{ "network", 80000 },
+		{ "completing", 5000 },
+		{ "target_subsystem.drive", 60000 },
+	};
+
+	(void)state;
+	traffic.jitter = 0;
+	traffic.write_share = 1;
+
+	const struct report_profile *profile = report_on(traffic);
+
+	assert_int_equal(profile->join->matched, 1000);
+	assert_int_equal(report_rows(profile), ARRAY_SIZE(expected));
+	for (size_t row = 0; row < ARRAY_SIZE(expected); row++) {
+		assert_string_equal(row_name(arena, profile, row), expected[row].name);
+		assert_int_equal(profile->groups.items[0]->stages[row].sum_ns,
+				 1000 * expected[row].ns);
+	}
+}
+
+static void twenty_slow_among_100000_are_found_and_blamed(void **state)
+{
+	(void)state;
+	for (enum leg leg = 0; leg < LEGS; leg++) {
+		const struct report_profile *profile = report_on(with_twenty_slow(leg));
+		struct tail tail = tail_of(arena, profile, profile->groups.items[0]);
+
+		assert_int_equal(profile->join->matched, 100000);
+		assert_int_equal(tail.outliers->count, 20);
+		assert_string_equal(tail.outliers->stage->name, stage_of_leg[leg]);
+		assert_in_range(tail.outliers->added_ns, 19900000, 20100000);
+	}
+}
+
+/* A target keeps only what was slow there, so time on the network cannot be split from its own. */
+static void flights_kept_for_being_slow_are_shown_but_not_counted(void **state)
+{
+	(void)state;
+	for (enum leg leg = 0; leg < LEGS; leg++) {
+		struct traffic traffic = with_twenty_slow(leg);
+
+		traffic.hosts[0].sample = traffic.targets[0].sample = 100;
+		traffic.hosts[0].slower_than_ns = traffic.targets[0].slower_than_ns = 5 * NS_PER_MS;
+
+		const struct report_profile *profile = report_on(traffic);
+		const struct report_group *group = profile->groups.items[0];
+		struct tail tail = tail_of(arena, profile, group);
+
+		assert_int_equal(profile->sample, 100);
+		assert_in_range(group->total.count, 900, 1100);
+		assert_in_range(histogram_percentile_ns(&group->total, 990), 100000, 250000);
+		assert_int_equal(tail.slow->count, 20);
+		assert_string_equal(tail.slow->stage->name,
+				    leg == LEG_NETWORK ? "unjoined" : stage_of_leg[leg]);
+		EACH (flight, group->slowest)
+			assert_true(flight->total_ns > traffic.slow_ns);
+	}
+}
+
+static uint64_t unmatched(const struct report_profile *profile, const char *kind, bool is_other_end)
+{
+	EACH (reason, profile->join->unmatched)
+		if (same(reason->kind, kind) && reason->is_other_end == is_other_end)
+			return reason->count;
+	return 0;
+}
+
+static void flights_without_a_partner_are_accounted_for(void **state)
+{
+	struct traffic traffic = usual_traffic(1, 10000);
+
+	(void)state;
+	traffic.hosts[0].to = 0.9;
+	traffic.targets[0].from = 0.2;
+	traffic.targets[0].blackout_every = 4000;
+
+	const struct report_profile *profile = report_on(traffic);
+
+	assert_int_equal(profile->counts.completed, 9000);
+	assert_int_equal(profile->join->matched, 6200);
+	assert_int_equal(unmatched(profile, "outside_overlap", false), 2000);
+	assert_int_equal(unmatched(profile, "no_partner", false), 800);
+	assert_in_range(unmatched(profile, "outside_overlap", true), 999, 1000);
+}
+
+static void the_stage_that_was_slowed_ranks_first(void **state)
+{
+	const struct compared_run *base = read_traffic("base_", usual_traffic(1, 5000), true);
+
+	(void)state;
+	for (enum leg leg = 0; leg < LEGS; leg++) {
+		struct traffic traffic = usual_traffic(2 + leg, 5000);
+
+		/* The device gains most time in its own run, but a shorter leg has the larger
+		 * ratio. */
+		traffic.leg_ns[leg] += 100000;
+		traffic.leg_ns[LEG_QUEUE] += 40000;
+
+		const struct compared_run *load = read_traffic("load_", traffic, true);
+		const struct contrast *contrast = contrast_runs(arena, base, load, 1.5);
+
+		assert_string_equal(contrast->stage->name, stage_of_leg[leg]);
+		assert_ptr_equal(contrast->groups.items[0]->stages.items[0], contrast->stage);
+		assert_int_equal(contrast->stage->kind, CHANGE_SLOWER);
+		assert_non_null(contrast->failed);
+		assert_null(contrast_runs(arena, base, load, 20)->failed);
+	}
+}
+
+/* The device's time wanders over hundreds of flights: a test of single times would flag most. */
+static void runs_from_one_distribution_are_rarely_flagged(void **state)
+{
+	size_t flagged = 0, noticed = 0;
+
+	for (unsigned int seed = 0; seed < 200; seed += 2) {
+		struct traffic traffic = usual_traffic(seed, 20000);
+
+		traffic.mood = 0.2;
+
+		const struct compared_run *base = read_traffic("base_", traffic, false);
+
+		traffic.seed++;
+		flagged += contrast_runs(arena, base, read_traffic("load_", traffic, false), 0)
+				   ->group != NULL;
+		traffic.leg_ns[LEG_DEVICE] *= 2;
+		noticed += contrast_runs(arena, base, read_traffic("slow_", traffic, false), 0)
+				   ->group != NULL;
+		tear_down(state);
+		set_up(state);
+	}
+	assert_in_range(flagged, 0, 3);
+	assert_in_range(noticed, 97, 100);
+}
+
+static const char *remarks_on(struct traffic base, struct traffic load)
+{
+	const struct contrast *contrast = contrast_runs(arena, read_traffic("base_", base, false),
+							read_traffic("load_", load, false), 0);
+	name_list kinds = { 0 };
+
+	EACH (remark, contrast->remarks)
+		add_name(arena, &kinds, remark->kind);
+	return join_names(arena, kinds, " ", " ");
+}
+
+static void unlike_runs_are_remarked_on(void **state)
+{
+	struct traffic base = usual_traffic(1, 5000), load = usual_traffic(2, 5000);
+
+	(void)state;
+	assert_string_equal(remarks_on(base, load), "");
+	load.hosts[0] = (struct machine){ .kernel = "6.12", .hook = "kprobe send", .sample = 4 };
+	assert_string_equal(remarks_on(base, load), "hooks kernel sampling sample");
+	load.hosts[0] = base.hosts[0];
+	load.depth = 2;
+	assert_string_equal(remarks_on(base, load), "rate depth");
+	load.depth = 1;
+	load.write_share = 0.1;
+	assert_string_equal(remarks_on(base, load), "mix");
+}
+
+static void a_few_flights_prove_nothing(void **state)
+{
+	const struct contrast *contrast =
+		contrast_runs(arena, read_traffic("base_", usual_traffic(1, 5), true),
+			      read_traffic("load_", usual_traffic(2, 5), true), 0);
+
+	(void)state;
+	assert_true(contrast->is_uncertain);
+	assert_true(isnan(contrast->groups.items[0]->total->noise_ns));
+}
+
+#define TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(the_other_end_replaces_the_remote_stage),
+		TEST(twenty_slow_among_100000_are_found_and_blamed),
+		TEST(flights_kept_for_being_slow_are_shown_but_not_counted),
+		TEST(flights_without_a_partner_are_accounted_for),
+		TEST(the_stage_that_was_slowed_ranks_first),
+		TEST(runs_from_one_distribution_are_rarely_flagged),
+		TEST(unlike_runs_are_remarked_on),
+		TEST(a_few_flights_prove_nothing),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
