@@ -57,10 +57,10 @@ static double ns_a_flight(const struct side *side, const struct histogram *times
 	return times ? (double)times->sum_ns / (double)side->group->total.count : 0;
 }
 
+/* A stage that one run does not even have tells of its hooks, not of its speed. */
 static struct uncertainty uncertainty_of(const struct side *side, size_t row)
 {
-	return row == NOWHERE ? (struct uncertainty){ 0, 1 }
-			      : batches_uncertainty(side->batches, row);
+	return batches_uncertainty(row == NOWHERE ? NULL : side->batches, row);
 }
 
 static struct change *change_of(struct arena *arena, const struct side *base,

@@ -13,7 +13,7 @@ enum change_kind {
 	CHANGE_NOISE,
 	CHANGE_SLOWER,
 	CHANGE_FASTER,
-	CHANGE_UNCERTAIN, /* too few flights to tell */
+	CHANGE_UNCERTAIN, /* too few flights to tell, or only one run has the stage */
 };
 
 /* Of a stage, a part, or the total. */

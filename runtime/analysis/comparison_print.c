@@ -20,7 +20,7 @@ static const char *const kind_names[] = {
 	[CHANGE_NOISE] = "within_noise",
 	[CHANGE_SLOWER] = "slower",
 	[CHANGE_FASTER] = "faster",
-	[CHANGE_UNCERTAIN] = "too_few",
+	[CHANGE_UNCERTAIN] = "uncertain",
 };
 
 struct figures {

@@ -21,6 +21,7 @@ struct end *end_new(struct arena *arena, struct source *source, uint32_t pipelin
 	selection.pipelines = 1U << pipeline;
 	reader_select(source->reader, &selection);
 	end->has_flights = reader_next(source->reader);
+	source->has_flights |= end->has_flights;
 	return end;
 }
 

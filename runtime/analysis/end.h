@@ -9,6 +9,7 @@ struct source {
 	struct reader *reader;
 	const struct recording *recording;
 	struct recorded_totals totals;
+	bool has_flights;
 	const char *damage; /* NULL if it is whole */
 };
 

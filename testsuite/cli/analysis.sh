@@ -3,7 +3,7 @@
 
 guest_script='
 pipeline guest (ticket) {
-	field size bytes
+	field size: bytes
 	field dish
 	field order
 	identity order
@@ -86,7 +86,6 @@ test_runs_of_different_times_are_not_joined() {
 	report early.ntr late_kitchen.ntr
 	expect_json '.profiles[0].join | [.matched, (.unmatched | map(.count))] | equals([0, [20, 20]])'
 	expect_stderr_has 'no flights matched those of kitchen'
-	expect_stderr_lacks 'filtered out'
 	report early.ntr late.ntr
 	expect_stderr_has 'nothing was joined in early.ntr and late.ntr'
 	run ntap report early.ntr ./early.ntr

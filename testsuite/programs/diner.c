@@ -41,7 +41,8 @@ static void dine(int hatch, long orders, const char *dish)
 
 		chosen(ticket, size, dish);
 		ordered(ticket, size, dish);
-		if (write(hatch, &ticket, sizeof(ticket)) < 0 || read(hatch, &ticket, sizeof(ticket)) < 0)
+		if (write(hatch, &ticket, sizeof(ticket)) < 0 ||
+		    read(hatch, &ticket, sizeof(ticket)) < 0)
 			err(1, "cannot order");
 		served(ticket, size, dish);
 		eaten(ticket, size, dish);
@@ -57,7 +58,8 @@ int main(int argc, char **argv)
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, hatch) != 0)
 		err(1, "cannot make a socket");
 
-	const char *dish = argc > 3 ? argv[3] : "soup";
+	char usual[] = "soup"; /* on the stack, since a probe cannot fault a page in */
+	const char *dish = argc > 3 ? argv[3] : usual;
 	pid_t kitchen = fork();
 
 	if (kitchen < 0)

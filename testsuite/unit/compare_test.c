@@ -244,6 +244,14 @@ static void unlike_runs_are_remarked_on(void **state)
 	assert_string_equal(remarks_on(base, load), "mix");
 }
 
+static void a_stage_that_one_run_lacks_is_not_blamed(void **state)
+{
+	(void)state;
+	assert_null(contrast_runs(arena, read_traffic("base_", usual_traffic(1, 5000), true),
+				  read_traffic("load_", usual_traffic(1, 5000), false), 0)
+			    ->group);
+}
+
 static void a_few_flights_prove_nothing(void **state)
 {
 	const struct contrast *contrast =
@@ -267,6 +275,7 @@ int main(void)
 		TEST(the_stage_that_was_slowed_ranks_first),
 		TEST(runs_from_one_distribution_are_rarely_flagged),
 		TEST(unlike_runs_are_remarked_on),
+		TEST(a_stage_that_one_run_lacks_is_not_blamed),
 		TEST(a_few_flights_prove_nothing),
 	};
 
