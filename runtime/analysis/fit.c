@@ -102,23 +102,31 @@ static double drift_of(const struct trail *trail, bool is_return)
 	return fmax(-1.0 / DRIFT_PARTS, fmin(drift, 1.0 / DRIFT_PARTS));
 }
 
-/* The mean distance from a line, without the furthest tenth: true pairs have their stalls too. */
-static double scatter_one_way(const struct trail *trail, bool is_return)
+/* How far each pair is from the line that most of them keep to. */
+static void measure_errors(const struct trail *trail, bool is_return, double *errors)
 {
-	double errors[NEEDLE_SPANS], drift = drift_of(trail, is_return), sum = 0;
-	size_t count = trail->count, kept = count - count / 10;
+	double sorted[NEEDLE_SPANS], drift = drift_of(trail, is_return);
 	struct pair origin = trail->pairs[0];
 
-	for (size_t i = 0; i < count; i++)
-		errors[i] =
+	for (size_t i = 0; i < trail->count; i++)
+		sorted[i] = errors[i] =
 			(double)(lag_ns(trail->pairs[i], is_return) - lag_ns(origin, is_return)) -
 			drift * (double)(trail->pairs[i].ours->to_ns - origin.ours->to_ns);
 
-	double median = select_nth(errors, count, count / 2);
+	double median = select_nth(sorted, trail->count, trail->count / 2);
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < trail->count; i++)
 		errors[i] = fabs(errors[i] - median);
-	select_nth(errors, count, kept - 1);
+}
+
+/* The mean error, without the largest tenth: true pairs have their stalls too. */
+static double scatter_one_way(const struct trail *trail, bool is_return)
+{
+	double errors[NEEDLE_SPANS], sum = 0;
+	size_t kept = trail->count - trail->count / 10;
+
+	measure_errors(trail, is_return, errors);
+	select_nth(errors, trail->count, kept - 1);
 	for (size_t i = 0; i < kept; i++)
 		sum += errors[i];
 	return sum / (double)kept;
@@ -317,15 +325,27 @@ static bool has_rival(struct search *search)
 	return false;
 }
 
-/* The first pair was only guessed, and may be wrong though it led to the right ones. */
+/* Only from pairs near the line: a wrong guess can slip onto the right partners after a stall. */
 static struct offset offset_of(const struct trail *trail)
 {
-	const struct pair *last = &trail->pairs[trail->count - 1];
-	struct offset offset = offset_between(last->ours, last->theirs);
+	double errors[NEEDLE_SPANS], sorted[NEEDLE_SPANS];
+	struct offset offset = { 0 };
+	size_t taken = 0;
 
-	for (const struct pair *pair = trail->pairs + 1; pair < last; pair++)
-		offset_narrow(&offset, offset_between(pair->ours, pair->theirs),
-			      trail->pairs[0].ours->to_ns);
+	measure_errors(trail, false, errors);
+	memcpy(sorted, errors, trail->count * sizeof(double));
+
+	double most = select_nth(sorted, trail->count, trail->count * 3 / 4);
+
+	for (size_t i = 0; i < trail->count; i++) {
+		struct offset own = offset_between(trail->pairs[i].ours, trail->pairs[i].theirs);
+
+		if (errors[i] > most)
+			continue;
+		if (!taken++)
+			offset = own;
+		offset_narrow(&offset, own, trail->pairs[0].ours->to_ns);
+	}
 	return offset;
 }
 

@@ -173,6 +173,18 @@ static void play_pauses(struct arena *arena)
 	join_nearly_all(arena, &traffic);
 }
 
+/* The bounds then loosen by about one flight, so that a wrong guess can slip onto the truth. */
+static void play_early_stall(struct arena *arena)
+{
+	struct traffic traffic = usual_traffic(random_below(INT32_MAX), 3000);
+
+	traffic.identities = SAME_ID;
+	traffic.slow_every = 3000;
+	traffic.slow_ns = (20 + random_below(300)) * NS_PER_MS;
+	traffic.slow_leg = random_below(LEGS);
+	join_nearly_all(arena, &traffic);
+}
+
 static void play_many_machines(struct arena *arena)
 {
 	struct traffic traffic = any_traffic(12000);
@@ -243,6 +255,7 @@ PROPERTY(losses_make_no_wrong_pair, 20, play_losses)
 PROPERTY(recordings_may_overlap_in_part, 15, play_partial_overlap)
 PROPERTY(recordings_that_do_not_overlap_have_no_pair, 12, play_no_overlap)
 PROPERTY(pauses_and_stalls_do_not_lose_the_offset, 15, play_pauses)
+PROPERTY(an_early_stall_misleads_no_fit, 20, play_early_stall)
 PROPERTY(many_hosts_and_targets_find_each_other, 8, play_many_machines)
 PROPERTY(different_samples_join_what_both_have, 8, play_samples)
 PROPERTY(overlapped_flights_are_counted_and_add_up, 5, play_overlapped)
@@ -257,6 +270,7 @@ int main(int argc, char **argv)
 		RANDOM_TEST(recordings_may_overlap_in_part),
 		RANDOM_TEST(recordings_that_do_not_overlap_have_no_pair),
 		RANDOM_TEST(pauses_and_stalls_do_not_lose_the_offset),
+		RANDOM_TEST(an_early_stall_misleads_no_fit),
 		RANDOM_TEST(many_hosts_and_targets_find_each_other),
 		RANDOM_TEST(different_samples_join_what_both_have),
 		RANDOM_TEST(overlapped_flights_are_counted_and_add_up),

@@ -9,6 +9,7 @@
 enum {
 	MARKS = 6,
 	GENERATIONS = 16,
+	FIRST_SLOW = 7, /* so early that a fit begins before it */
 };
 
 enum field {
@@ -122,7 +123,7 @@ static void take_off(struct simulation *simulation, struct lane *lane)
 	uint64_t extra_ns[LEGS] = { 0 }, *host = lane->host_ns, *target = lane->target_ns;
 	uint64_t network_ns = traffic->leg_ns[LEG_NETWORK], started = ++simulation->started;
 
-	if (traffic->slow_every && started % traffic->slow_every == traffic->slow_every / 2)
+	if (traffic->slow_every && started % traffic->slow_every == traffic->depth + FIRST_SLOW)
 		extra_ns[traffic->slow_leg] = traffic->slow_ns;
 	if (traffic->pause_every && started % traffic->pause_every == 0)
 		simulation->resume_ns = host[MARKS - 1] + traffic->pause_ns;
