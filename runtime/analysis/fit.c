@@ -10,6 +10,7 @@
  */
 #include "runtime/analysis/fit.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -55,6 +56,7 @@ struct search {
 /* Leaves the lower values before it. */
 static double select_nth(double *values, size_t count, size_t nth)
 {
+	assert(nth < count);
 	for (ptrdiff_t low = 0, high = (ptrdiff_t)count - 1; low < high;) {
 		double pivot = values[nth];
 		ptrdiff_t i = low, j = high;
@@ -108,6 +110,7 @@ static void measure_errors(const struct trail *trail, bool is_return, double *er
 	double sorted[NEEDLE_SPANS], drift = drift_of(trail, is_return);
 	struct pair origin = trail->pairs[0];
 
+	assert(trail->count);
 	for (size_t i = 0; i < trail->count; i++)
 		sorted[i] = errors[i] =
 			(double)(lag_ns(trail->pairs[i], is_return) - lag_ns(origin, is_return)) -
