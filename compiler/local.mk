@@ -85,6 +85,7 @@ libcompiler_a_SOURCES = \
 	compiler/regex/tree.h \
 	compiler/source.c compiler/source.h \
 	compiler/translate/bytecode.c \
+	compiler/translate/c_apart.c \
 	compiler/translate/c_bench.c \
 	compiler/translate/c_builtins.c \
 	compiler/translate/c_calls.c \

@@ -1,6 +1,11 @@
 /* Calls of the script's functions. */
 #include "compiler/translate/c_writer.h"
 
+enum {
+	LOOP_WEIGHT = 2 /* the verifier walks each turn, so a loop makes a function larger than it
+			   looks */
+};
+
 /* A string parameter is the caller's copy, which the function may change. */
 static const char *parameter_list(struct c_writer *writer, const struct ir_function *function)
 {
@@ -23,6 +28,7 @@ static const struct c_function *write_function(const struct c_writer *caller,
 					       const struct ir_function *function)
 {
 	struct c_file *file = caller->file;
+
 	EACH (known, file->written)
 		if (known->function == function)
 			return known;
@@ -37,24 +43,25 @@ static const struct c_function *write_function(const struct c_writer *caller,
 	c_statement(&writer, function->body.code);
 	c_statement(&writer, fall_off);
 
+	size_t bytes =
+		(writer.text.length + writer.inlined_bytes) * (writer.has_loop ? LOOP_WEIGHT : 1);
 	const char *name =
 		c_define(&writer, "NTAP_INLINE",
 			 arena_printf(writer.arena, "function_%s", function->item->name->text),
 			 parameter_list(&writer, function), &file->functions);
-	struct c_function *written = NEW(writer.arena, struct c_function, function, name,
-					 writer.frame_words, writer.layouts);
+	struct c_function *written =
+		NEW(writer.arena, struct c_function, function, name, writer.frame_words,
+		    writer.layouts, bytes, .levels = writer.levels);
 
+	c_set_apart(&writer, written);
 	PUSH(writer.arena, file->written, written);
 	return written;
 }
 
-struct c_value c_call(struct c_writer *writer, const struct ir_node *node)
+static void call_inline(struct c_writer *writer, const struct c_function *callee,
+			const struct c_value *operands, struct c_value result)
 {
-	const struct ir_function *function = node->function;
-	const struct c_function *callee = write_function(writer, function);
-	struct c_value result = c_temporary(writer, (int)width_of(&function->result));
-	size_t frame_top = writer->frame_top;
-	struct c_value *operands = c_operands(writer, node);
+	const struct ir_function *function = callee->function;
 	struct text arguments = { 0 };
 
 	for (size_t i = 0; i < function->parameters; i++) {
@@ -70,7 +77,20 @@ struct c_value c_call(struct c_writer *writer, const struct ir_node *node)
 	c_line(writer, "NTAP_TRY(%s(hit, %s, %s%s%s));", callee->name,
 	       c_frame_take(writer, callee->frame_words), result.words ? "" : "&", result.text,
 	       text_finish(&arguments, writer->arena));
+}
+
+struct c_value c_call(struct c_writer *writer, const struct ir_node *node)
+{
+	const struct c_function *callee = write_function(writer, node->function);
+	struct c_value result = c_temporary(writer, (int)width_of(&node->function->result));
+	size_t frame_top = writer->frame_top;
+
+	(callee->is_apart ? c_call_apart : call_inline)(writer, callee, c_operands(writer, node),
+							result);
 	writer->frame_top = frame_top;
+	writer->inlined_bytes += callee->bytes;
+	if (callee->levels > writer->levels)
+		writer->levels = callee->levels;
 	EACH (layout, callee->layouts)
 		c_needs_layout(writer, layout);
 	return result;

@@ -24,10 +24,12 @@ void c_try(struct c_writer *writer, const struct ir_node *node)
 	c_open(writer, "/* catch */");
 	if (message) {
 		writer->file->names_faults = true;
-		c_line(writer, "if (place_faults[hit->caught - 1] != %d)", FAULT_ERROR);
 		c_line(writer,
-		       "\tntap_copy(%s, %d, fault_summaries[place_faults[hit->caught - 1]].word, %d);",
-		       message, NTAP_STRING_WORDS, SUMMARY_WORDS);
+		       "u32 fault = ntap_at_most(place_faults[ntap_at_most(hit->caught - 1, sizeof(place_faults) - 1)], %d);",
+		       LAST_FAULT);
+		c_line(writer,
+		       "if (fault != %d) ntap_copy(%s, %d, fault_summaries[fault].word, %d);",
+		       FAULT_ERROR, message, NTAP_STRING_WORDS, SUMMARY_WORDS);
 	}
 	c_line(writer, "hit->caught = 0;");
 	c_statement(writer, child(node, 1));

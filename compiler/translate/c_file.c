@@ -4,7 +4,7 @@
 #include "compiler/types/registers.h"
 
 enum {
-	STACK_FRAME_WORDS = 16, /* a quarter of BPF's stack */
+
 	PRINT_RING_BYTES = 8 << 20,
 	EXIT_RING_BYTES = 4096,
 };

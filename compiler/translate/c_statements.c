@@ -38,6 +38,7 @@ size_t c_open_loop(struct c_writer *writer)
 {
 	size_t loop = ++writer->temporaries;
 
+	writer->has_loop = true;
 	c_line(writer, "_Pragma(\"nounroll\")");
 	c_open(writer, "for (long turn_%zu = 0;; turn_%zu++)", loop, loop);
 

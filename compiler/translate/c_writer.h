@@ -8,12 +8,19 @@
 
 #include "compiler/translate/translator.h"
 
+enum {
+	STACK_FRAME_WORDS = 16 /* a quarter of BPF's stack */
+};
+
 /* A script function, once written. */
 struct c_function {
 	const struct ir_function *function;
 	const char *name;
 	size_t frame_words;
 	number_list layouts;
+	size_t bytes,
+		levels; /* of C that a call inlines; of functions apart that it goes through */
+	bool is_apart;
 };
 
 /* A C function or a literal. Those that come out the same are written once. */
@@ -51,6 +58,8 @@ struct c_writer {
 	struct span line; /* that the code being written comes from */
 	size_t temporaries, loop;
 	size_t frame_top, frame_words;
+	bool has_loop;
+	size_t inlined_bytes, levels; /* of the functions that it calls */
 	number_list layouts;
 
 	const struct ir_function *function;
@@ -132,6 +141,11 @@ void c_name_faults(struct c_file *file);
 /* c_entries.c */
 size_t c_call_words(const struct translator *translator);
 void c_carry(struct c_writer *writer, const struct ir_node *node);
+
+/* c_apart.c */
+void c_set_apart(struct c_writer *writer, struct c_function *written);
+void c_call_apart(struct c_writer *writer, const struct c_function *callee,
+		  const struct c_value *operands, struct c_value result);
 
 /* c_calls.c */
 struct c_value c_call(struct c_writer *writer, const struct ir_node *node);

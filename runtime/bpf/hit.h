@@ -63,6 +63,31 @@ NTAP_INLINE bool ntap_throw(struct ntap_hit *hit, u32 place)
 			goto failed;                                                               \
 	} while (0)
 
+/* Wraps a call of a script's function in a global one, which gives 0, or 1 more than `caught`.
+ * Its numbers must look used, or clang would not pass them. */
+#define NTAP_APART(name, frame_words, call)                                                        \
+	struct name##_frame {                                                                      \
+		u64 words[frame_words];                                                            \
+	};                                                                                         \
+	NTAP_SHARED int name(struct name##_frame *given, u32 tries, u32 bank)                      \
+	{                                                                                          \
+		struct ntap_hit *hit = &(struct ntap_hit){ .tries = ntap_opaque(tries),            \
+							   .bank = ntap_opaque(bank) & 1 };        \
+		u64 *frame = (u64 *)given;                                                         \
+		if (!given)                                                                        \
+			return 1;                                                                  \
+		return (call) ? 0 : 1 + hit->caught;                                               \
+	}
+
+#define NTAP_CALL_APART(name, frame)                                                               \
+	do {                                                                                       \
+		u32 failure = name((void *)(frame), hit->tries, hit->bank);                        \
+		if (failure) {                                                                     \
+			hit->caught = failure - 1;                                                 \
+			goto failed;                                                               \
+		}                                                                                  \
+	} while (0)
+
 struct ntap_try {
 	struct ntap_hit *hit;
 	u64 *outer_message;
