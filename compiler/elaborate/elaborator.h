@@ -174,6 +174,7 @@ struct ir_node *user_frame_address(struct elaborator *elaborator, const struct i
 /* pipelines.c */
 
 void lower_profile(struct elaborator *elaborator, const struct ast_item *item);
+const char *mark_meaning(struct arena *arena, const struct ast_mark *mark, bool of_part);
 
 /* The later steps. */
 

@@ -92,7 +92,7 @@ static void add_fields(struct elaborator *elaborator, struct ir_pipeline *pipeli
 }
 
 /* Above a part, what follows "PART: " explains the part, and what comes before it the stage. */
-static const char *meaning_of(struct arena *arena, const struct ast_mark *mark, bool of_part)
+const char *mark_meaning(struct arena *arena, const struct ast_mark *mark, bool of_part)
 {
 	const char *comment = span_comment(arena, mark->span);
 
@@ -128,7 +128,7 @@ static int64_t add_stage(struct elaborator *elaborator, struct ir_pipeline *pipe
 		ERROR(mark->stage->span, "stage '%s' must be remote every time, or never",
 		      stage->name);
 	if (!stage->meaning[0])
-		stage->meaning = meaning_of(arena, mark, false);
+		stage->meaning = mark_meaning(arena, mark, false);
 	return variable->index;
 }
 
@@ -163,7 +163,7 @@ static void add_part(struct elaborator *elaborator, struct ir_pipeline *pipeline
 
 	part->marks |= 1LL << mark->index;
 	if (!part->meaning[0])
-		part->meaning = meaning_of(elaborator->arena, written, true);
+		part->meaning = mark_meaning(elaborator->arena, written, true);
 }
 
 static bool check_outline(struct elaborator *elaborator, const struct ast_item *item)

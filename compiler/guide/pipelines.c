@@ -27,7 +27,17 @@ stage_outline_list outline_stages(struct arena *arena, const struct ast_item *pi
 		stage->is_optional &= (mark->flags & (MARK_OPTIONAL | MARK_AGAIN)) != 0;
 		stage->is_remote = mark->flags & MARK_REMOTE;
 		if (!stage->comment[0])
-			stage->comment = span_comment(arena, mark->span);
+			stage->comment = mark_meaning(arena, mark, false);
+		if (!mark->part)
+			continue;
+
+		struct stage_outline *part = stage_named(
+			arena, &stages,
+			arena_printf(arena, "%s.%s", mark->stage->text, mark->part->text));
+
+		part->is_optional &= (mark->flags & (MARK_OPTIONAL | MARK_AGAIN)) != 0;
+		if (!part->comment[0])
+			part->comment = mark_meaning(arena, mark, true);
 	}
 	return stages;
 }

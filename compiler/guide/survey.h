@@ -51,7 +51,7 @@ struct stage_outline {
 
 typedef LIST(struct stage_outline) stage_outline_list;
 
-/* Each stage once, in the order in which reports show them. */
+/* Each stage and part once, in the order in which reports show them. */
 stage_outline_list outline_stages(struct arena *arena, const struct ast_item *pipeline);
 
 /* "op, size:bytes" */
