@@ -17,7 +17,7 @@ AS_IF([test -z "$BISON"], [AC_MSG_ERROR([bison is missing; './dev build' install
 AC_CHECK_PROGS([FLEX], [flex])
 AS_IF([test -z "$FLEX"], [AC_MSG_ERROR([flex is missing; './dev build' installs what is needed])])
 
-PKG_CHECK_MODULES([RUNTIME], [libbpf >= 1.0 libelf jansson zlib])
+PKG_CHECK_MODULES([RUNTIME], [libbpf >= 1.0 libelf jansson zlib ncursesw libevent_extra libevent_core])
 PKG_CHECK_MODULES([COMPILER], [libdw])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([without cmocka the unit tests cannot be built])])
 
