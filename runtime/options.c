@@ -15,6 +15,7 @@ enum {
 	OPTION_SAMPLE,
 	OPTION_INTERVAL,
 	OPTION_ATTACH,
+	OPTION_BTF,
 	OPTION_MAX_FLIGHTS,
 	OPTION_MAX_GROUPS,
 	OPTION_MAX_STACKS,
@@ -28,6 +29,7 @@ static const struct option common_options[] = {
 	{ "sample", required_argument, NULL, OPTION_SAMPLE },
 	{ "interval", required_argument, NULL, OPTION_INTERVAL },
 	{ "attach", required_argument, NULL, OPTION_ATTACH },
+	{ "btf", required_argument, NULL, OPTION_BTF },
 	{ "max-flights", required_argument, NULL, OPTION_MAX_FLIGHTS },
 	{ "max-groups", required_argument, NULL, OPTION_MAX_GROUPS },
 	{ "max-stacks", required_argument, NULL, OPTION_MAX_STACKS },
@@ -53,6 +55,7 @@ static const char common_help[] =
 	"  --max-stacks N       room for different backtraces (16384)\n"
 	"  --timeout SECONDS    give a flight up as incomplete after this long (300)\n"
 	"  --attach HOW         hook kernel functions by fentry, kprobe or auto\n"
+	"  --btf DIR            BTF for the modules that have none of their own\n"
 	"  -v                   show the time of each pass; -vv adds the kernel's messages\n"
 	"  -h, --help           show this\n"
 	"  -V, --version        show the version\n"
@@ -93,11 +96,12 @@ static bool take_time(const char *option, const char *text, int64_t *ns, struct 
 	double amount = strtod(text, &unit);
 
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		if (same(unit, units[i]) && amount >= 1 && amount <= 86400.0 * NS_PER_SECOND) {
-			*ns = llround(amount);
+		double scaled = amount * pow(1000, (double)i);
+
+		if (same(unit, units[i]) && scaled >= 1 && scaled <= 86400.0 * NS_PER_SECOND) {
+			*ns = llround(scaled);
 			return true;
 		}
-		amount *= 1000;
 	}
 	return fail_usage(
 		error, "%s takes a time of up to a day, in ns, us, ms or s, such as 20ms; not '%s'",
@@ -150,6 +154,9 @@ static bool take(struct arena *arena, int option, const char *value, const struc
 		return take_word("--format", value, formats, &options->format, error);
 	case OPTION_ATTACH:
 		return take_word("--attach", value, modes, &options->attach, error);
+	case OPTION_BTF:
+		options->btf_folder = value;
+		return true;
 	case OPTION_INTERVAL:
 		return take_seconds("--interval", value, &options->interval_ns, error);
 	case OPTION_TIMEOUT:

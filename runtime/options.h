@@ -21,6 +21,7 @@ struct run_options {
 	const char *output_path;
 	enum report_format format;
 	enum attach_mode attach;
+	const char *btf_folder;	       /* for modules that have no BTF of their own */
 	int64_t limit_ns, interval_ns; /* 0 for none */
 	int64_t flight_timeout_ns;
 	int64_t sample, max_flights, max_groups, max_stacks;

@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "runtime/base/clock.h"
+#include "runtime/kernel/namespace.h"
 #include "runtime/load/refusal.h"
 
 enum {
@@ -16,8 +16,6 @@ enum {
 	FORMAT_1_HANDLERS = 1024,
 	VERIFIER_LOG_BYTES = (16 << 20) - 1,
 };
-
-#define INITIAL_PID_NAMESPACE_INODE 0xeffffffcU
 
 struct bpf_map *object_map(const struct object *object, const char *name, size_t number)
 {
@@ -86,7 +84,7 @@ static uint32_t power_of_two_from(uint32_t least)
 static void describe_machine(struct ntap_config *config, const struct run_options *options)
 {
 	int cpus = libbpf_num_possible_cpus();
-	struct stat namespace;
+	struct pid_namespace namespace = own_pid_namespace();
 
 	config->cpus = cpus > 0 ? cpus : sysconf(_SC_NPROCESSORS_CONF);
 	config->shards = power_of_two_from(config->cpus < MAX_SHARDS ? config->cpus : MAX_SHARDS);
@@ -97,11 +95,8 @@ static void describe_machine(struct ntap_config *config, const struct run_option
 	config->recorded_sample = options->is_recording ? options->sample : 0;
 	config->slower_than_ns = options->slower_than_ns;
 	config->unix_offset_ns = clock_ns(CLOCK_REALTIME) - monotonic_ns();
-	if (stat("/proc/self/ns/pid", &namespace) == 0 &&
-	    namespace.st_ino != INITIAL_PID_NAMESPACE_INODE) {
-		config->pid_namespace_device = namespace.st_dev;
-		config->pid_namespace_inode = namespace.st_ino;
-	}
+	config->pid_namespace_device = namespace.device;
+	config->pid_namespace_inode = namespace.inode;
 }
 
 static void resize(struct object *object, const char *name, size_t number, size_t entries)

@@ -127,7 +127,8 @@ static void list_hook(struct arena *arena, struct surveyed_unit *unit, struct su
 			continue;
 		known->is_optional &= hook->is_optional;
 		if (!strstr(known->loss, hook->loss))
-			known->loss = arena_printf(arena, "%s%s%s", known->loss, known->loss[0] ? "; " : "", hook->loss);
+			known->loss = arena_printf(arena, "%s%s%s", known->loss,
+						   known->loss[0] ? "; " : "", hook->loss);
 		return;
 	}
 	PUSH(arena, unit->hooks, hook);

@@ -24,7 +24,8 @@ static void take_spans(struct column_coder *coder, struct cursor *in, struct bat
 	bool is_sound = true;
 
 	for (size_t i = 0; i < batch->count; i++)
-		is_sound &= batch->passed[i] & 1 && batch->passed[i] > 1 && !(batch->passed[i] >> marks);
+		is_sound &= batch->passed[i] & 1 && batch->passed[i] > 1 &&
+			    !(batch->passed[i] >> marks);
 	for (size_t mark = 1; expect(in, is_sound) && mark < marks; mark++) {
 		size_t count = 0;
 
@@ -92,7 +93,8 @@ static void take_numbers(struct column_coder *coder, struct stored_field *stored
 {
 	take_column(coder, &stored->bytes, values, batch->count);
 	for (size_t i = 0; stored->factor && i < batch->count; i++)
-		values[i] = unfold_sign(values[i]) + batch->fields[stored->other][i] * stored->factor;
+		values[i] =
+			unfold_sign(values[i]) + batch->fields[stored->other][i] * stored->factor;
 }
 
 static struct stored_field find_field(struct cursor *in, const struct manifest_pipeline *shape,
@@ -104,7 +106,8 @@ static struct stored_field find_field(struct cursor *in, const struct manifest_p
 		stored.factor = take_number(&stored.bytes);
 	if (stored.factor)
 		stored.other = take_number(&stored.bytes);
-	expect(in, !stored.factor || (stored.other < field && !shape->fields.items[stored.other]->width));
+	expect(in, !stored.factor ||
+			   (stored.other < field && !shape->fields.items[stored.other]->width));
 	return stored;
 }
 
@@ -181,7 +184,8 @@ void batch_get(const struct batch *batch, const struct manifest_pipeline *shape,
 		uint64_t value = batch->fields[field][index];
 
 		if (shape->fields.items[field]->width)
-			flight->fields[field].text = dictionary->texts.bytes + dictionary->starts[value];
+			flight->fields[field].text =
+				dictionary->texts.bytes + dictionary->starts[value];
 		else
 			flight->fields[field].number = (int64_t)value;
 	}

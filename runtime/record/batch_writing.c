@@ -17,7 +17,8 @@ static uint64_t index_of_text(struct batch *batch, size_t field, const char *tex
 {
 	struct dictionary *dictionary = batch_dictionary(batch, field);
 
-	if (batch->count && is_entry(dictionary, batch->fields[field][batch->count - 1], text, length))
+	if (batch->count &&
+	    is_entry(dictionary, batch->fields[field][batch->count - 1], text, length))
 		return batch->fields[field][batch->count - 1];
 
 	size_t slot = hash_bytes(text, length) % COLUMN_SLOTS;

@@ -23,8 +23,8 @@ enum block_kind {
 
 struct block_head {
 	unsigned char kind;
-	uint32_t recording; /* the same in all blocks of one */
-	uint32_t number;    /* from 0 */
+	uint32_t recording;	 /* the same in all blocks of one */
+	uint32_t number;	 /* from 0 */
 	uint32_t size, checksum; /* of the body */
 };
 

@@ -5,7 +5,7 @@
 enum {
 	MAX_DESCRIPTION_BYTES = 1 << 20,
 	MAX_LIST_BYTES = 128 << 10, /* so that a long command line cannot make a file unreadable */
-	PIPELINES_FORMAT = 2,	    /* of the manifest that format 1 holds, whatever a bundle's is */
+	PIPELINES_FORMAT = 2, /* of the manifest that format 1 holds, whatever a bundle's is */
 };
 
 /* The largest that leaves room to add a stamp. */
@@ -24,20 +24,13 @@ static const struct entry {
 	size_t offset;
 	enum entry_type type;
 } entries[] = {
-	ENTRY(version, TEXT),
-	ENTRY(commit, TEXT),
-	ENTRY(machine, TEXT),
-	ENTRY(arch, TEXT),
-	ENTRY(kernel, TEXT),
-	ENTRY(boot_id, TEXT),
-	ENTRY(command_line, TEXTS),
-	ENTRY(hooks, TEXTS),
-	ENTRY(missing_hooks, TEXTS),
-	ENTRY(idle_pipelines, NUMBER),
-	ENTRY(start_ns, NUMBER),
-	ENTRY(unix_offset_ns, NUMBER),
-	ENTRY(sample, NUMBER),
-	ENTRY(sampling_hash, NUMBER),
+	ENTRY(version, TEXT),	       ENTRY(commit, TEXT),
+	ENTRY(machine, TEXT),	       ENTRY(arch, TEXT),
+	ENTRY(kernel, TEXT),	       ENTRY(boot_id, TEXT),
+	ENTRY(command_line, TEXTS),    ENTRY(hooks, TEXTS),
+	ENTRY(missing_hooks, TEXTS),   ENTRY(idle_pipelines, NUMBER),
+	ENTRY(start_ns, NUMBER),       ENTRY(unix_offset_ns, NUMBER),
+	ENTRY(sample, NUMBER),	       ENTRY(sampling_hash, NUMBER),
 	ENTRY(slower_than_ns, NUMBER),
 };
 

@@ -20,7 +20,7 @@ struct recording {
 	const char *machine, *arch, *kernel, *boot_id;
 	const char *version, *commit; /* ntap's */
 	name_list command_line;
-	name_list hooks; /* those in use, as "fentry nvme_tcp:nvme_tcp_queue_rq" */
+	name_list hooks;	 /* those in use, as "fentry nvme_tcp:nvme_tcp_queue_rq" */
 	name_list missing_hooks; /* optional ones, and what the figures lack without them */
 
 	int64_t start_ns;	/* when it began, by the clock of the stamps */
@@ -43,5 +43,5 @@ struct recorded_totals {
 	 */
 	struct report *report;
 	uint64_t written[NTAP_MAX_PIPELINES]; /* flights; the writer counts these itself */
-	uint64_t lost[NTAP_MAX_PIPELINES];    /* flights that were picked, but are not in the file */
+	uint64_t lost[NTAP_MAX_PIPELINES]; /* flights that were picked, but are not in the file */
 };

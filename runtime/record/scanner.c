@@ -103,7 +103,8 @@ bool scanner_next(struct scanner *scanner)
 {
 	uint64_t cut = scanner->size;
 
-	/* A bad body is passed over whole: searching it too would let a file cost its size squared. */
+	/* A bad body is passed over whole: searching it too would let a file cost its size squared.
+	 */
 	while (find_head(scanner)) {
 		uint64_t start = scanner->offset;
 
@@ -131,19 +132,23 @@ void damage_describe(const struct damage *damage, uint64_t file_size, struct tex
 	if (damage->read_error)
 		text_printf(words, "reading it failed (%s)", strerror(damage->read_error));
 	if (damage->places > 1)
-		text_printf(words, "%sit is corrupt in %llu places, from byte %llu on (%llu bytes skipped)",
-			    joint(words), (unsigned long long)damage->places, first, bytes);
+		text_printf(
+			words,
+			"%sit is corrupt in %llu places, from byte %llu on (%llu bytes skipped)",
+			joint(words), (unsigned long long)damage->places, first, bytes);
 	else if (damage->bytes)
-		text_printf(words, "%sit is corrupt at byte %llu (%llu bytes skipped)", joint(words),
-			    first, bytes);
+		text_printf(words, "%sit is corrupt at byte %llu (%llu bytes skipped)",
+			    joint(words), first, bytes);
 	else if (damage->places)
 		text_printf(words, "%sblocks are missing at byte %llu", joint(words), first);
 	if (damage->is_cut)
 		text_printf(words, "%sit is truncated in mid-block, at byte %llu", joint(words),
 			    (unsigned long long)file_size);
 	else if (!damage->is_finished)
-		text_printf(words, "%sit has no end (it is truncated, or its recorder was killed or is still running)",
-			    joint(words));
+		text_printf(
+			words,
+			"%sit has no end (it is truncated, or its recorder was killed or is still running)",
+			joint(words));
 	if (damage->surplus_bytes)
 		text_printf(words, "%s%llu bytes after its end were not read", joint(words),
 			    (unsigned long long)damage->surplus_bytes);

@@ -6,14 +6,15 @@
 struct damage {
 	uint64_t places, first_offset; /* where bytes are corrupt, or blocks are missing */
 	uint64_t bytes;
-	uint64_t surplus_bytes; /* after the recording's end */
+	uint64_t surplus_bytes;	  /* after the recording's end */
 	bool is_cut, is_finished; /* in the middle of a block; by its writer */
 	int read_error;
 };
 
 struct scanner {
 	int descriptor;
-	uint64_t size; /* when it was opened, so that every pass over a growing file sees the same */
+	uint64_t
+		size; /* when it was opened, so that every pass over a growing file sees the same */
 	bool is_bound; /* to one recording; blocks of any other are damage */
 	uint32_t recording;
 

@@ -107,7 +107,8 @@ struct recorded_totals take_standing(struct cursor *in, struct arena *arena,
 	EACH (profile, manifest->profiles)
 		if (recording_has_pipeline(recording, profile->pipeline))
 			PUSH(arena, totals.report->profiles,
-			     take_in_flight(in, arena, manifest->pipelines.items[profile->pipeline]));
+			     take_in_flight(in, arena,
+					    manifest->pipelines.items[profile->pipeline]));
 	for (size_t i = 0; i < manifest->pipelines.count; i++) {
 		totals.written[i] = take_number(in);
 		totals.lost[i] = take_number(in);

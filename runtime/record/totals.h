@@ -6,9 +6,9 @@
 
 /* The counts that add up from one increment to the next, in the order of the format. */
 #define SUMMED_COUNTS(counts)                                                                      \
-	{ &(counts).started,   &(counts).completed, &(counts).filtered, &(counts).dropped,         \
+	{ &(counts).started,	 &(counts).completed, &(counts).filtered,  &(counts).dropped,      \
 	  &(counts).missed_mark, &(counts).restarted, &(counts).timed_out, &(counts).aborted,      \
-	  &(counts).clamped,   &(counts).untimed,   &(counts).unsampled }
+	  &(counts).clamped,	 &(counts).untimed,   &(counts).unsampled }
 
 /* totals_writing.c: false if they are too large for a block. */
 bool put_totals(struct packer *packer, struct text *out, const struct recording *recording,

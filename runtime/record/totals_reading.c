@@ -114,7 +114,8 @@ static bool key_is_sound(const struct summed_profile *profile, struct cursor key
 
 	expect(&key, by.count == profile->by->count && !bytes_left(&key));
 	for (size_t i = 0; !key.is_bad && i < by.count; i++)
-		expect(&key, by.items[i]->name == profile->shape->fields.items[profile->by->items[i]]->name);
+		expect(&key, by.items[i]->name ==
+				     profile->shape->fields.items[profile->by->items[i]]->name);
 	arena_free(arena);
 	return !key.is_bad;
 }
@@ -149,7 +150,8 @@ static struct summed_group *group_for(struct tally *tally, struct summed_profile
 	(*link)->group->is_other = !size;
 	if (size)
 		(*link)->group->by = take_report_fields(&key, arena, profile->shape);
-	tally->group_bytes += (rows + 1) * (sizeof(struct histogram) + NTAP_BANDS * sizeof(uint64_t));
+	tally->group_bytes +=
+		(rows + 1) * (sizeof(struct histogram) + NTAP_BANDS * sizeof(uint64_t));
 	PUSH(arena, profile->groups, *link);
 	return *link;
 }
@@ -231,7 +233,8 @@ static void add_counts(const struct tally *tally, struct cursor *in, struct summ
 		into = memset(&scratch, 0, offsetof(struct summed_profile, groups));
 
 	uint64_t *counts[] = SUMMED_COUNTS(into->counts);
-	uint64_t carried_in = take_number(in), first_ns = take_number(in), last_ns = take_number(in);
+	uint64_t carried_in = take_number(in), first_ns = take_number(in),
+		 last_ns = take_number(in);
 
 	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
 		*counts[i] += take_number(&counted);
@@ -303,13 +306,16 @@ static struct report_group *finish_group(struct arena *arena, const struct manif
 	return sum->group;
 }
 
-/* From the first flight to the last, as in a live report; and no more than the time that was read. */
+/* From the first flight to the last, as in a live report; and no more than the time that was read.
+ */
 static uint64_t active_ns(const struct tally *tally, const struct summed_profile *sum)
 {
-	uint64_t first_ns = sum->first_start_ns > tally->start_ns ? sum->first_start_ns : tally->start_ns;
+	uint64_t first_ns =
+		sum->first_start_ns > tally->start_ns ? sum->first_start_ns : tally->start_ns;
 	uint64_t span_ns = sum->last_end_ns - first_ns;
 
-	return sum->last_end_ns > first_ns && span_ns < tally->duration_ns ? span_ns : tally->duration_ns;
+	return sum->last_end_ns > first_ns && span_ns < tally->duration_ns ? span_ns
+									   : tally->duration_ns;
 }
 
 static void finish_profile(const struct tally *tally, struct summed_profile *sum,

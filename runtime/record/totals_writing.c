@@ -157,7 +157,8 @@ static void put_profiles(struct text *out, const struct recording *recording,
 		if (!recording_has_pipeline(recording, profile->pipeline))
 			continue;
 		assert(next < report->profiles.count);
-		put(out, manifest->pipelines.items[profile->pipeline], report->profiles.items[next++]);
+		put(out, manifest->pipelines.items[profile->pipeline],
+		    report->profiles.items[next++]);
 	}
 }
 

@@ -36,10 +36,9 @@ static const struct report_stage *slowest_stage(const struct report_profile *pro
 
 const char *row_label(struct arena *arena, const struct report_profile *profile, size_t row)
 {
-	const struct report_part *part = part_at(profile, row);
-
-	return part ? arena_printf(arena, "%*s%s", PAGE_INDENT, "", part->name)
-		    : profile->stages.items[row]->name;
+	if (row < profile->stages.count)
+		return profile->stages.items[row]->name;
+	return arena_printf(arena, "%*s%s", PAGE_INDENT, "", part_at(profile, row)->name);
 }
 
 static stage_row_list rows_of(struct arena *arena, const struct report_profile *profile,

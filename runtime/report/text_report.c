@@ -36,15 +36,19 @@ static void print_title(struct page *page, const struct report *report,
 }
 
 /* The counts that are usually 0, on a line of their own if any is not. */
-static void print_rare_counts(struct page *page, const struct report_counts *counts)
+static void print_rare_counts(struct page *page, const struct report_profile *profile)
 {
+	const struct report_counts *counts = &profile->counts;
 	const struct {
 		uint64_t count;
 		const char *what;
 	} rare[] = {
-		{ counts->filtered, "filtered out" },	  { counts->aborted, "aborted" },
-		{ counts->clamped, "clamped" },		  { counts->untimed, "untimed" },
-		{ counts->missed_mark, "missed a mark" }, { counts->restarted, "restarted" },
+		{ counts->filtered, profile->join ? "unmatched or filtered out" : "filtered out" },
+		{ counts->aborted, "aborted" },
+		{ counts->clamped, "clamped" },
+		{ counts->untimed, "untimed" },
+		{ counts->missed_mark, "missed a mark" },
+		{ counts->restarted, "restarted" },
 		{ counts->timed_out, "timed out" },
 	};
 	size_t left = 0;
@@ -84,7 +88,7 @@ static void print_accounting(struct page *page, const struct report *report,
 		    units_count(arena, counts->dropped));
 	page_phrase(page, TONE_PLAIN, "%s in flight.", units_count(arena, counts->in_flight));
 	page_end_line(page);
-	print_rare_counts(page, counts);
+	print_rare_counts(page, profile);
 }
 
 static void print_basis_of_rates(struct page *page, const struct report *report,

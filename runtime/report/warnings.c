@@ -55,7 +55,7 @@ static bool check_empty_run(struct doubts *doubts)
 	const struct report_profile *profile = doubts->profile;
 	const struct report_counts *counts = &profile->counts;
 
-	if (counts->completed && counts->filtered == counts->completed)
+	if (counts->completed && counts->filtered == counts->completed && !profile->join)
 		doubt(doubts,
 		      "%s completed, and all were filtered out. Check the profile's filter "
 		      "and the -G values.",

@@ -39,7 +39,8 @@ static uint32_t rank_of(const GElf_Sym *symbol, const char *name)
 	size_t underscores = name[0] != '_' ? 0 : 1 + (name[1] == '_');
 
 	return !symbol->st_size << 24 | underscores << 20 |
-	       (GELF_ST_BIND(symbol->st_info) == STB_LOCAL) << 16 | strnlen(name, MAX_SYMBOL_NAME_BYTES);
+	       (GELF_ST_BIND(symbol->st_info) == STB_LOCAL) << 16 |
+	       strnlen(name, MAX_SYMBOL_NAME_BYTES);
 }
 
 static void add_function(struct reader *reader, const GElf_Sym *symbol, const char *name)
@@ -66,7 +67,8 @@ static void add_functions(struct reader *reader, Elf *elf, Elf_Scn *section,
 	if (!gelf_getshdr(elf_getscn(elf, header->sh_link), &names) ||
 	    (header->sh_flags | names.sh_flags) & SHF_COMPRESSED)
 		return;
-	reader->is_too_large |= header->sh_size > reader->unread_bytes || names.sh_size > reader->unread_bytes - header->sh_size;
+	reader->is_too_large |= header->sh_size > reader->unread_bytes ||
+				names.sh_size > reader->unread_bytes - header->sh_size;
 	reader->unread_bytes -= header->sh_size + names.sh_size;
 
 	Elf_Data *data = reader->is_too_large ? NULL : elf_getdata(section, NULL);
@@ -129,13 +131,15 @@ static void read_file(struct reader *reader, int descriptor, bool is_debug_file)
 
 bool elf_symbols_read(int descriptor, size_t most_bytes, struct symbol_table *table)
 {
-	struct reader reader = { .table = table, .most_bytes = most_bytes, .unread_bytes = most_bytes };
+	struct reader reader = { .table = table,
+				 .most_bytes = most_bytes,
+				 .unread_bytes = most_bytes };
 
 	elf_version(EV_CURRENT);
 	read_file(&reader, descriptor, false);
 
-	int debug =
-		reader.has_symtab ? -1 : open(text_string(&reader.debug_path), O_RDONLY | O_CLOEXEC);
+	int debug = reader.has_symtab ? -1
+				      : open(text_string(&reader.debug_path), O_RDONLY | O_CLOEXEC);
 
 	if (debug >= 0) {
 		read_file(&reader, debug, true);

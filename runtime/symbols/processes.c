@@ -190,7 +190,8 @@ const struct mapping *processes_find(struct processes *processes, struct sightin
 	if (!process || sighting.last_ns >= process->unknown_from_ns)
 		return NULL;
 
-	const struct mapping *found = mapped_at(processes, sighting.pid, sighting.first_ns, address);
+	const struct mapping *found =
+		mapped_at(processes, sighting.pid, sighting.first_ns, address);
 	size_t end = changes_by(process, sighting.last_ns);
 
 	for (size_t i = changes_by(process, sighting.first_ns);
