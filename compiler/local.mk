@@ -4,6 +4,7 @@ libcompiler_a_SOURCES = \
 	compiler/command/guidance.c \
 	compiler/command/script.c \
 	compiler/command/systemtap.c \
+	compiler/command/top.c \
 	compiler/compile/cache.c compiler/compile/cache.h \
 	compiler/compile/clang.c compiler/compile/clang.h \
 	compiler/compile/compile.c compiler/compile/compile.h \

@@ -11,7 +11,7 @@ static const struct subcommand {
 } subcommands[] = {
 	{ "record", command_record, false },  { "probe", command_probe, false },
 	{ "new", command_new, true },	      { "scripts", command_scripts, true },
-	{ "tapsets", command_tapsets, true },
+	{ "tapsets", command_tapsets, true }, { "top", command_top, false },
 };
 
 /* Not all can yield: `ntap dump run.ntr >dump` has made such a file before ntap starts. */

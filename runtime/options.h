@@ -26,6 +26,7 @@ struct run_options {
 	int64_t flight_timeout_ns;
 	int64_t sample, max_flights, max_groups, max_stacks;
 	int verbosity;
+	bool is_top; /* the profiles are shown live; see top/top.h */
 
 	/* All flights are measured, and `sample` picks those to send; see profile/stream.h. */
 	bool is_recording;

@@ -48,6 +48,15 @@ bool command_default(struct arena *arena, int argc, char **argv, struct error *e
 bool command_record(struct arena *arena, int argc, char **argv, struct error *error);
 bool command_probe(struct arena *arena, int argc, char **argv, struct error *error);
 
+command_action compile_and_run;
+
+/* Names nvme_stages.ntp, if the command line has no script. */
+void take_default_script(struct command *command);
+
+/* top.c */
+
+bool command_top(struct arena *arena, int argc, char **argv, struct error *error);
+
 /* guidance.c */
 
 command_action show_listing;

@@ -111,7 +111,7 @@ static bool deliver(struct command *command, const struct build *build, struct e
 	return true;
 }
 
-static bool compile_and_run(struct command *command, struct error *error)
+bool compile_and_run(struct command *command, struct error *error)
 {
 	struct build build = new_build(command, find_script(command, error));
 
@@ -137,7 +137,7 @@ bool command_default(struct arena *arena, int argc, char **argv, struct error *e
 	return with_command(arena, argc, argv, list_or_run, error);
 }
 
-static void take_default_script(struct command *command)
+void take_default_script(struct command *command)
 {
 	struct arena *arena = command->arena;
 
