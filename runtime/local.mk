@@ -34,9 +34,13 @@ libruntime_a_SOURCES = \
 	runtime/bundle/check.c \
 	runtime/bundle/manifest.c runtime/bundle/manifest.h \
 	runtime/bundle/natives.h \
+	runtime/bundle/needs.c runtime/bundle/needs.h \
+	runtime/bundle/seal.c runtime/bundle/seal.h \
 	runtime/commands/commands.c runtime/commands/commands.h \
 	runtime/commands/compare_command.c \
 	runtime/commands/dump_command.c \
+	runtime/commands/info.c runtime/commands/info.h \
+	runtime/commands/info_json.c \
 	runtime/commands/probe.c \
 	runtime/commands/reading.c runtime/commands/reading.h \
 	runtime/commands/report_command.c \

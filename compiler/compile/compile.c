@@ -6,13 +6,17 @@
 #include "compiler/compile/headers.h"
 #include "compiler/compile/places.h"
 #include "compiler/quote.h"
+#include "runtime/bundle/seal.h"
+#include "runtime/version.h"
 
 /* The manifest goes in as assembly, which keeps it out of the object's BTF and its maps. */
 static const char *manifest_header(struct arena *arena, const struct manifest *manifest)
 {
 	struct text json = { 0 }, assembly = { 0 }, header = { 0 };
+	struct manifest stamped = *manifest;
 
-	manifest_encode(manifest, &json);
+	stamped.version = ntap_version;
+	manifest_encode(&stamped, &json);
 	text_printf(&assembly, ".pushsection " MANIFEST_SECTION "\n.ascii ");
 	text_add_quoted(&assembly, text_finish(&json, arena));
 	text_printf(&assembly, "\n.popsection");
@@ -52,6 +56,8 @@ bool compile(struct arena *arena, const struct translation *translation,
 
 	ok = ok ||
 	     clang_compile(options->plugin_path, files, count, &compiled->bundle, &log, error);
+	if (ok && !compiled->was_cached)
+		seal_add(&compiled->bundle);
 	if (!ok && options->is_verbose)
 		fputs(text_string(&log), stderr);
 	if (!ok)

@@ -3,6 +3,7 @@
 #include <gelf.h>
 
 #include "runtime/base/file.h"
+#include "runtime/bundle/seal.h"
 
 enum {
 	MAX_BUNDLE_BYTES = 64 << 20
@@ -40,14 +41,23 @@ static bool read_manifest(struct bundle *bundle, struct error *error)
 	if (json && json->d_buf)
 		bundle->manifest = manifest_decode(bundle->arena, json->d_buf, json->d_size, error);
 	else
-		fail(error, "it has no manifest, so it is cut short or was not made by ntap");
+		fail(error, "it has no manifest, so it is corrupt, cut short or not made by ntap");
 	elf_end(elf);
-	if (!bundle->manifest)
+	return bundle->manifest != NULL;
+}
+
+/* A newer format may be sealed in another way, so a seal is missed only once the format is known.
+ */
+static bool open_bundle(struct bundle *bundle, struct error *error)
+{
+	enum seal_state seal = seal_check(bundle->bytes, &bundle->size);
+
+	if (seal == SEAL_BROKEN)
+		return fail(error, "it is corrupt: its checksum does not match");
+	if (!read_manifest(bundle, error))
 		return false;
-	if (!same(bundle->manifest->arch, NATIVE_ARCH))
-		return fail(error, "it was compiled for %s, and this machine is " NATIVE_ARCH,
-			    bundle->manifest->arch);
-	return true;
+	return seal == SEAL_INTACT || bundle->manifest->format == 1 ||
+	       fail(error, "it has no checksum, so it is corrupt or cut short");
 }
 
 struct bundle *bundle_from_bytes(const char *name, const char *bytes, size_t size,
@@ -58,9 +68,9 @@ struct bundle *bundle_from_bytes(const char *name, const char *bytes, size_t siz
 				    .size = size, .arena = arena);
 	struct error why = { 0 };
 
-	if (read_manifest(bundle, &why))
+	if (open_bundle(bundle, &why))
 		return bundle;
-	fail(error, "cannot run %s: %s", name, why.cause);
+	fail(error, "cannot use %s: %s", name, why.cause);
 	with_help(error, "%s", why.help[0] ? why.help : "copy it again, or compile it again");
 	bundle_free(bundle);
 	return NULL;

@@ -1,4 +1,4 @@
-/* A bundle (.nto): an ordinary BPF object file, with a manifest in one more section. */
+/* A bundle (.nto): an ordinary BPF object file, with a manifest in one more section, and a seal. */
 #pragma once
 
 #include "runtime/bundle/manifest.h"
@@ -10,7 +10,7 @@ struct bundle {
 	struct arena *arena;
 };
 
-/* Copies the bytes. `name` is for messages. */
+/* Copies the bytes. `name` is for messages. Both take a bundle for any architecture. */
 struct bundle *bundle_from_bytes(const char *name, const char *bytes, size_t size,
 				 struct error *error);
 struct bundle *bundle_from_file(const char *path, struct error *error);

@@ -234,3 +234,12 @@ bool manifest_check(const struct manifest *manifest, struct error *error)
 		return true;
 	return fail(error, "its manifest is corrupt");
 }
+
+bool manifest_is_native(const struct manifest *manifest, struct error *error)
+{
+	if (same(manifest->arch, NATIVE_ARCH))
+		return true;
+	fail(error, "cannot run %s: it was compiled for %s, and this machine is " NATIVE_ARCH,
+	     manifest->script, manifest->arch);
+	return with_help(error, "compile it again with -a " NATIVE_ARCH);
+}

@@ -144,7 +144,7 @@ SCHEMA(whole, ONE(format, NUMBER), ONE(arch, TEXT), ONE(script, TEXT), OBJECTS(s
        OBJECTS(places, place), OBJECTS(globals, global), OBJECTS(arguments, argument),
        OBJECTS(formats, format), OBJECTS(functions, function), OBJECTS(triggers, trigger),
        OBJECTS(pipelines, pipeline), OBJECTS(profiles, profile), MANY(strings, TEXT),
-       ONE(keeps_fields, FLAG));
+       ONE(keeps_fields, FLAG), ONE(version, TEXT));
 #undef OWNER
 
 /* A script's strings are any bytes, and JSON's are Unicode: each byte becomes one code point. */

@@ -298,6 +298,7 @@ struct manifest_profile {
 struct manifest {
 	int64_t format;
 	const char *arch, *script;
+	const char *version; /* of the ntap that compiled it; format 1 does not say */
 	LIST(struct manifest_site *) sites;
 	LIST(struct manifest_layout *) layouts;
 	LIST(struct manifest_handler *) handlers;
@@ -325,3 +326,6 @@ struct manifest *manifest_decode(struct arena *arena, const char *json, size_t l
 /* Checks every index and size, so that the rest of the runtime can use them as they are. */
 bool manifest_check(const struct manifest *manifest, struct error *error);
 bool manifest_pipeline_is_sound(const struct manifest_pipeline *pipeline);
+
+/* Refuses one that was compiled for another architecture. */
+bool manifest_is_native(const struct manifest *manifest, struct error *error);

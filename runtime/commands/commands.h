@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "runtime/bundle/manifest.h"
+#include "runtime/bundle/bundle.h"
 #include "runtime/options.h"
 
 typedef bool subcommand_function(struct arena *arena, int argc, char **argv, struct error *error);
@@ -24,3 +24,7 @@ subcommand_function *find_common_subcommand(const char *word);
 /* What `probe` does, once it has a script's manifest. */
 bool show_hooks(const struct manifest *manifest, const struct run_options *options,
 		struct error *error);
+
+/* What --info does. It needs no privileges, and takes a bundle for any architecture. */
+bool show_bundle(const struct bundle *bundle, const struct run_options *options,
+		 struct error *error);

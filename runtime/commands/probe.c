@@ -148,6 +148,8 @@ bool show_hooks(const struct manifest *manifest, const struct run_options *optio
 {
 	if (options->format == REPORT_CSV)
 		return fail_usage(error, "probe prints text or json, not csv");
+	if (!manifest_is_native(manifest, error))
+		return false;
 
 	struct arena *arena = arena_new();
 	struct utsname system = { 0 };

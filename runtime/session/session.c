@@ -88,7 +88,8 @@ static bool prepare(struct session *session, const struct bundle *bundle, struct
 	struct run_options *options = &session->options;
 	pid_t watched = options->target_pid;
 
-	if (!recorder_check(session->manifest, options, error))
+	if (!manifest_is_native(session->manifest, error) ||
+	    !recorder_check(session->manifest, options, error))
 		return false;
 	session->globals = globals_new(session->arena, session->manifest, options, error);
 	if (!session->globals)

@@ -29,20 +29,34 @@ test_same_script_gives_the_same_bytes() {
 	cmp first.nto second.nto
 }
 
-test_damaged_bundles_are_refused() {
+# forge BUNDLE SED_SCRIPT: prints the bundle, edited and with a checksum that fits. gzip knows CRC-32.
+forge() {
+	head -c -12 "$1" | LC_ALL=C sed -E "$2" >forged.o
+	cat forged.o <(printf '\nntapcrc') <(gzip <forged.o | tail -c 8 | head -c 4)
+}
+
+test_wrong_bundles_are_refused_with_the_cause() {
 	ntap -p4 -m good -e "$greeter" world
 	: >empty.nto
 	head -c 300 good.nto >short.nto
-	LC_ALL=C sed 's/"format":[0-9]/"format":7/' good.nto >newer.nto
-	LC_ALL=C sed 's/"code":\[[0-9]/"code":[-/' good.nto >corrupt.nto
-	LC_ALL=C sed -E 's/"arch":"./"arch":"Z/' good.nto >foreign.nto
+	head -c -1 good.nto >unsealed.nto
+	LC_ALL=C sed 's/hello/jello/' good.nto >changed.nto
+	forge good.nto 's/"format":[0-9]/"format":7/' >newer.nto
+	forge good.nto 's/"code":\[[0-9]/"code":[-/' >corrupt.nto
+	forge good.nto 's/"arch":"./"arch":"Z/' >foreign.nto
 	local case
-	for case in 'empty:not a bundle' 'short:cut short' 'newer:it has format 7' \
+	for case in 'empty:not a bundle' 'short:cut short' 'unsealed:cut short' \
+		'changed:its checksum does not match' 'newer:it has format 7' \
 		'corrupt:manifest is corrupt' 'foreign:it was compiled for Z'; do
 		run ntaprun "${case%%:*}.nto"
 		expect_status 1
 		expect_stderr_has "${case#*:}"
 	done
+}
+
+test_cache_entry_is_a_bundle() {
+	run ntaprun "$(ntap -p4 -e "$greeter" world)"
+	expect_stdout 'hello world!'
 }
 
 test_another_build_of_the_program_is_refused() {
