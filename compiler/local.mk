@@ -109,11 +109,11 @@ libcompiler_a_SOURCES = \
 	compiler/translate/describe.c \
 	compiler/translate/translate.c compiler/translate/translate.h \
 	compiler/translate/translator.h \
+	compiler/types/architecture.c compiler/types/architecture.h \
 	compiler/types/ctype.c compiler/types/ctype.h \
 	compiler/types/kernel_ctype.c compiler/types/kernel_ctype.h \
 	compiler/types/kernel_hooks.c \
 	compiler/types/kernel_view.c compiler/types/kernel_view.h \
-	compiler/types/registers.h \
 	compiler/types/release.c compiler/types/release.h \
 	compiler/types/syscalls.c compiler/types/syscalls.h \
 	compiler/types/unzstd.c compiler/types/unzstd.h \

@@ -9,7 +9,8 @@
 bool build_parse(struct build *build, struct error *error)
 {
 	struct parse_input input = { build->script, build->run->arguments,
-				     build->options->tapset_folders, build->options->kernel };
+				     build->options->tapset_folders, build->options->kernel,
+				     build->options->architecture };
 
 	return parse_files(build->arena, &input, &build->diagnostics, &build->files, error);
 }
@@ -17,6 +18,30 @@ bool build_parse(struct build *build, struct error *error)
 static int open_installed_btf(const char *release, const char *module, struct error *error)
 {
 	return release_open_btf("", release, module, error);
+}
+
+/* With -a, any kernel's types will do: the loader finds the members again. */
+static bool check_architecture(const char *kernel, const struct elaboration_input *input,
+			       struct error *error)
+{
+	struct kernel_type registers;
+	struct kernel_member unused;
+
+	if (input->architecture ||
+	    !kernel_find_struct(input->btf, KERNEL_PROPER, "pt_regs", &registers))
+		return true;
+	for (size_t i = 0; i < ARCHITECTURES; i++) {
+		const struct architecture *other = &architectures[i];
+
+		if (other != architecture_named(NULL) &&
+		    kernel_find_member(registers, other->telling_register, &unused)) {
+			fail(error,
+			     "the kernel in '%s' is for %s, and this machine is " NATIVE_ARCH,
+			     kernel, other->name);
+			return with_help(error, "add '-a %s' to compile for it", other->name);
+		}
+	}
+	return true;
 }
 
 static bool open_kernel(const char *kernel, struct elaboration_input *input, struct error *error)
@@ -31,16 +56,27 @@ static bool open_kernel(const char *kernel, struct elaboration_input *input, str
 	input->btf = kernel_types_new(
 		input->btf_directory ? btf_open_in_directory : open_installed_btf, kernel);
 	if (kernel_has_btf(input->btf, KERNEL_PROPER, error))
-		return true;
+		return check_architecture(kernel, input, error);
 	return !error->help[0] &&
 	       with_help(
 		       error,
 		       "-r takes an installed kernel's release, or a copy of " RUNNING_BTF_DIRECTORY);
 }
 
+static bool open_types(const struct build *build, struct elaboration_input *input,
+		       struct error *error)
+{
+	if (!open_kernel(build->options->kernel, input, error))
+		return false;
+	kernel_types_supply(input->btf, build->run->btf_folder);
+	return true;
+}
+
 static struct elaboration_input input_of(const struct build *build)
 {
-	return (struct elaboration_input){ build->files, build->run->arguments,
+	return (struct elaboration_input){ build->files,
+					   build->run->arguments,
+					   .architecture = build->options->architecture,
 					   .default_program = build->options->default_program,
 					   .array_entries = build->options->array_entries,
 					   .keeps_fields = build->options->keeps_fields };
@@ -50,7 +86,7 @@ static bool elaborate_script(struct build *build, struct error *error)
 {
 	struct elaboration_input input = input_of(build);
 
-	if (open_kernel(build->options->kernel, &input, error))
+	if (open_types(build, &input, error))
 		build->program = elaborate(build->arena, &input, &build->diagnostics);
 	kernel_types_free(input.btf);
 	return build->program != NULL;
@@ -127,7 +163,7 @@ bool build_inspect(struct build *build, inspector *inspect, void *context, struc
 		return false;
 
 	struct elaboration_input input = input_of(build);
-	bool ok = open_kernel(build->options->kernel, &input, error);
+	bool ok = open_types(build, &input, error);
 
 	input.lists_points = true;
 	if (ok) {

@@ -17,6 +17,8 @@ struct build_options {
 	enum pass last_pass;
 	name_list tapset_folders; /* in the order in which they are searched */
 	const char *kernel;	  /* a release or a folder of BTF; NULL for the running one */
+	const char
+		*architecture; /* a name that architecture_named knows; NULL for this machine's */
 	const char *default_program;
 	int64_t array_entries; /* for arrays with no size; 0 for the default */
 	bool presets;	       /* -G and the arguments become the bundle's defaults */

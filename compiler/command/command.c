@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "compiler/home.h"
+#include "compiler/types/architecture.h"
 #include "runtime/commands/commands.h"
 
 static const char usage[] =
@@ -26,13 +27,14 @@ static const char usage[] =
 			"                       4 compile, 5 run\n"
 			"  -m NAME              write the bundle to NAME.nto, for ntaprun\n"
 			"  --keep-fields        keep all fields in the bundle, for 'ntaprun record'\n"
+			"  -a ARCH              compile for x86_64 or arm64\n"
 			"  -r RELEASE|DIR       take types from an installed kernel, or a copy of its BTF\n"
 			"  -k                   keep what each pass made, in a temporary folder\n"
 			"  -w                   show no warnings about the script\n"
 			"  -D MAXMAPENTRIES=N   the size of arrays that are declared with none\n"
 			"  --no-cache           neither read nor write the compile cache\n";
 
-static const char letters[] = "e:I:l:L:p:m:r:kw"
+static const char letters[] = "a:e:I:l:L:p:m:r:kw"
 			      "D:d:s:bgtu";
 
 static const struct option long_options[] = {
@@ -53,6 +55,11 @@ static bool take_option(void *context, int option, const char *value, struct err
 	struct command *command = context;
 
 	switch (option) {
+	case 'a':
+		if (!architecture_named(value))
+			return fail_usage(error, "-a takes x86_64 or arm64, not '%s'", value);
+		command->build.architecture = architecture_named(value)->name;
+		break;
 	case 'e':
 		if (command->text)
 			return fail_usage(error, "-e can be given only once");

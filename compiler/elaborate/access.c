@@ -123,7 +123,7 @@ static struct ir_node *saved_register(const struct access *access, int word)
 static bool resolve_syscall_context(struct access *access, const struct ir_site *site)
 {
 	static const struct ctype int_type = { CTYPE_INTEGER, "int", true, .size = 4 };
-	const struct syscall_registers registers = SYSCALL_REGISTERS;
+	const struct syscall_registers registers = architecture_of(access->elaborator)->syscall;
 	struct elaborator *elaborator = access->elaborator;
 	ast_member_list parameters = syscall_parameters(elaborator, site);
 	const char *name = access->node->text;

@@ -1,6 +1,5 @@
 /* The variables of user programs, as reads of registers and memory. */
 #include "compiler/elaborate/access.h"
-#include "compiler/types/registers.h"
 
 static struct ir_node *register_plus(const struct access *access, int word, uint64_t addend)
 {
@@ -19,10 +18,15 @@ static struct ir_node *lower_term(const struct access *access, const struct user
 	case TERM_NUMBER:
 		break;
 	case TERM_REGISTER:
-		return register_plus(access, register_word(term->dwarf_register), number);
+		return register_plus(
+			access,
+			architecture_of(access->elaborator)->register_word(term->dwarf_register),
+			number);
 	case TERM_ADDRESS:
 		/* The probed instruction was moved as far as the rest of its file. */
-		return register_plus(access, INSTRUCTION_POINTER_WORD, number - site->address);
+		return register_plus(access,
+				     architecture_of(access->elaborator)->instruction_pointer_word,
+				     number - site->address);
 	case TERM_READ:
 		return MAKE((IR_READ, .number = term->number, .reads_user = true), left);
 	case TERM_BITS:
@@ -83,8 +87,10 @@ bool resolve_user_context(const struct access *access, const struct ir_site *sit
 	struct error error = { 0 };
 
 	if (site->place->is_return)
-		return become_word(access, user_site_return_type(user) ?: &long_type,
-				   MAKE((IR_ARGUMENT, .number = RETURN_VALUE_WORD)));
+		return become_word(
+			access, user_site_return_type(user) ?: &long_type,
+			MAKE((IR_ARGUMENT,
+			      .number = architecture_of(access->elaborator)->return_value_word)));
 	if (user->mark && same(name, "$name"))
 		return become_text(access, user->name);
 	if (user->mark && same(name, "$provider"))
@@ -143,6 +149,7 @@ struct ir_node *user_frame_address(struct elaborator *elaborator, const struct i
 	const struct user_term *frame = user_site_frame(site->user);
 
 	if (site->place->is_return)
-		return register_plus(access, STACK_POINTER_WORD, 0);
+		return register_plus(access,
+				     architecture_of(access->elaborator)->stack_pointer_word, 0);
 	return frame ? lower_term(access, site->user, frame) : NULL;
 }

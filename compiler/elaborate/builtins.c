@@ -32,6 +32,7 @@ static const struct builtin builtins[] = {
 	VALUE("gid", NATIVE_GID, "bpf_get_current_uid_gid() >> 32"),
 	VALUE("cpu", NATIVE_CPU, "bpf_get_smp_processor_id()"),
 	VALUE("target", NATIVE_TARGET, "ntap_config.target_pid"),
+	VALUE("_page_size", NATIVE_PAGE_SIZE, "ntap_config.page_bytes"),
 	VALUE("cgroup_id", NOT_NATIVE, "bpf_get_current_cgroup_id()"),
 	VALUE("task_current", NATIVE_TASK_CURRENT, "bpf_get_current_task()"),
 	VALUE("@pid_namespace", NATIVE_PID_NAMESPACE, "ntap_config.pid_namespace_inode"),

@@ -1,6 +1,7 @@
 /* What a handler can ask about the place where it runs: $variables, names, and registers. */
+#include <stdlib.h>
+
 #include "compiler/elaborate/lower.h"
-#include "compiler/types/registers.h"
 #include "compiler/types/syscalls.h"
 
 enum label {
@@ -142,7 +143,7 @@ static struct ir_node *lower_register(struct scope *scope, const struct ast_node
 	(void)unused;
 	if (!name)
 		return NULL;
-	if (named_register_word(name) < 0) {
+	if (architecture_of(scope->elaborator)->named_register_word(name) < 0) {
 		ERROR(PART(0)->span, "this architecture has no register '%s'", name);
 		return NULL;
 	}
@@ -152,7 +153,14 @@ static struct ir_node *lower_register(struct scope *scope, const struct ast_node
 		HELP("read a $parameter, or long_arg(N)");
 		return NULL;
 	}
-	return saved_register(scope, node, named_register_word(name));
+	return saved_register(scope, node,
+			      architecture_of(scope->elaborator)->named_register_word(name));
+}
+
+static struct ir_node *instruction_pointer(struct scope *scope, const struct ast_node *node)
+{
+	return saved_register(scope, node,
+			      architecture_of(scope->elaborator)->instruction_pointer_word);
 }
 
 /* On both architectures the kernel's addresses are the negative ones. */
@@ -161,8 +169,7 @@ static struct ir_node *lower_user_mode(struct scope *scope, const struct ast_nod
 	(void)unused;
 	if (!has_registers(scope))
 		return NUMBER(0);
-	return BINARY(ARITHMETIC_GREATER_OR_EQUAL,
-		      saved_register(scope, node, INSTRUCTION_POINTER_WORD), NUMBER(0));
+	return BINARY(ARITHMETIC_GREATER_OR_EQUAL, instruction_pointer(scope, node), NUMBER(0));
 }
 
 static struct ir_node *lower_address(struct scope *scope, const struct ast_node *node, int is_user)
@@ -172,11 +179,10 @@ static struct ir_node *lower_address(struct scope *scope, const struct ast_node 
 
 	if (has_registers(scope))
 		return MAKE((IR_CONDITIONAL), lower_user_mode(scope, node, 0),
-			    saved_register(scope, node, INSTRUCTION_POINTER_WORD),
-			    is_user ? NUMBER(0)
-				    : saved_register(scope, node, INSTRUCTION_POINTER_WORD));
+			    instruction_pointer(scope, node),
+			    is_user ? NUMBER(0) : instruction_pointer(scope, node));
 	if (place && is_user && scope->site->syscalls.count)
-		return saved_register(scope, node, INSTRUCTION_POINTER_WORD);
+		return instruction_pointer(scope, node);
 	if (!place || is_user || place->kind != SITE_KERNEL_FUNCTION)
 		return NUMBER(0);
 	kernel_global(&scope->elaborator->kernel, place->owner, place->name, &function);
@@ -223,8 +229,11 @@ static struct ir_node *argument_at(struct scope *scope, const struct ast_node *n
 	struct arena *arena = scope->elaborator->arena;
 	name_list names = { 0 };
 
-	if (scope->site->user && position > 0 && argument_word(position - 1) >= 0)
-		return MAKE((IR_ARGUMENT, .number = argument_word(position - 1)));
+	if (scope->site->user && position > 0 &&
+	    architecture_of(scope->elaborator)->argument_word(position - 1) >= 0)
+		return MAKE((
+			IR_ARGUMENT,
+			.number = architecture_of(scope->elaborator)->argument_word(position - 1)));
 	if (!scope->site->syscalls.count && !scope->site->user)
 		names = kernel_parameter_names(&scope->elaborator->kernel, place_of(scope));
 	for (int i = 1; scope->site->syscalls.count && i <= SYSCALL_ARGUMENTS; i++)

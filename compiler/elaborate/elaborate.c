@@ -125,7 +125,8 @@ struct elaborator *new_elaborator(struct arena *arena, const struct elaboration_
 	struct elaborator *elaborator =
 		NEW(arena, struct elaborator, .arena = arena, .input = input,
 		    .diagnostics = diagnostics,
-		    .program = NEW(arena, struct ir_program, .script = title),
+		    .program = NEW(arena, struct ir_program, .script = title,
+				   .architecture = architecture_named(input->architecture)),
 		    .kernel = { arena, input->btf, .btf_directory = input->btf_directory });
 
 	EACH (file, input->files) {

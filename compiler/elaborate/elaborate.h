@@ -12,6 +12,7 @@ enum {
 struct elaboration_input {
 	ast_file_list files;
 	name_list arguments;
+	const char *architecture;    /* NULL for this machine's */
 	const char *default_program; /* for `process` with no path; may be NULL */
 	struct kernel_types *btf;
 	const char *btf_directory; /* NULL if its modules cannot be listed */

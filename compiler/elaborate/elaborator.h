@@ -40,6 +40,11 @@ struct elaborator {
 	name_list syscall_names;
 };
 
+static inline const struct architecture *architecture_of(const struct elaborator *elaborator)
+{
+	return elaborator->program->architecture;
+}
+
 /* Where code is being lowered. */
 struct scope {
 	struct elaborator *elaborator;

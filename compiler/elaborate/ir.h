@@ -6,6 +6,7 @@
 
 #include "compiler/elaborate/builtins.h"
 #include "compiler/parse/ast.h"
+#include "compiler/types/architecture.h"
 #include "compiler/types/user_file.h"
 #include "runtime/bpf/abi.h"
 #include "runtime/bundle/manifest.h"
@@ -300,6 +301,7 @@ struct ir_pipeline {
 
 struct ir_program {
 	const char *script;
+	const struct architecture *architecture;
 	unit_list units; /* helpers first, since at a site they run first */
 	handler_list triggers;
 	LIST(struct ir_pipeline *) pipelines;

@@ -8,7 +8,8 @@
 static name_list all_names(struct elaborator *elaborator)
 {
 	if (!elaborator->syscall_names.count)
-		elaborator->syscall_names = syscall_names(elaborator->arena, NATIVE_ARCH);
+		elaborator->syscall_names =
+			syscall_names(elaborator->arena, architecture_of(elaborator)->name);
 	return elaborator->syscall_names;
 }
 
@@ -43,7 +44,8 @@ static bool resolve(struct elaborator *elaborator, const struct ast_point *point
 	if (number == ANY_SYSCALL && !same(name, "*")) {
 		const char *nearest = nearest_name(name, all_names(elaborator));
 
-		fail(absence, NATIVE_ARCH " has no system call '%s'", name);
+		fail(absence, "%s has no system call '%s'", architecture_of(elaborator)->name,
+		     name);
 		return nearest && with_help(absence, "did you mean '%s'?", nearest);
 	}
 	if (is_return && (same(name, "exit") || same(name, "exit_group")))
@@ -113,7 +115,7 @@ static struct ir_node *search(struct scope *scope, const struct ast_node *node,
 
 struct ir_node *dispatch_syscall(struct scope *scope, const struct ast_node *node, ir_list branches)
 {
-	const struct syscall_registers registers = SYSCALL_REGISTERS;
+	const struct syscall_registers registers = architecture_of(scope->elaborator)->syscall;
 	struct elaborator *elaborator = scope->elaborator;
 	struct ir_variable *number = new_temporary(scope, node->span);
 	struct ir_node *mode =

@@ -19,7 +19,8 @@ static struct user_file *open_path(struct elaborator *elaborator, const char *pa
 	free(real_path);
 	if (file)
 		return file;
-	file = user_file_open(elaborator->arena, path, error);
+	file = user_file_open(elaborator->arena, architecture_of(elaborator)->elf_machine, path,
+			      error);
 	if (file)
 		PUSH(elaborator->arena, elaborator->user_files, file);
 	return file;
@@ -34,7 +35,8 @@ struct user_file *open_user_file(struct elaborator *elaborator, const char *name
 				 struct error *error)
 {
 	name_list paths =
-		user_find_programs(elaborator->arena, name, elaborator->input->default_program);
+		user_find_programs(elaborator->arena, architecture_of(elaborator)->elf_machine,
+				   name, elaborator->input->default_program);
 
 	if (paths.count)
 		return open_path(elaborator, paths.items[0], error);
@@ -241,8 +243,9 @@ static void search_libraries(const struct user_request *request, const char *pro
 	if (!program)
 		return;
 
-	name_list paths =
-		user_find_libraries(request->elaborator->arena, request->library, program->path);
+	name_list paths = user_find_libraries(request->elaborator->arena,
+					      architecture_of(request->elaborator)->elf_machine,
+					      request->library, program->path);
 
 	if (!paths.count)
 		fail(absence, "%s uses no library that matches '%s'", program->path,
@@ -266,8 +269,9 @@ static bool resolve(struct elaborator *elaborator, const struct ast_point *point
 	if (!read_request(&request, absence))
 		return false;
 
-	name_list programs = user_find_programs(elaborator->arena, request.program,
-						elaborator->input->default_program);
+	name_list programs =
+		user_find_programs(elaborator->arena, architecture_of(elaborator)->elf_machine,
+				   request.program, elaborator->input->default_program);
 
 	if (!programs.count)
 		return fail_unmatched(request.program, absence);

@@ -71,7 +71,7 @@ static struct operand look_up(struct parser *parser, struct token token)
 	} else if (same(name, "guru_mode")) {
 		return (struct operand){ OPERAND_NUMBER, .span = token.span };
 	} else {
-		operand.text = same(name, "arch")      ? target_architecture(target)
+		operand.text = same(name, "arch")      ? target->architecture
 			       : same(name, "runtime") ? "kernel"
 						       : "stapdev";
 	}

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "compiler/parse/grammar.h"
+#include "compiler/types/architecture.h"
 
 /* What the files of one build are read with. */
 struct reader {
@@ -99,10 +100,13 @@ static struct ast_file *parse_tapset(struct reader *reader, const char *path,
 bool parse_files(struct arena *arena, const struct parse_input *input,
 		 struct diagnostics *diagnostics, ast_file_list *files, struct error *error)
 {
-	struct reader reader = { arena,
-				 diagnostics,
-				 { input->arguments,
-				   .target = { arena, .kernel = input->kernel } } };
+	struct reader reader = {
+		arena,
+		diagnostics,
+		{ input->arguments,
+		  .target = { arena, .kernel = input->kernel,
+			      .architecture = architecture_named(input->architecture)->name } }
+	};
 	name_list tapsets = { 0 }, libraries = { 0 };
 
 	EACH (folder, input->tapset_folders)

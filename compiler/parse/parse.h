@@ -11,7 +11,8 @@ struct parse_input {
 	const struct source *script;
 	name_list arguments;
 	name_list tapset_folders;
-	const char *kernel; /* what -r was given, or NULL */
+	const char *kernel;	  /* what -r was given, or NULL */
+	const char *architecture; /* NULL for this machine's */
 };
 
 /* A mistake in the text is reported through the diagnostics, and leaves `error` empty. */

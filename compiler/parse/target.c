@@ -1,6 +1,5 @@
 #include "compiler/parse/target.h"
 
-#include <fnmatch.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <zlib.h>
@@ -120,21 +119,4 @@ const char *target_option(struct target *target, const char *name, struct error 
 			       : value;
 	}
 	return "";
-}
-
-const char *target_architecture(const struct target *target)
-{
-	static const struct {
-		const char *machine, *architecture;
-	} names[] = {
-		{ "aarch64*", "arm64" }, { "arm*", "arm" },   { "i?86", "i386" },
-		{ "ppc*", "powerpc" },	 { "s390*", "s390" }, { "riscv*", "riscv" },
-	};
-	struct utsname running = { 0 };
-
-	uname(&running);
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (fnmatch(names[i].machine, running.machine, 0) == 0)
-			return names[i].architecture;
-	return arena_strdup(target->arena, running.machine);
 }

@@ -7,6 +7,7 @@
 struct target {
 	struct arena *arena;
 	const char *kernel; /* what -r was given, or NULL for the running one */
+	const char *architecture;
 	const char *release;
 	name_list options; /* NAME=VALUE */
 };
@@ -14,9 +15,6 @@ struct target {
 /* These two return NULL if it cannot be known. An option that is not set is "". */
 const char *target_release(struct target *target, struct error *error);
 const char *target_option(struct target *target, const char *name, struct error *error);
-
-/* As the kernel's source tree names it: x86_64, arm64. */
-const char *target_architecture(const struct target *target);
 
 /* Whether what -r was given is a copy of a kernel's BTF, and not a release. */
 bool names_btf_folder(const char *kernel);

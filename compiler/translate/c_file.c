@@ -1,10 +1,8 @@
 /* The sites' programs, and the file around them. */
 #include "compiler/quote.h"
 #include "compiler/translate/c_writer.h"
-#include "compiler/types/registers.h"
 
 enum {
-
 	PRINT_RING_BYTES = 8 << 20,
 	EXIT_RING_BYTES = 4096,
 };
@@ -49,6 +47,7 @@ static const char *load_argument(struct c_writer *site, const struct c_argument 
 				 bool has_registers)
 {
 	const struct manifest *manifest = site->file->translator->manifest;
+	const struct architecture *architecture = site->file->translator->program->architecture;
 	long long layout = argument->layout;
 
 	if (argument->constant)
@@ -57,12 +56,15 @@ static const char *load_argument(struct c_writer *site, const struct c_argument 
 		return "ntap_trampoline_frame(context)";
 	if (layout < 0 &&
 	    argument->word == FRAME_WORD) /* the stack pointer, once it has returned */
-		return arena_printf(
-			site->arena, "ntap_context_word(context, %d) + %d", STACK_POINTER_WORD,
-			manifest->sites.items[site->site]->is_return ? 0 : RETURN_ADDRESS_BYTES);
+		return arena_printf(site->arena, "ntap_context_word(context, %d) + %d",
+				    architecture->stack_pointer_word,
+				    manifest->sites.items[site->site]->is_return
+					    ? 0
+					    : architecture->return_address_bytes);
 	if (layout < 0 || (has_registers && manifest->layouts.items[layout]->kind == LAYOUT_RETURN))
 		return arena_printf(site->arena, "ntap_context_word(context, %lld)",
-				    layout < 0 ? (long long)argument->word : RETURN_VALUE_WORD);
+				    layout < 0 ? (long long)argument->word
+					       : architecture->return_value_word);
 	return arena_printf(site->arena, "ntap_%s_argument(context, %lld)",
 			    has_registers ? "register" : "listed", layout);
 }

@@ -76,8 +76,8 @@ struct translation *translate(struct arena *arena, struct ir_program *program,
 		arena,
 		program,
 		diagnostics,
-		.manifest = NEW(arena, struct manifest, MANIFEST_FORMAT, NATIVE_ARCH,
-				.script = program->script),
+		.manifest = NEW(arena, struct manifest, MANIFEST_FORMAT,
+				program->architecture->name, .script = program->script),
 	};
 
 	describe_globals(&translator);

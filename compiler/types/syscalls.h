@@ -17,10 +17,3 @@ struct syscall_registers {
 	/* The task runs 32-bit code, with other numbers, unless mode & mask == native. */
 	int mode, mode_mask, native_mode;
 };
-
-#if defined(__x86_64__)
-#define SYSCALL_REGISTERS                                                                          \
-	((struct syscall_registers){ 15, { 14, 13, 12, 7, 9, 8 }, 17, 0xffff, 0x33 })
-#else
-#define SYSCALL_REGISTERS ((struct syscall_registers){ 35, { 34, 1, 2, 3, 4, 5 }, 33, 0x10, 0 })
-#endif

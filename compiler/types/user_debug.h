@@ -192,7 +192,7 @@ struct user_needs {
 /* user_file.c */
 bool user_open_elf(const char *path, struct user_elf *opened, struct error *error);
 void user_close_elf(struct user_elf *opened);
-bool user_is_traceable(const char *path);
+bool user_is_traceable(const struct user_machine *machine, const char *path);
 struct user_needs user_read_needs(struct arena *arena, const char *path);
 const char *user_hex(struct arena *arena, const void *bytes, ssize_t size);
 const char *user_build_id(struct arena *arena, Elf *elf);
@@ -273,7 +273,7 @@ bool user_conventional_place(const struct user_scope *scope, const char *name,
 			     struct user_variable *variable);
 
 /* user_machine.c */
-const struct user_machine *user_machine_ours(void);
+
 const struct user_machine *user_machine_for(unsigned int elf_machine);
 
 /* user_type.c. The type of a parameter, a member or a function's result. */

@@ -80,16 +80,14 @@ void user_close_elf(struct user_elf *opened)
 static bool check_kind(const struct user_machine *machine, const GElf_Ehdr *header,
 		       const char *path, struct error *error)
 {
-	if (!machine)
-		return fail(error, "user programs can be traced only on x86-64 and arm64");
 	if (header->e_ident[EI_CLASS] != ELFCLASS64) {
 		fail(error, "'%s' is a 32-bit program", path);
 		return with_help(error, "only 64-bit programs can be traced: build it for %s",
 				 machine->name);
 	}
 	if (header->e_machine != machine->elf_machine || header->e_ident[EI_DATA] != ELFDATA2LSB) {
-		fail(error, "'%s' is for another machine than this %s", path, machine->name);
-		return with_help(error, "compile the script on a machine that can run the program");
+		fail(error, "'%s' is for another machine than %s", path, machine->name);
+		return with_help(error, "-a names the architecture to compile for");
 	}
 	if (header->e_type != ET_EXEC && header->e_type != ET_DYN) {
 		fail(error, "'%s' is neither a program nor a shared library", path);
@@ -154,7 +152,7 @@ static bool is_library(Elf *elf, const GElf_Ehdr *header)
 	return header->e_type == ET_DYN;
 }
 
-bool user_is_traceable(const char *path)
+bool user_is_traceable(const struct user_machine *machine, const char *path)
 {
 	struct user_elf opened = { 0 };
 	struct error ignored;
@@ -164,8 +162,7 @@ bool user_is_traceable(const char *path)
 	if (!user_open_elf(path, &opened, &ignored))
 		return false;
 
-	bool ok = gelf_getehdr(opened.elf, &header) &&
-		  check_kind(user_machine_ours(), &header, path, &ignored);
+	bool ok = gelf_getehdr(opened.elf, &header) && check_kind(machine, &header, path, &ignored);
 
 	user_close_elf(&opened);
 	return ok;
@@ -254,7 +251,8 @@ static bool read_file(struct user_file *file, const char *path, struct error *er
 	return true;
 }
 
-struct user_file *user_file_open(struct arena *arena, const char *path, struct error *error)
+struct user_file *user_file_open(struct arena *arena, unsigned int elf_machine, const char *path,
+				 struct error *error)
 {
 	struct user_file *file = NEW(arena, struct user_file, 0);
 	char resolved[PATH_MAX];
@@ -264,7 +262,8 @@ struct user_file *user_file_open(struct arena *arena, const char *path, struct e
 		return NULL;
 	}
 	file->path = arena_strdup(arena, resolved);
-	file->debug = NEW(arena, struct user_debug, .arena = arena, .machine = user_machine_ours());
+	file->debug = NEW(arena, struct user_debug, .arena = arena,
+			  .machine = user_machine_for(elf_machine));
 
 	elf_version(EV_CURRENT);
 	if (user_open_elf(path, &file->debug->program, error) && read_file(file, path, error))

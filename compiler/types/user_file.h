@@ -57,7 +57,8 @@ struct user_member {
 };
 
 /* Everything returned lives in the arena, and types must not be used after the file is closed. */
-struct user_file *user_file_open(struct arena *arena, const char *path, struct error *error);
+struct user_file *user_file_open(struct arena *arena, unsigned int elf_machine, const char *path,
+				 struct error *error);
 void user_file_close(struct user_file *file);
 bool user_file_has_dwarf(const struct user_file *file);
 

@@ -85,23 +85,10 @@ static const struct user_machine machines[] = {
 	},
 };
 
-#if defined(__x86_64__)
-#define OUR_MACHINE EM_X86_64
-#elif defined(__aarch64__)
-#define OUR_MACHINE EM_AARCH64
-#else
-#define OUR_MACHINE EM_NONE
-#endif
-
 const struct user_machine *user_machine_for(unsigned int elf_machine)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
 		if (machines[i].elf_machine == elf_machine)
 			return &machines[i];
 	return NULL;
-}
-
-const struct user_machine *user_machine_ours(void)
-{
-	return user_machine_for(OUR_MACHINE);
 }

@@ -15,6 +15,11 @@ enum {
 	MAX_LIBRARIES = 1024,  /* of one program */
 };
 
+struct search {
+	struct arena *arena;
+	const struct user_machine *machine;
+};
+
 static bool is_file(const char *path)
 {
 	struct stat status;
@@ -52,36 +57,31 @@ static name_list expand(struct arena *arena, const char *pattern)
 }
 
 /* Wildcards also meet linker scripts, archives and 32-bit libraries. */
-static void add_if_traceable(struct arena *arena, const char *path, name_list *paths)
+static void add_if_traceable(const struct search *search, const char *path, name_list *paths)
 {
 	char real_path[PATH_MAX];
 
 	if (realpath(path, real_path) && !has_name(*paths, real_path) && is_file(real_path) &&
-	    user_is_traceable(real_path))
-		PUSH(arena, *paths, arena_strdup(arena, real_path));
+	    user_is_traceable(search->machine, real_path))
+		PUSH(search->arena, *paths, arena_strdup(search->arena, real_path));
 }
 
-static name_list traceable_matches(struct arena *arena, const char *pattern)
+static name_list traceable_matches(const struct search *search, const char *pattern)
 {
-	name_list all = expand(arena, pattern), paths = { 0 };
+	name_list all = expand(search->arena, pattern), paths = { 0 };
 
 	EACH (path, all)
-		add_if_traceable(arena, path, &paths);
+		add_if_traceable(search, path, &paths);
 	return paths;
 }
 
-static const char *multiarch(void)
-{
-	return user_machine_ours() ? user_machine_ours()->multiarch : "";
-}
-
 /* Scripts from other distributions look in /lib or /lib64 for what Debian keeps a level down. */
-static name_list find_by_path(struct arena *arena, const char *pattern)
+static name_list find_by_path(const struct search *search, const char *pattern)
 {
 	if (access(pattern, F_OK) == 0)
-		return only(arena, pattern);
+		return only(search->arena, pattern);
 
-	name_list paths = traceable_matches(arena, pattern);
+	name_list paths = traceable_matches(search, pattern);
 	const char *name = basename(pattern);
 	int folder_length = (int)(name - pattern) - 1;
 
@@ -89,8 +89,8 @@ static name_list find_by_path(struct arena *arena, const char *pattern)
 		return paths;
 	if (folder_length >= 5 && strncmp(name - 6, "lib64", 5) == 0)
 		folder_length -= 2;
-	return traceable_matches(arena, arena_printf(arena, "%.*s/%s/%s", folder_length, pattern,
-						     multiarch(), name));
+	return traceable_matches(search, arena_printf(search->arena, "%.*s/%s/%s", folder_length,
+						      pattern, search->machine->multiarch, name));
 }
 
 /* Libraries */
@@ -129,13 +129,14 @@ static void add_configured_folders(struct arena *arena, const char *path, name_l
 	fclose(file);
 }
 
-static name_list system_folders(struct arena *arena)
+static name_list system_folders(const struct search *search)
 {
 	name_list folders = { 0 };
 
-	add_configured_folders(arena, "/etc/ld.so.conf", &folders, 0);
-	add_folders(arena,
-		    arena_printf(arena, "/usr/lib/%s:/lib64:/usr/lib64:/lib:/usr/lib", multiarch()),
+	add_configured_folders(search->arena, "/etc/ld.so.conf", &folders, 0);
+	add_folders(search->arena,
+		    arena_printf(search->arena, "/usr/lib/%s:/lib64:/usr/lib64:/lib:/usr/lib",
+				 search->machine->multiarch),
 		    &folders);
 	return folders;
 }
@@ -166,15 +167,16 @@ struct library {
 
 typedef LIST(struct library) library_list;
 
-static const char *find_in(struct arena *arena, name_list folders, const char *name)
+static const char *find_in(const struct search *search, name_list folders, const char *name)
 {
 	name_list found = { 0 };
 
 	if (strchr(name, '/'))
-		add_if_traceable(arena, name, &found);
+		add_if_traceable(search, name, &found);
 	EACH (folder, folders)
 		if (!found.count)
-			add_if_traceable(arena, arena_printf(arena, "%s/%s", folder, name), &found);
+			add_if_traceable(search, arena_printf(search->arena, "%s/%s", folder, name),
+					 &found);
 	return found.count ? found.items[0] : NULL;
 }
 
@@ -187,71 +189,75 @@ static bool is_loaded(library_list libraries, const char *name)
 }
 
 /* Searches in the order of the dynamic linker. */
-static void add_needed(struct arena *arena, struct library user, name_list system,
+static void add_needed(const struct search *search, struct library user, name_list system,
 		       library_list *libraries)
 {
-	struct user_needs needs = user_read_needs(arena, user.path);
+	struct user_needs needs = user_read_needs(search->arena, user.path);
 	name_list inherited = { 0 }, folders = { 0 };
 
-	add_run_path(arena, needs.rpath, user.path, &inherited);
+	add_run_path(search->arena, needs.rpath, user.path, &inherited);
 	EACH (folder, user.inherited)
-		PUSH(arena, inherited, folder);
+		PUSH(search->arena, inherited, folder);
 	EACH (folder, inherited)
 		if (!needs.runpath)
-			PUSH(arena, folders, folder);
-	add_folders(arena, getenv("LD_LIBRARY_PATH"), &folders);
-	add_run_path(arena, needs.runpath, user.path, &folders);
+			PUSH(search->arena, folders, folder);
+	add_folders(search->arena, getenv("LD_LIBRARY_PATH"), &folders);
+	add_run_path(search->arena, needs.runpath, user.path, &folders);
 	EACH (name, needs.libraries) {
 		if (libraries->count == MAX_LIBRARIES || is_loaded(*libraries, name))
 			continue;
 
-		const char *path = find_in(arena, folders, name) ?: find_in(arena, system, name);
+		const char *path = find_in(search, folders, name) ?: find_in(search, system, name);
 
 		if (path)
-			PUSH(arena, *libraries, ((struct library){ name, path, inherited }));
+			PUSH(search->arena, *libraries,
+			     ((struct library){ name, path, inherited }));
 	}
 }
 
-static name_list find_among_needed(struct arena *arena, name_list patterns, const char *program,
-				   name_list system)
+static name_list find_among_needed(const struct search *search, name_list patterns,
+				   const char *program, name_list system)
 {
 	library_list libraries = { 0 };
 	name_list paths = { 0 };
 	char real_path[PATH_MAX];
 
 	if (program && realpath(program, real_path))
-		add_needed(arena, (struct library){ .path = real_path }, system, &libraries);
+		add_needed(search, (struct library){ .path = real_path }, system, &libraries);
 	EACH (library, libraries) {
-		add_needed(arena, library, system, &libraries);
+		add_needed(search, library, system, &libraries);
 		EACH (pattern, patterns)
 			if (name_matches(pattern, basename(library.name)) ||
 			    name_matches(pattern, library.path))
-				add_if_traceable(arena, library.path, &paths);
+				add_if_traceable(search, library.path, &paths);
 	}
 	return paths;
 }
 
 /* A program may also load a library that it does not ask for. "libc" stands for libc.so.6. */
-static name_list find_by_library_name(struct arena *arena, const char *name, const char *program)
+static name_list find_by_library_name(const struct search *search, const char *name,
+				      const char *program)
 {
-	name_list patterns = only(arena, name), system = system_folders(arena), folders = { 0 };
+	name_list patterns = only(search->arena, name), system = system_folders(search),
+		  folders = { 0 };
 
-	PUSH(arena, patterns, arena_printf(arena, "%s.so", name));
-	PUSH(arena, patterns, arena_printf(arena, "%s.so.*", name));
-	PUSH(arena, patterns, arena_printf(arena, "%s.[0-9]*", name));
+	PUSH(search->arena, patterns, arena_printf(search->arena, "%s.so", name));
+	PUSH(search->arena, patterns, arena_printf(search->arena, "%s.so.*", name));
+	PUSH(search->arena, patterns, arena_printf(search->arena, "%s.[0-9]*", name));
 
-	name_list paths = find_among_needed(arena, patterns, program, system);
+	name_list paths = find_among_needed(search, patterns, program, system);
 
 	if (paths.count || name[0] == '*')
 		return paths;
-	add_folders(arena, getenv("LD_LIBRARY_PATH"), &folders);
+	add_folders(search->arena, getenv("LD_LIBRARY_PATH"), &folders);
 	EACH (folder, system)
-		PUSH(arena, folders, folder);
+		PUSH(search->arena, folders, folder);
 	EACH (folder, folders)
 		EACH (pattern, patterns)
 			if (!paths.count)
 				paths = traceable_matches(
-					arena, arena_printf(arena, "%s/%s", folder, pattern));
+					search,
+					arena_printf(search->arena, "%s/%s", folder, pattern));
 	return paths;
 }
 
@@ -260,16 +266,18 @@ static name_list or_as_written(struct arena *arena, name_list paths, const char 
 	return paths.count || is_glob(pattern) ? paths : only(arena, pattern);
 }
 
-name_list user_find_libraries(struct arena *arena, const char *pattern, const char *program)
+name_list user_find_libraries(struct arena *arena, unsigned int elf_machine, const char *pattern,
+			      const char *program)
 {
+	const struct search *search = &(struct search){ arena, user_machine_for(elf_machine) };
 	name_list paths = { 0 };
 
 	if (!strchr(pattern, '/'))
-		paths = find_by_library_name(arena, pattern, program);
+		paths = find_by_library_name(search, pattern, program);
 	else if (is_glob(pattern))
-		paths = find_among_needed(arena, only(arena, pattern), program,
-					  system_folders(arena));
-	return or_as_written(arena, paths.count ? paths : find_by_path(arena, pattern), pattern);
+		paths = find_among_needed(search, only(arena, pattern), program,
+					  system_folders(search));
+	return or_as_written(arena, paths.count ? paths : find_by_path(search, pattern), pattern);
 }
 
 /* Programs */
@@ -308,14 +316,16 @@ static const char *find_interpreter(struct arena *arena, const char *path)
 	return word ? find_command(arena, arena_strdup(arena, word)) : path;
 }
 
-name_list user_find_programs(struct arena *arena, const char *pattern, const char *program)
+name_list user_find_programs(struct arena *arena, unsigned int elf_machine, const char *pattern,
+			     const char *program)
 {
+	const struct search *search = &(struct search){ arena, user_machine_for(elf_machine) };
 	name_list paths =
-		find_by_path(arena, find_interpreter(arena, find_command(arena, pattern)));
+		find_by_path(search, find_interpreter(arena, find_command(arena, pattern)));
 	bool may_be_library = strncmp(pattern, "lib", 3) == 0 || strstr(pattern, ".so");
 
 	if (!paths.count && may_be_library && !strchr(pattern, '/'))
-		paths = find_by_library_name(arena, pattern,
+		paths = find_by_library_name(search, pattern,
 					     program ? find_command(arena, program) : NULL);
 	return or_as_written(arena, paths, pattern);
 }

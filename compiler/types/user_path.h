@@ -7,5 +7,7 @@
  * Both give each real file once. A plain name that is not found comes back as it is, so that
  * opening it tells what is wrong. `program` is the one whose libraries are meant, or NULL.
  */
-name_list user_find_programs(struct arena *arena, const char *pattern, const char *program);
-name_list user_find_libraries(struct arena *arena, const char *pattern, const char *program);
+name_list user_find_programs(struct arena *arena, unsigned int elf_machine, const char *pattern,
+			     const char *program);
+name_list user_find_libraries(struct arena *arena, unsigned int elf_machine, const char *pattern,
+			      const char *program);

@@ -63,6 +63,7 @@ struct ntap_config {
 	/* Format 1 has none of these. */
 	u64 recorded_sample; /* 1 in this many completed flights is sent; 0 unless recording */
 	u64 slower_than_ns;  /* and so is any that takes this long; or 0 */
+	u64 page_bytes;
 	u32 first_ranks[NTAP_MAX_PROFILES];
 #ifdef NTAP_LAYOUTS /* as many as the manifest has; format 1 had room for 512 and 1024 */
 	struct ntap_layout layouts[NTAP_LAYOUTS];

@@ -156,9 +156,8 @@ bool show_hooks(const struct manifest *manifest, const struct run_options *optio
 	struct text out = { 0 };
 
 	uname(&system);
-	(options->format == REPORT_JSON ? add_json
-					: add_text)(arena, &out, manifest, system.release,
-						    survey_hooks(arena, manifest, options->attach));
+	(options->format == REPORT_JSON ? add_json : add_text)(
+		arena, &out, manifest, system.release, survey_hooks(arena, manifest, options));
 
 	bool ok = file_write(options->output_path, out.bytes, out.length, error);
 

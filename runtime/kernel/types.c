@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "runtime/base/file.h"
 #include "runtime/base/hash.h"
 #include "runtime/base/text.h"
 
@@ -16,6 +17,7 @@ struct module {
 	struct btf *btf; /* NULL if it could not be read */
 	struct error *failure;
 	uint32_t first_id;
+	bool is_supplied;
 
 	/* Its own types by name, with open addressing. libbpf's look-up reads every type. */
 	uint32_t *index;
@@ -25,7 +27,7 @@ struct module {
 struct kernel_types {
 	struct arena *arena;
 	btf_opener *opener;
-	const char *where;
+	const char *where, *supply;
 	LIST(struct module *) modules;
 };
 
@@ -47,6 +49,11 @@ struct kernel_types *kernel_types_new(btf_opener *opener, const char *where)
 	struct arena *arena = arena_new();
 
 	return NEW(arena, struct kernel_types, .arena = arena, .opener = opener, .where = where);
+}
+
+void kernel_types_supply(struct kernel_types *types, const char *folder)
+{
+	types->supply = folder;
 }
 
 void kernel_types_free(struct kernel_types *types)
@@ -88,6 +95,29 @@ static void build_index(struct arena *arena, struct module *module)
 
 static struct module *open_module(struct kernel_types *types, const char *name);
 
+static int open_supplied(struct kernel_types *types, struct module *module)
+{
+	if (!types->supply || same(module->name, KERNEL_PROPER) ||
+	    (same(types->where, RUNNING_BTF_DIRECTORY) &&
+	     !file_exists(arena_printf(types->arena, "/sys/module/%s/initstate", module->name))))
+		return -1;
+
+	int descriptor = btf_open_in_directory(types->supply, module->name, module->failure);
+
+	module->is_supplied = descriptor >= 0;
+	return descriptor;
+}
+
+/* Only the strings of whole BTF begin with the empty one. */
+static bool is_whole(int descriptor)
+{
+	struct btf_header header;
+	char first;
+
+	return pread(descriptor, &header, sizeof(header), 0) == sizeof(header) &&
+	       pread(descriptor, &first, 1, (off_t)header.hdr_len + header.str_off) == 1 && !first;
+}
+
 static void read_btf(struct kernel_types *types, struct module *module)
 {
 	struct module *base =
@@ -101,8 +131,10 @@ static void read_btf(struct kernel_types *types, struct module *module)
 	int descriptor = types->opener(types->where, module->name, module->failure);
 	char path[64];
 
-	if (descriptor < 0)
+	if (descriptor < 0 && (descriptor = open_supplied(types, module)) < 0)
 		return;
+	if (module->is_supplied && is_whole(descriptor))
+		base = NULL;
 
 	/* libbpf 1.1 reads split BTF only from a path. */
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", descriptor);
@@ -112,7 +144,7 @@ static void read_btf(struct kernel_types *types, struct module *module)
 		build_index(types->arena, module);
 	else
 		fail(module->failure, "the BTF of %s in %s cannot be read: %s", module->name,
-		     types->where, strerror(errno));
+		     module->is_supplied ? types->supply : types->where, strerror(errno));
 	close(descriptor);
 }
 
@@ -143,6 +175,21 @@ bool kernel_has_btf(struct kernel_types *types, const char *name, struct error *
 const struct btf *kernel_btf(struct kernel_types *types, const char *module)
 {
 	return open_module(types, module)->btf;
+}
+
+bool kernel_btf_is_supplied(struct kernel_types *types, const char *module)
+{
+	return open_module(types, module)->is_supplied;
+}
+
+name_list kernel_supplied_modules(struct kernel_types *types)
+{
+	name_list names = { 0 };
+
+	EACH (module, types->modules)
+		if (module->is_supplied && module->btf)
+			PUSH(types->arena, names, module->name);
+	return names;
 }
 
 uint32_t kernel_first_id(struct kernel_types *types, const char *module)

@@ -21,6 +21,13 @@ btf_opener btf_open_in_directory;
 
 /* Reads nothing until it is asked. */
 struct kernel_types *kernel_types_new(btf_opener *opener, const char *where);
+/*
+ * A folder, or NULL, with the BTF of modules that have none of their own: whole, or split from this
+ * kernel's. The running kernel takes from it only the modules that it has loaded.
+ */
+void kernel_types_supply(struct kernel_types *types, const char *folder);
+bool kernel_btf_is_supplied(struct kernel_types *types, const char *module);
+name_list kernel_supplied_modules(struct kernel_types *types); /* those that were asked about */
 void kernel_types_free(struct kernel_types *types);
 
 /* `error` may be NULL. */

@@ -90,6 +90,7 @@ static void describe_machine(struct ntap_config *config, const struct run_option
 	config->shards = power_of_two_from(config->cpus < MAX_SHARDS ? config->cpus : MAX_SHARDS);
 	config->set_mask =
 		power_of_two_from((options->max_flights + NTAP_WAYS - 1) / NTAP_WAYS) - 1;
+	config->page_bytes = getpagesize();
 	config->target_pid = options->target_pid;
 	config->sample = options->is_recording ? 1 : options->sample;
 	config->recorded_sample = options->is_recording ? options->sample : 0;

@@ -20,6 +20,7 @@ struct planner {
 	struct arena *arena;
 	const struct manifest *manifest;
 	struct running_kernel kernel;
+	const char *btf_folder;
 	struct plan *plan;
 	LIST(struct misfit) misfits;
 };
@@ -35,6 +36,20 @@ static bool check_kernel_btf(struct planner *planner, struct error *error)
 	fail(error, "this kernel has no BTF, which kernel probes need (%s)", error->cause);
 	return with_help(error, "use a kernel built with CONFIG_DEBUG_INFO_BTF=y, as Debian's are "
 				"from 11 on; in a container, mount /sys");
+}
+
+static void explain_missing_btf(struct planner *planner, const char *module, struct error *error)
+{
+	struct error why;
+
+	kernel_has_btf(planner->kernel.types, module, &why);
+	fail(error, "module %s has no BTF%s%s", module, planner->btf_folder ? ", and " : "",
+	     planner->btf_folder ? why.cause : "");
+	with_help(
+		error,
+		"make it with 'pahole --btf_encode_detached=DIR/%s MODULE.ko', and give --btf DIR; "
+		"or use a module built with CONFIG_DEBUG_INFO_BTF_MODULES=y",
+		module);
 }
 
 /* A module that is absent is the real cause of whatever was not found in it. */
@@ -55,9 +70,7 @@ static void blame(struct planner *planner, const char *module, const struct erro
 			return;
 		}
 		if (file_exists(arena_printf(planner->arena, "/sys/module/%s/initstate", module))) {
-			fail(&cause, "module %s has no BTF", module);
-			with_help(&cause,
-				  "use a module built with CONFIG_DEBUG_INFO_BTF_MODULES=y");
+			explain_missing_btf(planner, module, &cause);
 		}
 	}
 	if (!obstacle->error.cause[0])
@@ -356,6 +369,19 @@ static void plan_targets(struct planner *planner)
 				      plan->layouts);
 }
 
+static void tell_of_supplied_btf(struct planner *planner)
+{
+	name_list modules = kernel_supplied_modules(planner->kernel.types);
+
+	if (modules.count)
+		PUSH(planner->arena, planner->plan->notices,
+		     arena_printf(
+			     planner->arena,
+			     "trusting %s for the types of %s: it must be of the very build that is loaded",
+			     planner->btf_folder,
+			     join_names(planner->arena, modules, ", ", " and ")));
+}
+
 static void plan_family(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
@@ -379,7 +405,8 @@ static void plan_family(struct planner *planner)
 	plan->config.task_tgid_offset = tgid.bit_offset / 8;
 }
 
-struct planner *planner_new(struct arena *arena, const struct manifest *manifest)
+struct planner *planner_new(struct arena *arena, const struct manifest *manifest,
+			    const char *btf_folder)
 {
 	struct plan *plan = NEW(
 		arena, struct plan, arena,
@@ -390,7 +417,8 @@ struct planner *planner_new(struct arena *arena, const struct manifest *manifest
 		.unit_runs = arena_alloc(arena, manifest->units.count));
 	struct kernel_types *types = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY);
 
-	return NEW(arena, struct planner, arena, manifest,
+	kernel_types_supply(types, btf_folder);
+	return NEW(arena, struct planner, arena, manifest, .btf_folder = btf_folder,
 		   .kernel = { arena_new(), .types = types }, .plan = plan);
 }
 
@@ -418,15 +446,17 @@ struct probe_target *planner_target(struct planner *planner, int64_t handler)
 	return target;
 }
 
-struct plan *plan_make(struct arena *arena, const struct manifest *manifest, bool follows_family,
-		       struct error *error)
+struct plan *plan_make(struct arena *arena, const struct manifest *manifest,
+		       const struct run_options *options, struct error *error)
 {
-	struct planner *planner = planner_new(arena, manifest);
+	struct planner *planner = planner_new(arena, manifest, options->btf_folder);
 	struct plan *plan = plan_units(planner, error) ? planner->plan : NULL;
 
-	if (plan)
+	if (plan) {
 		plan_targets(planner);
-	if (plan && follows_family)
+		tell_of_supplied_btf(planner);
+	}
+	if (plan && options->command)
 		plan_family(planner);
 	planner_free(planner);
 	return plan;

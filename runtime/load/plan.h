@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/load/targets.h"
+#include "runtime/options.h"
 
 struct plan {
 	struct arena *arena;
@@ -15,16 +16,16 @@ struct plan {
 	name_list missing_hooks; /* optional ones, and what the figures lack without them */
 };
 
-/* `follows_family` is whether user probes are confined to a command and its descendants. */
-struct plan *plan_make(struct arena *arena, const struct manifest *manifest, bool follows_family,
-		       struct error *error);
+struct plan *plan_make(struct arena *arena, const struct manifest *manifest,
+		       const struct run_options *options, struct error *error);
 
 /* Whether a point is one of those that its list's wildcard matched. */
 bool is_match_of(const struct manifest *manifest, const struct manifest_choice *point,
 		 const struct manifest_choice *list);
 
 /* The steps of plan_make(), for a survey of the hooks. */
-struct planner *planner_new(struct arena *arena, const struct manifest *manifest);
+struct planner *planner_new(struct arena *arena, const struct manifest *manifest,
+			    const char *btf_folder);
 void planner_free(struct planner *planner);
 struct running_kernel *planner_kernel(struct planner *planner);
 

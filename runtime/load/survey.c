@@ -158,9 +158,10 @@ static void add_hooks(const struct surveyor *surveyor, const struct manifest_uni
 }
 
 surveyed_units survey_hooks(struct arena *arena, const struct manifest *manifest,
-			    enum attach_mode mode)
+			    const struct run_options *options)
 {
-	struct surveyor surveyor = { arena, manifest, mode, planner_new(arena, manifest) };
+	struct surveyor surveyor = { arena, manifest, options->attach,
+				     planner_new(arena, manifest, options->btf_folder) };
 	surveyed_units units = { 0 };
 
 	EACH (unit, manifest->units) {

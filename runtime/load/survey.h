@@ -37,4 +37,4 @@ struct surveyed_unit {
 typedef LIST(struct surveyed_unit *) surveyed_units;
 
 surveyed_units survey_hooks(struct arena *arena, const struct manifest *manifest,
-			    enum attach_mode mode);
+			    const struct run_options *options);

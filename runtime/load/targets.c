@@ -178,6 +178,8 @@ void target_survey(struct probe_target *target, struct arena *arena, struct runn
 		target->symbol = name;
 		PUSH(arena, target->addresses, 0);
 	}
+	if (kernel_btf_is_supplied(kernel->types, target->module))
+		target->no_fentry = "the kernel does not have its module's BTF";
 	if (!same(target->module, KERNEL_PROPER))
 		return;
 	if (is_among(name, beneath_bpf, ARRAY_SIZE(beneath_bpf)))

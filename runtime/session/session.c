@@ -65,8 +65,7 @@ static bool attach(struct session *session, const struct bundle *bundle, struct 
 {
 	if (!check_privileges(error))
 		return false;
-	session->plan = plan_make(session->arena, session->manifest,
-				  session->options.command != NULL, error);
+	session->plan = plan_make(session->arena, session->manifest, &session->options, error);
 	if (!session->plan)
 		return false;
 	session->probes = probes_attach(bundle, session->plan, &session->options, error);

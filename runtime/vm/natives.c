@@ -93,6 +93,9 @@ void vm_call_native(struct vm *vm, enum native native, int64_t place)
 	case NATIVE_TARGET:
 		vm_push_number(vm, vm->target_pid);
 		break;
+	case NATIVE_PAGE_SIZE:
+		vm_push_number(vm, getpagesize());
+		break;
 	case NATIVE_MONOTONIC_NS:
 		vm_push_number(vm, monotonic_ns());
 		break;

@@ -24,6 +24,7 @@
 /* cmocka has a macro of this name. */
 #undef fail
 
+#include "compiler/types/architecture.h"
 #include "compiler/types/user_file.h"
 #include "runtime/base/text.h"
 
@@ -61,7 +62,8 @@ static const char *build(const char *flags)
 static struct user_file *open_path(const char *path)
 {
 	struct error error;
-	struct user_file *file = user_file_open(arena, path, &error);
+	struct user_file *file =
+		user_file_open(arena, architecture_named(NULL)->elf_machine, path, &error);
 
 	if (!file)
 		print_error("%s\n", error.cause);
@@ -535,7 +537,7 @@ static void assert_refused(const char *path, const char *cause)
 {
 	struct error error;
 
-	assert_null(user_file_open(arena, path, &error));
+	assert_null(user_file_open(arena, architecture_named(NULL)->elf_machine, path, &error));
 	assert_contains(error.cause, path);
 	assert_contains(error.cause, cause);
 }

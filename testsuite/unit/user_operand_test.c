@@ -10,6 +10,7 @@
 #undef fail
 
 #include "compiler/parse/ast.h"
+#include "compiler/types/architecture.h"
 #include "compiler/types/user_debug.h"
 #include "runtime/base/text.h"
 
@@ -168,7 +169,8 @@ static int set_up(void **state)
 
 	(void)state;
 	arena = arena_new();
-	self = user_file_open(arena, "/proc/self/exe", &error);
+	self = user_file_open(arena, architecture_named(NULL)->elf_machine, "/proc/self/exe",
+			      &error);
 	return self ? 0 : -1;
 }
 
