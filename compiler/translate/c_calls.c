@@ -1,9 +1,9 @@
 /* Calls of the script's functions. */
 #include "compiler/translate/c_writer.h"
 
+/* The verifier walks each turn, so a loop makes a function larger than it looks. */
 enum {
-	LOOP_WEIGHT = 2 /* the verifier walks each turn, so a loop makes a function larger than it
-			   looks */
+	LOOP_WEIGHT = 2
 };
 
 /* A string parameter is the caller's copy, which the function may change. */

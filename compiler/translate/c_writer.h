@@ -18,8 +18,8 @@ struct c_function {
 	const char *name;
 	size_t frame_words;
 	number_list layouts;
-	size_t bytes,
-		levels; /* of C that a call inlines; of functions apart that it goes through */
+	size_t bytes;  /* of C that a call inlines */
+	size_t levels; /* of functions apart that a call goes through */
 	bool is_apart;
 };
 

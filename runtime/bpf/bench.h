@@ -59,7 +59,7 @@ NTAP_INLINE long ntap_fetch(u8 *to, long string)
 }
 
 /* Adds as many of the bytes as fit. */
-NTAP_SHARED int ntap_put(struct ntap_bench *bench, long from, long count)
+NTAP_INLINE int ntap_add(struct ntap_bench *bench, long from, long count)
 {
 	if (!bench || count <= 0)
 		return 0;
@@ -69,6 +69,11 @@ NTAP_SHARED int ntap_put(struct ntap_bench *bench, long from, long count)
 	count = (long)ntap_position(NTAP_MIN(count, NTAP_LONGEST - length));
 	bench->length = length + count;
 	return (int)bpf_probe_read_kernel(bench->out + length, count, from);
+}
+
+NTAP_SHARED int ntap_put(struct ntap_bench *bench, long from, long count)
+{
+	return ntap_add(bench, from, count);
 }
 
 #define ntap_take(to, words, bench)                                                                \

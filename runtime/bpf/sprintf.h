@@ -12,7 +12,8 @@ NTAP_SHARED int ntap_put_padding(struct ntap_bench *bench, long count, long is_z
 	static const u8 spaces[NTAP_LONGEST] = { [0 ... NTAP_LONGEST - 1] = ' ' };
 	static const u8 zeros[NTAP_LONGEST] = { [0 ... NTAP_LONGEST - 1] = '0' };
 
-	return ntap_put(bench, ntap_address(is_zeros ? zeros : spaces), count);
+	/* Inlined, since each level of calls takes 32 bytes of the stack. */
+	return ntap_add(bench, ntap_address(is_zeros ? zeros : spaces), count);
 }
 
 NTAP_SHARED int ntap_put_field(struct ntap_bench *bench, long from, long count, long style,
