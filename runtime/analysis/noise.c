@@ -57,9 +57,12 @@ struct uncertainty batches_uncertainty(const struct batches *batches, size_t row
 		return (struct uncertainty){ 0 };
 
 	double count = (double)batches->full, mean = 0, squares = 0, products = 0, previous = 0;
+	double lowest = INFINITY;
 
-	for (size_t batch = 0; batch < batches->full; batch++)
+	for (size_t batch = 0; batch < batches->full; batch++) {
 		mean += mean_of_batch(batches, batch, row) / count;
+		lowest = fmin(lowest, mean_of_batch(batches, batch, row));
+	}
 	for (size_t batch = 0; batch < batches->full; batch++) {
 		double deviation = mean_of_batch(batches, batch, row) - mean;
 
@@ -73,11 +76,12 @@ struct uncertainty batches_uncertainty(const struct batches *batches, size_t row
 		squares > 0 ? fmin(products / squares + 1 / count, MOST_CORRELATION) : 0;
 	double worth = correlation > 0 ? (1 - correlation) / (1 + correlation) : 1;
 
-	return (struct uncertainty){ squares / (count - 1) / (count * worth), count - 1 };
+	return (struct uncertainty){ squares / (count - 1) / (count * worth), count - 1, mean,
+				     lowest };
 }
 
 /* Welch's test, with Student's quantile from its expansion about the normal one. */
-double noise_between(struct uncertainty a, struct uncertainty b)
+static double welch_margin(struct uncertainty a, struct uncertainty b)
 {
 	double variance = a.variance + b.variance, z = NORMAL_QUANTILE;
 
@@ -93,4 +97,13 @@ double noise_between(struct uncertainty a, struct uncertainty b)
 			  (5 * pow(z, 5) + 16 * pow(z, 3) + 3 * z) / (96 * freedom * freedom);
 
 	return quantile * sqrt(variance);
+}
+
+/* A stall in the slower run must not hide that it was slower all along. */
+double noise_between(struct uncertainty a, struct uncertainty b)
+{
+	struct uncertainty faster = a.mean < b.mean ? a : b, slower = a.mean < b.mean ? b : a;
+	double both = welch_margin(a, b), calm = welch_margin(faster, faster);
+
+	return calm < both && slower.lowest > faster.mean + calm ? calm : both;
 }

@@ -71,14 +71,19 @@ be_target() {
 	until [[ -e left ]]; do sleep 0.5; done
 }
 
+# disk_of NAMESPACE: disks are numbered in the order in which they are found.
+disk_of() {
+	grep -lx "$1" /sys/block/nvme*/nsid | sed -nE 's|.*/(nvme[0-9]+n[0-9]+)/nsid|/dev/\1|p'
+}
+
 drive_run() {
 	if [[ $1 != "${connected-}" ]]; then
 		fabric down
-		controller=$(fabric join "$1" $host_address $target_address)
+		fabric join "$1" $host_address $target_address
 		connected=$1
 	fi
 	until [[ -e $2.ready ]]; do sleep 0.2; done
-	record host "$1" "$2" "$4" "bash -c '. ./sources; disk=${controller}n$3; ${*:5}'"
+	record host "$1" "$2" "$4" "bash -c '. ./sources; disk=$(disk_of "$3"); ${*:5}'"
 	: >"$2.done"
 }
 

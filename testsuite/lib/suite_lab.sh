@@ -85,6 +85,8 @@ run_on_pair() {
 suite_lab() {
 	local file group name series all=() chosen
 	export NTAP_LAB=$scratch/lab
+	# A test has an empty XDG_CACHE_HOME of its own.
+	export GUEST_CACHE=${GUEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ntap-guest}
 	mkdir "$NTAP_LAB"
 	# shellcheck disable=SC2034 # run_case puts the tests' folders here, where the guest can write.
 	local case_root=$NTAP_LAB

@@ -263,6 +263,28 @@ static void a_few_flights_prove_nothing(void **state)
 	assert_true(isnan(contrast->groups.items[0]->total->noise_ns));
 }
 
+/* 100 flights, of which the 15 from the tenth take `stall_ms` more. */
+static struct uncertainty with_stall(uint64_t usual_ms, uint64_t stall_ms)
+{
+	struct batches *batches = batches_new(arena, 0);
+
+	for (uint64_t i = 0; i < 100; i++)
+		batches_add(batches,
+			    (usual_ms + i % 3 + (i >= 10 && i < 25) * stall_ms) * NS_PER_MS, NULL);
+	return batches_uncertainty(batches, 0);
+}
+
+static void a_stall_neither_hides_nor_makes_a_difference(void **state)
+{
+	struct uncertainty base = with_stall(5, 0), slower = with_stall(25, 200),
+			   stalled = with_stall(5, 200);
+
+	(void)state;
+	assert_true(noise_between(base, slower) < slower.mean - base.mean);
+	assert_true(noise_between(slower, base) < slower.mean - base.mean);
+	assert_true(noise_between(base, stalled) > stalled.mean - base.mean);
+}
+
 #define TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -270,6 +292,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(the_other_end_replaces_the_remote_stage),
 		TEST(twenty_slow_among_100000_are_found_and_blamed),
+		TEST(a_stall_neither_hides_nor_makes_a_difference),
 		TEST(flights_kept_for_being_slow_are_shown_but_not_counted),
 		TEST(flights_without_a_partner_are_accounted_for),
 		TEST(the_stage_that_was_slowed_ranks_first),
