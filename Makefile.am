@@ -17,6 +17,7 @@ dist_tapset_DATA = \
 	tapsets/ansi.ntp \
 	tapsets/argv.ntp \
 	tapsets/block.ntp \
+	tapsets/calls.ntpm \
 	tapsets/context.ntp \
 	tapsets/dentry.ntp \
 	tapsets/dev.ntp \

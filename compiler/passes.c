@@ -8,9 +8,12 @@
 
 bool build_parse(struct build *build, struct error *error)
 {
-	struct parse_input input = { build->script, build->run->arguments,
-				     build->options->tapset_folders, build->options->kernel,
-				     build->options->architecture };
+	struct parse_input input = { build->script,
+				     build->run->arguments,
+				     build->options->tapset_folders,
+				     build->options->kernel,
+				     build->options->architecture,
+				     build->options->keeps_fields };
 
 	return parse_files(build->arena, &input, &build->diagnostics, &build->files, error);
 }

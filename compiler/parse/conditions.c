@@ -8,8 +8,8 @@
 #define SYSTEMTAP_VERSION "4.8"
 
 static const char *const settings[] = {
-	"kernel_v", "kernel_vr", "arch", "systemtap_v", "systemtap_privilege",
-	"runtime",  "guru_mode",
+	"kernel_v", "kernel_vr", "arch",      "systemtap_v", "systemtap_privilege",
+	"runtime",  "guru_mode", "recording",
 };
 
 struct operand {
@@ -70,6 +70,9 @@ static struct operand look_up(struct parser *parser, struct token token)
 		operand.text = SYSTEMTAP_VERSION;
 	} else if (same(name, "guru_mode")) {
 		return (struct operand){ OPERAND_NUMBER, .span = token.span };
+	} else if (same(name, "recording")) {
+		return (struct operand){ OPERAND_NUMBER, .number = target->is_recording,
+					 .span = token.span };
 	} else {
 		operand.text = same(name, "arch")      ? target->architecture
 			       : same(name, "runtime") ? "kernel"

@@ -105,7 +105,8 @@ bool parse_files(struct arena *arena, const struct parse_input *input,
 		diagnostics,
 		{ input->arguments,
 		  .target = { arena, .kernel = input->kernel,
-			      .architecture = architecture_named(input->architecture)->name } }
+			      .architecture = architecture_named(input->architecture)->name,
+			      .is_recording = input->is_recording } }
 	};
 	name_list tapsets = { 0 }, libraries = { 0 };
 

@@ -10,6 +10,7 @@ struct target {
 	const char *architecture;
 	const char *release;
 	name_list options; /* NAME=VALUE */
+	bool is_recording;
 };
 
 /* These two return NULL if it cannot be known. An option that is not set is "". */
