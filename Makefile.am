@@ -9,6 +9,7 @@ CLEANFILES =
 EXTRA_DIST = README.md dev docs .ci .clang-format .clang-tidy
 
 include runtime/local.mk
+include runtime/runner.mk
 include compiler/local.mk
 include testsuite/local.mk
 
@@ -86,5 +87,5 @@ dist_script_DATA = \
 all-local:
 	@for folder in tapsets scripts; do test -e $$folder || $(LN_S) $(srcdir)/$$folder .; done
 
-clean-local:
+clean-local: clean-runners
 	for folder in tapsets scripts; do test ! -L $$folder || rm $$folder; done

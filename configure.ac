@@ -17,7 +17,13 @@ AS_IF([test -z "$BISON"], [AC_MSG_ERROR([bison is missing; './dev build' install
 AC_CHECK_PROGS([FLEX], [flex])
 AS_IF([test -z "$FLEX"], [AC_MSG_ERROR([flex is missing; './dev build' installs what is needed])])
 
-PKG_CHECK_MODULES([RUNTIME], [libbpf >= 1.0 libelf jansson zlib ncursesw libevent_extra libevent_core])
+machine=$($CC -dumpmachine)
+AS_CASE([$machine], [x86_64*], [NATIVE_ARCH=x86_64], [aarch64*], [NATIVE_ARCH=arm64],
+	[AC_MSG_ERROR([ntap runs on x86_64 and arm64, not on $machine])])
+AC_SUBST([NATIVE_ARCH])
+
+AC_SUBST([RUNTIME_PACKAGES], ['libbpf libelf jansson zlib ncursesw libevent_extra libevent_core'])
+PKG_CHECK_MODULES([RUNTIME], [libbpf >= 1.0 $RUNTIME_PACKAGES])
 PKG_CHECK_MODULES([COMPILER], [libdw])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([without cmocka the unit tests cannot be built])])
 

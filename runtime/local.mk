@@ -184,10 +184,6 @@ EXTRA_DIST += $(bpf_headers)
 
 runtime_libs = libruntime.a $(RUNTIME_LIBS) -lm
 
-bin_PROGRAMS += ntaprun
-ntaprun_SOURCES = runtime/ntaprun.c
-ntaprun_LDADD = $(runtime_libs)
-
 # It is rewritten only when the commit has changed, and only version.c includes it.
 BUILT_SOURCES += commit.h
 CLEANFILES += commit.h

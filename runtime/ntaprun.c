@@ -1,36 +1,85 @@
 /* ntaprun: runs a compiled script, on a machine that needs no compiler. */
+#include <errno.h>
+
+#include "runtime/base/file.h"
 #include "runtime/commands/commands.h"
+#include "runtime/prebuilt.h"
 #include "runtime/session/recorder.h"
 #include "runtime/session/session.h"
 
-static const struct command_line command_line = {
-	.usage = "Usage: ntaprun [OPTIONS] BUNDLE.nto [ARGS]\n"
-		 "       ntaprun record [OPTIONS] BUNDLE.nto [ARGS] -o RUN.ntr\n"
-		 "       ntaprun probe BUNDLE.nto\n" COMMON_USAGE(
-			 "ntaprun") "Runs a script that 'ntap -p4 -m BUNDLE' compiled.\n",
-	.letters = "",
-};
+/* clang-format off */
+static const char synopsis[] =
+	"Usage: ntaprun [OPTIONS] BUNDLE [ARGS]\n"
+	"       ntaprun record [OPTIONS] [BUNDLE [ARGS]] -o RUN.ntr\n"
+	"       ntaprun top [OPTIONS] [BUNDLE [ARGS]]\n"
+	"       ntaprun probe [BUNDLE]\n"
+	COMMON_USAGE("ntaprun")
+	"       ntaprun --info BUNDLE       say what it is, what it probes and what it needs\n"
+	"BUNDLE is a file that 'ntap -p4 -m NAME SCRIPT' wrote, or one that is built in:\n";
+/* clang-format on */
 
 enum task {
 	TASK_RUN,
 	TASK_RECORD,
+	TASK_TOP,
 	TASK_PROBE,
+	TASK_INFO,
 };
 
-static bool with_bundle(struct run_options *options, enum task task, struct error *error)
-{
-	const char *path = options_shift(options);
+static const struct option long_options[] = { { "info", no_argument, NULL, FIRST_OWN_OPTION }, { 0 } };
 
-	if (!path) {
+static bool take_info(void *context, int option, const char *value, struct error *error)
+{
+	enum task *task = context;
+
+	(void)option;
+	(void)value;
+	if (*task != TASK_RUN && *task != TASK_INFO)
+		return fail_usage(error, "--info goes with no other command");
+	*task = TASK_INFO;
+	return true;
+}
+
+static const char *built_in(struct arena *arena)
+{
+	return join_names(arena, prebuilt_names(arena), ", ", " or ");
+}
+
+static struct bundle *open_bundle(struct arena *arena, const char *name, enum task task, struct error *error)
+{
+	if (file_exists(name))
+		return bundle_from_file(name, error);
+	if (is_prebuilt(name))
+		return prebuilt_bundle(name, task == TASK_RECORD || task == TASK_PROBE, error);
+	fail(error, "cannot open %s: %s", name, strerror(errno));
+	with_help(error, "name a .nto file, or %s", built_in(arena));
+	return NULL;
+}
+
+static bool perform(enum task task, const struct bundle *bundle, const struct run_options *options,
+		    struct error *error)
+{
+	if (task == TASK_INFO)
+		return show_bundle(bundle, options, error);
+	if (task == TASK_PROBE)
+		return show_hooks(bundle->manifest, options, error);
+	return session_run(bundle, options, error);
+}
+
+static bool with_bundle(struct arena *arena, struct run_options *options, enum task task, struct error *error)
+{
+	const char *name = options_shift(options);
+
+	if (!name && (task == TASK_RUN || task == TASK_INFO)) {
 		fail_usage(error, "no bundle was named");
-		return with_help(error, "'ntaprun --help' shows how to run one");
+		return with_help(error, "name a .nto file, or %s; see 'ntaprun --help'", built_in(arena));
 	}
 	if (task == TASK_RECORD && !recorder_take_options(options, error))
 		return false;
+	options->is_top = task == TASK_TOP;
 
-	struct bundle *bundle = bundle_from_file(path, error);
-	bool ok = bundle && (task == TASK_PROBE ? show_hooks(bundle->manifest, options, error)
-						: session_run(bundle, options, error));
+	struct bundle *bundle = open_bundle(arena, name ?: prebuilt_names(arena).items[0], task, error);
+	bool ok = bundle && perform(task, bundle, options, error);
 
 	bundle_free(bundle);
 	return ok;
@@ -41,18 +90,20 @@ static bool run(struct arena *arena, int argc, char **argv, struct error *error)
 	const char *word = argc > 1 ? argv[1] : "";
 	subcommand_function *common = find_common_subcommand(word);
 	enum task task = same(word, "record")  ? TASK_RECORD
+			 : same(word, "top") ? TASK_TOP
 			 : same(word, "probe") ? TASK_PROBE
 					       : TASK_RUN;
 	int skipped = task != TASK_RUN;
+	struct command_line own = { arena_printf(arena, "%s  %s\n", synopsis, built_in(arena)), "", long_options, take_info, &task };
 	struct run_options options;
 
 	if (common)
 		return common(arena, argc - 1, argv + 1, error);
 
 	enum options_outcome outcome = options_parse(arena, argc - skipped, argv + skipped,
-						     &command_line, &options, error);
+						     &own, &options, error);
 
-	return outcome == OPTIONS_PARSED ? with_bundle(&options, task, error)
+	return outcome == OPTIONS_PARSED ? with_bundle(arena, &options, task, error)
 					 : outcome == OPTIONS_ANSWERED;
 }
 

@@ -38,6 +38,7 @@ tidy_file() {
 		read -ra llvm <<<"$("$2" --cxxflags)"
 		flags+=("${llvm[@]/#-I/-isystem}")
 		;;
+	runtime/prebuilt.c) flags+=(-std=gnu11 '-DPREBUILT_FOLDER="."' '-DEACH_PREBUILT(X)=X(name)') ;;
 	*) flags+=(-std=gnu11) ;;
 	esac
 	# The analyser takes seconds a file, so it gets a quarter of its usual budget, and a file that

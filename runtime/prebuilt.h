@@ -1,0 +1,13 @@
+/* The shipped scripts that are built into ntaprun, already compiled. */
+#pragma once
+
+#include "runtime/bundle/bundle.h"
+
+/* The first is the default. */
+name_list prebuilt_names(struct arena *arena);
+
+/* Takes NAME or NAME.ntp. */
+bool is_prebuilt(const char *name);
+
+/* A recording wants all fields; any other run costs less without those that it does not use. */
+struct bundle *prebuilt_bundle(const char *name, bool has_all_fields, struct error *error);
