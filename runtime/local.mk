@@ -19,6 +19,7 @@ libruntime_a_SOURCES = \
 	runtime/analysis/spans.c runtime/analysis/spans.h \
 	runtime/analysis/summary.c runtime/analysis/summary.h \
 	runtime/analysis/table.c runtime/analysis/table.h \
+	runtime/analysis/timeline.c runtime/analysis/timeline.h \
 	runtime/analysis/value_hash.h \
 	runtime/analysis/view.c runtime/analysis/view.h \
 	runtime/analysis/window.c runtime/analysis/window.h \
@@ -87,6 +88,7 @@ libruntime_a_SOURCES = \
 	runtime/record/writer.c runtime/record/writer.h \
 	runtime/report/csv.c \
 	runtime/report/escape.c runtime/report/escape.h \
+	runtime/report/fields.c runtime/report/fields.h \
 	runtime/report/figures.c runtime/report/figures.h \
 	runtime/report/forms.h \
 	runtime/report/group.c runtime/report/group.h \
@@ -96,13 +98,13 @@ libruntime_a_SOURCES = \
 	runtime/report/report.c runtime/report/report.h \
 	runtime/report/tail.c runtime/report/tail.h \
 	runtime/report/text_chart.c \
-	runtime/report/text_fields.c \
 	runtime/report/text_group.c \
 	runtime/report/text_in_flight.c \
 	runtime/report/text_parts.h \
 	runtime/report/text_report.c \
 	runtime/report/text_tail.c \
 	runtime/report/units.c runtime/report/units.h \
+	runtime/report/verdict.c runtime/report/verdict.h \
 	runtime/report/warnings.c \
 	runtime/session/alarm.c runtime/session/alarm.h \
 	runtime/session/command.c runtime/session/command.h \

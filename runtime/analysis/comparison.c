@@ -108,8 +108,9 @@ static void add_parts(struct arena *arena, const struct side *base, const struct
 static struct group_change *group_change_of(struct arena *arena, const struct side *base,
 					    const struct side *load)
 {
-	struct group_change *group = NEW(arena, struct group_change, load->profile, base->group,
-					 load->group, .total = change_of(arena, base, load, NULL));
+	struct group_change *group =
+		NEW(arena, struct group_change, load->profile, base->group, load->group,
+		    .total = change_of(arena, base, load, NULL), .base_profile = base->profile);
 	const struct report_profile *profiles[] = { load->profile, base->profile };
 
 	for (size_t i = 0; i < ARRAY_SIZE(profiles); i++) {

@@ -31,6 +31,7 @@ struct group_change {
 	const struct report_group *base, *load;
 	struct change *total;
 	LIST(struct change *) stages; /* by time added, most first */
+	const struct report_profile *base_profile;
 };
 
 /* A way in which two runs were not alike, or a reason to doubt one. */

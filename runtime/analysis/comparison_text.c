@@ -11,34 +11,13 @@ static const struct {
 } columns[] = { { "added", 10 },    { "base mean", 11 }, { "mean", 9 }, { "ratio", 8 },
 		{ "base p99", 10 }, { "p99", 9 },	 { "ratio", 8 } };
 
-static const char *time_of(struct arena *arena, double ns)
-{
-	return units_time(arena, (uint64_t)fmin(round(fabs(ns)), 0x1p63));
-}
-
-static const char *signed_time(struct arena *arena, double ns)
-{
-	return arena_printf(arena, "%s%s", ns <= -0.5 ? "-" : "+", time_of(arena, ns));
-}
-
-static const char *ratio_of(struct arena *arena, double ratio)
-{
-	if (isnan(ratio))
-		return "-";
-	return arena_printf(arena, "%sx",
-			    units_decimal(arena, ratio,
-					  ratio < 10	? 2
-					  : ratio < 100 ? 1
-							: 0));
-}
-
 static const char *in_brief(struct arena *arena, const struct change *change)
 {
-	const char *added = signed_time(arena, change->added_ns);
+	const char *added = units_time_change(arena, change->added_ns);
 
-	return isnan(mean_ratio(change))
-		       ? added
-		       : arena_printf(arena, "%s, %s", added, ratio_of(arena, mean_ratio(change)));
+	return isnan(mean_ratio(change)) ? added
+					 : arena_printf(arena, "%s, %s", added,
+							units_ratio(arena, mean_ratio(change)));
 }
 
 static const char *main_part(struct arena *arena, const struct change *stage)
@@ -87,7 +66,7 @@ const char *contrast_failure(struct arena *arena, const struct contrast *contras
 	return arena_printf(arena, "in %s, %s of %s is %s the base's, above --fail-above %g",
 			    contrast->name, contrast->failed->name,
 			    group_label(arena, group->profile, group->load),
-			    ratio_of(arena, mean_ratio(contrast->failed)), fail_above);
+			    units_ratio(arena, mean_ratio(contrast->failed)), fail_above);
 }
 
 static void print_cells(struct page *page, enum tone tone, size_t end, const char *const *cells)
@@ -112,10 +91,13 @@ static void print_change(struct page *page, const struct change *change, const c
 {
 	struct arena *arena = page->arena;
 	const char *cells[ARRAY_SIZE(columns)] = {
-		signed_time(arena, change->added_ns), mean_of(arena, change->base),
-		mean_of(arena, change->load),	      ratio_of(arena, mean_ratio(change)),
-		p99_of(arena, change->base),	      p99_of(arena, change->load),
-		ratio_of(arena, p99_ratio(change)),
+		units_time_change(arena, change->added_ns),
+		mean_of(arena, change->base),
+		mean_of(arena, change->load),
+		units_ratio(arena, mean_ratio(change)),
+		p99_of(arena, change->base),
+		p99_of(arena, change->load),
+		units_ratio(arena, p99_ratio(change)),
 	};
 
 	page_begin_line(page, PAGE_INDENT, PAGE_INDENT);

@@ -131,6 +131,7 @@ static void add_groupings(struct arena *arena, const struct query *query, struct
 		index_list by = fields_to_group_by(arena, query, view, profile);
 		struct grouping *grouping = grouping_new(arena, view, by, query->most_groups);
 
+		grouping->keeps_timelines = query->wants_timelines;
 		/* Each profile counts what waits in its stages for itself. */
 		grouping->profile->stages.items =
 			arena_copy(arena, view->layout->stages.items,
@@ -231,11 +232,13 @@ bool summarize(struct arena *arena, const struct run *run, const struct query *q
 			!query->has_by && !query->where && !query->from && !query->to;
 
 	*summary = (struct summary){ .report = arena_alloc(arena, sizeof(struct report)) };
-	if ((!is_exact || needs_groupings || first->recording->slower_than_ns) &&
+	if ((!is_exact || needs_groupings || query->wants_timelines ||
+	     first->recording->slower_than_ns) &&
 	    !read_flights(arena, run, query, summary, error))
 		return false;
 	if (is_exact) {
 		summary->report = first->totals.report;
+		summary->is_exact = true;
 		add_slow_sums(summary);
 	}
 	account_for_sources(arena, run, !is_exact, summary->report);

@@ -7,12 +7,14 @@
 
 struct summary {
 	struct report *report;
+	bool is_exact; /* it has the kernel's histograms, not those of the recorded flights */
 	LIST(struct grouping *) groupings; /* of the recorded flights, if they were read */
 };
 
 /*
  * One file that is asked nothing more gives the kernel's exact histograms of all flights. Its
- * recorded flights are then read only if it kept slow ones, or the caller `needs_groupings`.
+ * recorded flights are then read only if it kept slow ones, the query wants timelines, or the
+ * caller `needs_groupings`.
  */
 bool summarize(struct arena *arena, const struct run *run, const struct query *query,
 	       bool needs_groupings, struct summary *summary, struct error *error);

@@ -76,7 +76,8 @@ static bool is_plain(const char *text)
 {
 	if (!isalnum((unsigned char)*text))
 		return false;
-	while (*text >= ' ' && *text <= '~' && *text != '"' && *text != ',' && *text != '\\')
+	while (*text >= ' ' && *text <= '~' && *text != '"' && *text != ',' && *text != ';' &&
+	       *text != '\\')
 		text++;
 	return !*text;
 }

@@ -128,7 +128,7 @@ static void place_inner(struct arena *arena, struct view *view, const struct end
 	struct placement *placement = place_fields(arena, view, end, outer);
 
 	EACH (stage, end->shape->stages) {
-		struct report_stage placed = { .name = stage->name, .meaning = stage->meaning };
+		struct report_stage placed = { stage->name, stage->meaning, .is_other_end = true };
 
 		if (has_local_stage(outer->shape, stage->name))
 			placed.name = arena_printf(arena, "other_%s", stage->name);

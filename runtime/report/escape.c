@@ -127,7 +127,8 @@ const char *escape_json(struct arena *arena, const char *text)
 const char *escape_csv(struct arena *arena, const char *text)
 {
 	text = escape_unprintable(arena, text, true);
-	if (strspn(text, "=+-@"))
+	/* Spreadsheets may trim a cell, and many split a line at semicolons too. */
+	if (strspn(text + strspn(text, " "), "=+-@"))
 		text = arena_printf(arena, "'%s", text);
-	return strpbrk(text, "\",") ? quote(arena, text, "\"", '"') : text;
+	return strpbrk(text, "\",;") ? quote(arena, text, "\"", '"') : text;
 }

@@ -34,6 +34,7 @@ struct report_stage {
 	bool is_remote;
 	uint64_t waiting;   /* flights now in this stage */
 	uint64_t oldest_ns; /* the age of the oldest of them */
+	bool is_other_end;  /* a join took it from the other machine's pipeline */
 };
 
 /* Some of a stage's time, which the stage includes. */

@@ -5,6 +5,7 @@
 #include "runtime/report/figures.h"
 #include "runtime/report/text_parts.h"
 #include "runtime/report/units.h"
+#include "runtime/report/verdict.h"
 
 enum {
 	TIME_COLUMNS = UNITS_TIME_COLUMNS + 1,
@@ -16,22 +17,6 @@ static const char *const headings[] = { "mean", "p50", "p99", "p99.9", "max" };
 static bool is_partial(const struct report_group *group, const struct histogram *stage)
 {
 	return stage->count && stage->count < group->total.count;
-}
-
-/* NULL if no stage took any time. */
-static const struct report_stage *slowest_stage(const struct report_profile *profile,
-						const struct report_group *group, uint64_t *sum_ns)
-{
-	const struct report_stage *slowest = NULL;
-
-	*sum_ns = 0;
-	EACH (stage, profile->stages) {
-		if (group->stages[stage_index].sum_ns > *sum_ns) {
-			slowest = stage;
-			*sum_ns = group->stages[stage_index].sum_ns;
-		}
-	}
-	return slowest;
 }
 
 const char *row_label(struct arena *arena, const struct report_profile *profile, size_t row)
@@ -208,41 +193,34 @@ static void print_footnotes(struct page *page, const struct report_profile *prof
 	}
 }
 
-static void print_verdict(struct page *page, const struct report_stage *slowest, const char *share)
+static void print_verdict(struct page *page, const struct verdict *verdict, uint64_t total_ns)
 {
+	const struct report_stage *stage = verdict->stage;
+	const struct report_part *part = verdict->part;
+
 	page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
 	page_put(page, TONE_PLAIN, "Most time is in");
-	page_phrase(page, TONE_HOT, "%s", slowest->name);
-	page_phrase(page, TONE_PLAIN, "(%s)%s", share, *slowest->meaning ? ":" : ".");
-	page_words(page, TONE_PLAIN, slowest->meaning);
+	page_phrase(page, TONE_HOT, "%s", stage->name);
+	page_phrase(page, TONE_PLAIN, "(%s)%s",
+		    units_percent(page->arena, verdict->stage_ns, total_ns),
+		    *stage->meaning ? ":" : ".");
+	page_words(page, TONE_PLAIN, stage->meaning);
 	page_end_line(page);
-}
-
-/* Names the part that has most of the stage's time, if one has. */
-static void print_main_part(struct page *page, const struct report_profile *profile,
-			    const struct report_group *group, const struct report_stage *stage)
-{
-	EACH (part, profile->parts) {
-		uint64_t part_ns = group->stages[profile->stages.count + part_index].sum_ns;
-		uint64_t stage_ns = group->stages[part->stage].sum_ns;
-
-		if (profile->stages.items[part->stage] != stage || part_ns <= stage_ns / 2)
-			continue;
-		page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
-		page_phrase(page, TONE_PLAIN, "Most of that is in %s (%s)%s", part->name,
-			    units_percent(page->arena, part_ns, stage_ns),
-			    *part->meaning ? ":" : ".");
-		page_words(page, TONE_PLAIN, part->meaning);
-		page_end_line(page);
-	}
+	if (!part)
+		return;
+	page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
+	page_phrase(page, TONE_PLAIN, "Most of that is in %s (%s)%s", part->name,
+		    units_percent(page->arena, verdict->part_ns, verdict->stage_ns),
+		    *part->meaning ? ":" : ".");
+	page_words(page, TONE_PLAIN, part->meaning);
+	page_end_line(page);
 }
 
 void report_print_group(struct page *page, const struct report_profile *profile,
 			const struct report_group *group)
 {
-	uint64_t slowest_ns;
-	const struct report_stage *slowest = slowest_stage(profile, group, &slowest_ns);
-	stage_row_list rows = rows_of(page->arena, profile, group, slowest);
+	struct verdict verdict = verdict_of(profile, group);
+	stage_row_list rows = rows_of(page->arena, profile, group, verdict.stage);
 	size_t left = PAGE_INDENT + label_columns(page, profile);
 
 	page_end_line(page);
@@ -260,11 +238,9 @@ void report_print_group(struct page *page, const struct report_profile *profile,
 
 	page_end_line(page);
 	report_print_chart(page, profile, rows, left);
-	if (slowest) {
+	if (verdict.stage) {
 		page_end_line(page);
-		print_verdict(page, slowest,
-			      units_percent(page->arena, slowest_ns, group->total.sum_ns));
-		print_main_part(page, profile, group, slowest);
+		print_verdict(page, &verdict, group->total.sum_ns);
 	}
 	report_print_tail(page, profile, group, left);
 }

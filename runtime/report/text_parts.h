@@ -1,6 +1,7 @@
 /* The parts that the text report is put together from. */
 #pragma once
 
+#include "runtime/report/fields.h"
 #include "runtime/report/page.h"
 
 /* A line of a group's table and of its chart: a stage that has a sample, or the total. */
@@ -27,10 +28,5 @@ void report_print_tail(struct page *page, const struct report_profile *profile,
 
 void report_print_in_flight(struct page *page, const struct report_profile *profile);
 
-/* The fields of each of several flights. */
-typedef LIST(const report_field_list *) field_lists;
-
-name_list fields_of_its_own(struct arena *arena, field_lists flights, size_t flight);
-
-/* A line with those that all the flights have, but for those that are `said` already. */
+/* A line with the fields that all the flights have, but for those that are `said` already. */
 void print_shared_fields(struct page *page, field_lists flights, report_field_list said);

@@ -1,6 +1,4 @@
 /* A group's tail: the slow flights beside the median, stage by stage, and what makes them slow. */
-#include <time.h>
-
 #include "runtime/base/text.h"
 #include "runtime/report/tail.h"
 #include "runtime/report/text_parts.h"
@@ -90,15 +88,17 @@ static void print_totals(struct page *page, column_list columns, size_t end)
 	page_end_line(page);
 }
 
-static const char *wall_time(struct arena *arena, uint64_t unix_ns)
+void print_shared_fields(struct page *page, field_lists flights, report_field_list said)
 {
-	time_t seconds = (time_t)(unix_ns / 1000000000);
-	struct tm local = { 0 };
-	char text[64] = "";
+	name_list shared = fields_in_common(page->arena, flights, said);
 
-	localtime_r(&seconds, &local);
-	strftime(text, sizeof(text), "%F %T", &local);
-	return arena_printf(arena, "%s.%06d", text, (int)(unix_ns % 1000000000 / 1000));
+	if (!shared.count)
+		return;
+	page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
+	page_phrase(page, TONE_PLAIN, "All %zu have", flights.count);
+	EACH (field, shared)
+		page_phrase(page, TONE_PLAIN, "%s", field);
+	page_end_line(page);
 }
 
 static void print_slowest(struct page *page, const struct report_group *group)
@@ -113,7 +113,7 @@ static void print_slowest(struct page *page, const struct report_group *group)
 		page_begin_line(page, PAGE_INDENT, PAGE_INDENT + strlen("#1 "));
 		page_phrase(page, TONE_FAINT, "#%zu", flight_index + 1);
 		page_phrase(page, TONE_PLAIN, "began %s",
-			    wall_time(page->arena, flight->start_unix_ns));
+			    units_wall_time(page->arena, flight->start_unix_ns));
 		if (flight->is_aborted)
 			page_phrase(page, TONE_ALARM, "(aborted)");
 		if (flight->is_clamped)
@@ -175,7 +175,7 @@ static void print_too_few(struct page *page, const struct report_profile *profil
 		    profile->flights_word, TAIL_LEAST_FLIGHTS, slowest ? ";" : ".");
 	if (slowest)
 		page_phrase(page, TONE_PLAIN, "the slowest began %s.",
-			    wall_time(page->arena, slowest->start_unix_ns));
+			    units_wall_time(page->arena, slowest->start_unix_ns));
 	page_end_line(page);
 }
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <time.h>
 
 #include "runtime/base/text.h"
 #include "runtime/report/escape.h"
@@ -72,6 +73,34 @@ const char *units_time(struct arena *arena, uint64_t ns)
 	if (value >= 999999)
 		return arena_printf(arena, "%.0f d", value / (24 * 60 * 60));
 	return arena_printf(arena, "%.0f s", value);
+}
+
+const char *units_time_change(struct arena *arena, double ns)
+{
+	return arena_printf(arena, "%s%s", ns <= -0.5 ? "-" : "+",
+			    units_time(arena, (uint64_t)fmin(round(fabs(ns)), 0x1p63)));
+}
+
+const char *units_wall_time(struct arena *arena, uint64_t unix_ns)
+{
+	time_t seconds = (time_t)(unix_ns / 1000000000);
+	struct tm local = { 0 };
+	char text[64] = "";
+
+	localtime_r(&seconds, &local);
+	strftime(text, sizeof(text), "%F %T", &local);
+	return arena_printf(arena, "%s.%06d", text, (int)(unix_ns % 1000000000 / 1000));
+}
+
+const char *units_ratio(struct arena *arena, double ratio)
+{
+	if (isnan(ratio))
+		return "-";
+	return arena_printf(arena, "%sx",
+			    units_decimal(arena, ratio,
+					  ratio < 10	? 2
+					  : ratio < 100 ? 1
+							: 0));
 }
 
 const char *units_bandwidth(struct arena *arena, double bytes_per_second)

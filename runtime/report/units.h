@@ -23,6 +23,15 @@ const char *units_amount(struct arena *arena, double value);
 /* 850 ns, 1.23 us, 20.1 ms */
 const char *units_time(struct arena *arena, uint64_t ns);
 
+/* +1.23 us, -850 ns */
+const char *units_time_change(struct arena *arena, double ns);
+
+/* 2026-03-02 14:07:31.402118, in the local time zone. */
+const char *units_wall_time(struct arena *arena, uint64_t unix_ns);
+
+/* 1.25x, 12.5x, 125x, or - for NAN. */
+const char *units_ratio(struct arena *arena, double ratio);
+
 /* 234 MiB/s */
 const char *units_bandwidth(struct arena *arena, double bytes_per_second);
 

@@ -1,7 +1,6 @@
-/* The fields of a few flights. What all share is the best clue, and said once it keeps lines short.
- */
+#include "runtime/report/fields.h"
+
 #include "runtime/base/text.h"
-#include "runtime/report/text_parts.h"
 #include "runtime/report/units.h"
 
 static bool has_field(struct arena *arena, const report_field_list *fields, const char *shown)
@@ -33,23 +32,17 @@ name_list fields_of_its_own(struct arena *arena, field_lists flights, size_t fli
 	return own;
 }
 
-void print_shared_fields(struct page *page, field_lists flights, report_field_list said)
+name_list fields_in_common(struct arena *arena, field_lists flights, report_field_list said)
 {
 	name_list shared = { 0 };
 
 	if (!flights.count)
-		return;
+		return shared;
 	EACH (field, *flights.items[0]) {
-		const char *shown = units_field(page->arena, field);
+		const char *shown = units_field(arena, field);
 
-		if (is_shared(page->arena, flights, shown) && !has_field(page->arena, &said, shown))
-			PUSH(page->arena, shared, shown);
+		if (is_shared(arena, flights, shown) && !has_field(arena, &said, shown))
+			PUSH(arena, shared, shown);
 	}
-	if (!shared.count)
-		return;
-	page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
-	page_phrase(page, TONE_PLAIN, "All %zu have", flights.count);
-	EACH (field, shared)
-		page_phrase(page, TONE_PLAIN, "%s", field);
-	page_end_line(page);
+	return shared;
 }
