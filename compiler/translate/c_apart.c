@@ -4,13 +4,12 @@
  * Inlined, a function is walked again for every path that leads to it, and a large one in a loop or
  * after a system call's dispatch is too much for the verifier. A BPF global function is walked
  * once. It can take only numbers and plain memory, so its result and its parameters begin its
- * frame.
+ * frame. They do not nest, since all of a program's calls share 512 bytes of stack.
  */
 #include "compiler/translate/c_writer.h"
 
 enum {
-	LARGE_BYTES = 12000, /* of C, with what it inlines */
-	MAX_LEVELS = 2,	     /* BPF's calls nest 8 deep, and share one small stack */
+	LARGE_BYTES = 12000 /* of C, with what it inlines */
 };
 
 /* Before Linux 6.2 a map's key cannot lie in memory that a global function was given. */
@@ -52,7 +51,7 @@ void c_set_apart(struct c_writer *writer, struct c_function *written)
 	size_t word = words_of(&function->result);
 	struct text arguments = { 0 };
 
-	if (written->bytes < LARGE_BYTES || written->levels >= MAX_LEVELS ||
+	if (written->bytes < LARGE_BYTES || written->calls_apart ||
 	    written->frame_words <= STACK_FRAME_WORDS || needs_caller(function->body.code))
 		return;
 	for (size_t i = 0; i < function->parameters; i++) {
@@ -70,7 +69,6 @@ void c_set_apart(struct c_writer *writer, struct c_function *written)
 	text_free(&arguments);
 	written->name = name;
 	written->is_apart = true;
-	written->levels++;
 	written->bytes = 0;
 }
 

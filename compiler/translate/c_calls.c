@@ -51,7 +51,7 @@ static const struct c_function *write_function(const struct c_writer *caller,
 			 parameter_list(&writer, function), &file->functions);
 	struct c_function *written =
 		NEW(writer.arena, struct c_function, function, name, writer.frame_words,
-		    writer.layouts, bytes, .levels = writer.levels);
+		    writer.layouts, bytes, .calls_apart = writer.calls_apart);
 
 	c_set_apart(&writer, written);
 	PUSH(writer.arena, file->written, written);
@@ -89,8 +89,7 @@ struct c_value c_call(struct c_writer *writer, const struct ir_node *node)
 							result);
 	writer->frame_top = frame_top;
 	writer->inlined_bytes += callee->bytes;
-	if (callee->levels > writer->levels)
-		writer->levels = callee->levels;
+	writer->calls_apart |= callee->is_apart || callee->calls_apart;
 	EACH (layout, callee->layouts)
 		c_needs_layout(writer, layout);
 	return result;

@@ -18,9 +18,8 @@ struct c_function {
 	const char *name;
 	size_t frame_words;
 	number_list layouts;
-	size_t bytes;  /* of C that a call inlines */
-	size_t levels; /* of functions apart that a call goes through */
-	bool is_apart;
+	size_t bytes; /* of C that a call inlines */
+	bool is_apart, calls_apart;
 };
 
 /* A C function or a literal. Those that come out the same are written once. */
@@ -58,8 +57,8 @@ struct c_writer {
 	struct span line; /* that the code being written comes from */
 	size_t temporaries, loop;
 	size_t frame_top, frame_words;
-	bool has_loop;
-	size_t inlined_bytes, levels; /* of the functions that it calls */
+	bool has_loop, calls_apart;
+	size_t inlined_bytes; /* of the functions that it calls */
 	number_list layouts;
 
 	const struct ir_function *function;
