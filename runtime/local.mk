@@ -128,6 +128,12 @@ libruntime_a_SOURCES = \
 	runtime/symbols/table.c runtime/symbols/table.h \
 	runtime/symbols/tokens.c \
 	runtime/symbols/watcher.c runtime/symbols/watcher.h \
+	runtime/timeline/clocks.c runtime/timeline/clocks.h \
+	runtime/timeline/events.c runtime/timeline/events.h \
+	runtime/timeline/lanes.c runtime/timeline/lanes.h \
+	runtime/timeline/slices.c runtime/timeline/slices.h \
+	runtime/timeline/timeline.c runtime/timeline/timeline.h \
+	runtime/timeline/tracks.c runtime/timeline/tracks.h \
 	runtime/version.c runtime/version.h \
 	runtime/vm/access.c \
 	runtime/vm/arithmetic.c runtime/vm/arithmetic.h \

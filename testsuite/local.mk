@@ -50,6 +50,11 @@ testsuite_bin_recording_test_SOURCES = testsuite/unit/recording_test.c \
 	testsuite/unit/made_up_run.c testsuite/unit/made_up_run.h
 testsuite_bin_many_flights_test_SOURCES = testsuite/unit/many_flights_test.c $(rig_sources)
 
+check_PROGRAMS += testsuite/bin/make_traffic
+testsuite_bin_make_traffic_SOURCES = testsuite/programs/make_traffic.c \
+	testsuite/unit/traffic.c testsuite/unit/traffic.h
+testsuite_bin_make_traffic_LDADD = $(runtime_libs)
+
 # Programs to be probed. Their flags are part of what is tested, so the user's CFLAGS stay out.
 testsuite_bin_oven_SOURCES =
 testsuite_bin_oven_O0_SOURCES =

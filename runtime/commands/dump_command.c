@@ -1,16 +1,21 @@
-/* ntap dump: a row for each flight, or for each pair of them, for other programs to read. */
+/* ntap dump: a row for each flight, or for each pair of them, for other programs to read; or a
+ * timeline. */
 #include "runtime/analysis/accounts.h"
 #include "runtime/analysis/table.h"
 #include "runtime/commands/commands.h"
 #include "runtime/commands/reading.h"
 #include "runtime/report/escape.h"
 #include "runtime/report/units.h"
+#include "runtime/timeline/timeline.h"
 
 static const struct reading_command command = {
 	.name = "dump",
-	.usage = "[OPTIONS] RUN.ntr [OTHER_END.ntr...]\n"
-		 "Prints each recorded flight, joined with its other end if that is given.\n"
-		 "  --format FORMAT      csv, or json for JSON lines\n",
+	.usage =
+		"[OPTIONS] RUN.ntr [OTHER_END.ntr...]\n"
+		"Prints each recorded flight, joined with its other end if that is given.\n"
+		"  --format FORMAT      csv, json for JSON lines, or trace for Perfetto\n"
+		"  --by FIELD,...       a trace's tracks go by these fields (queue, or else thread)\n",
+	.offers_trace = true,
 	.format = REPORT_CSV,
 };
 
@@ -23,6 +28,7 @@ struct dump {
 	struct scope scope;
 	row_list rows;
 	struct table *table;
+	struct timeline *timeline; /* in place of the table */
 };
 
 static name_list columns_of(struct arena *arena, const struct dump *dump)
@@ -45,14 +51,11 @@ static name_list columns_of(struct arena *arena, const struct dump *dump)
 	return columns;
 }
 
-static bool print_pairing(void *context, const struct pairing *pairing)
+static bool print_row(const struct dump *dump, const struct journey *journey)
 {
-	struct dump *dump = context;
+	const struct pairing *pairing = journey->pairing;
 	struct table *table = dump->table;
-	const struct journey *journey = scope_journey(&dump->scope, pairing);
 
-	if (!journey || !scope_admits(&dump->scope, journey))
-		return true;
 	table_text(table, pairing->end->shape->name);
 	table_text(table, pairing->other_end ? pairing->other_end->shape->name : "");
 	table_text(table, fate_name(pairing->fate));
@@ -75,6 +78,16 @@ static bool print_pairing(void *context, const struct pairing *pairing)
 					    ? NTAP_UNKNOWN
 					    : (int64_t)journey->rows_ns[row]);
 	return table_end_row(table);
+}
+
+static bool print_pairing(void *context, const struct pairing *pairing)
+{
+	struct dump *dump = context;
+	const struct journey *journey = scope_journey(&dump->scope, pairing);
+
+	if (!journey || !scope_admits(&dump->scope, journey))
+		return true;
+	return dump->timeline ? timeline_add(dump->timeline, pairing) : print_row(dump, journey);
 }
 
 static void warn_of_the_rest(struct arena *arena, const struct run *run, const struct view *view)
@@ -109,16 +122,27 @@ static bool dump_run(struct arena *arena, const struct run *run,
 			   error) ||
 	    !scope_of_end(&options->query, run->leads.items[0], &dump.scope, error))
 		return false;
+	if (options->wants_trace) {
+		dump.timeline = timeline_new(
+			arena, run, options->query.has_by ? &options->query.by : NULL, error);
+		if (!dump.timeline)
+			return false;
+	}
 
 	FILE *out = reading_open_output(options, error);
 	bool ok = true;
 
 	if (!out)
 		return false;
-	dump.table = table_new(arena, out, options->format, columns_of(arena, &dump));
+	if (dump.timeline)
+		timeline_begin(dump.timeline, out);
+	else
+		dump.table = table_new(arena, out, options->format, columns_of(arena, &dump));
 	EACH (end, run->leads)
 		ok = ok && scope_of_end(&options->query, end, &dump.scope, error) &&
 		     join_end(arena, end, print_pairing, &dump, error);
+	if (ok && dump.timeline)
+		timeline_end(dump.timeline);
 	if (ok)
 		warn_of_the_rest(arena, run, view);
 	return reading_close_output(out, options, error) && ok;
@@ -131,6 +155,8 @@ bool dump_command(struct arena *arena, int argc, char **argv, struct error *erro
 
 	if (outcome != OPTIONS_PARSED)
 		return outcome == OPTIONS_ANSWERED;
+	if (options.query.has_by && !options.wants_trace)
+		return fail_usage(error, "dump takes --by only with --format trace");
 
 	struct run *run = reading_open_run(arena, options.arguments, &options.query, error);
 	bool ok = run && dump_run(arena, run, &options, error);

@@ -63,7 +63,10 @@ static bool take_format(const struct reading_command *command, const char *word,
 
 	*format = same(word, "json") ? REPORT_JSON : same(word, "csv") ? REPORT_CSV : REPORT_TEXT;
 	return *format != REPORT_TEXT || (has_text && same(word, "text")) ||
-	       fail_usage(error, "--format takes %sjson or csv, not '%s'", has_text ? "text, " : "",
+	       fail_usage(error, "--format takes %sjson or csv, not '%s'",
+			  has_text		  ? "text, "
+			  : command->offers_trace ? "trace, "
+						  : "",
 			  word);
 }
 
@@ -85,7 +88,8 @@ static bool take(struct arena *arena, int option, const char *value,
 
 	switch (option) {
 	case OPTION_FORMAT:
-		return take_format(command, value, &options->format, error);
+		options->wants_trace = command->offers_trace && same(value, "trace");
+		return options->wants_trace || take_format(command, value, &options->format, error);
 	case OPTION_WHERE:
 		query->where = query->where
 				       ? arena_printf(arena, "(%s) && (%s)", query->where, value)
@@ -124,7 +128,7 @@ static bool take(struct arena *arena, int option, const char *value,
 static bool is_offered(const struct reading_command *command, int option)
 {
 	if (option == OPTION_BY || option == OPTION_MAX_GROUPS)
-		return command->takes_groups;
+		return command->takes_groups || (option == OPTION_BY && command->offers_trace);
 	return option == OPTION_FAIL_ABOVE ? command->takes_limit : option != '?';
 }
 

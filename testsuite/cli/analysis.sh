@@ -157,8 +157,8 @@ test_wrong_questions_are_refused() {
 	refused "--from takes a time, not 'noon'" report --from noon run.ntr
 	refused '--from 2 is not before --to 1s' report --from 2 --to 1s run.ntr
 	refused 'no recording was named' report
-	refused 'unknown option --by' dump --by size run.ntr
-	refused "--format takes json or csv, not 'text'" dump --format text run.ntr
+	refused 'dump takes --by only with --format trace' dump --by size run.ntr
+	refused "--format takes trace, json or csv, not 'text'" dump --format text run.ntr
 	refused 'a base run and at least one more' compare run.ntr
 	refused '--fail-above takes a ratio' compare --fail-above 20% run.ntr run.ntr
 	run ntap report -o run.ntr run.ntr
