@@ -9,6 +9,7 @@ libruntime_a_SOURCES = \
 	runtime/analysis/filter.c runtime/analysis/filter.h \
 	runtime/analysis/fit.c runtime/analysis/fit.h \
 	runtime/analysis/grouping.c runtime/analysis/grouping.h \
+	runtime/analysis/heat.c runtime/analysis/heat.h \
 	runtime/analysis/join.c runtime/analysis/join.h \
 	runtime/analysis/names.h \
 	runtime/analysis/noise.c runtime/analysis/noise.h \
@@ -19,7 +20,6 @@ libruntime_a_SOURCES = \
 	runtime/analysis/spans.c runtime/analysis/spans.h \
 	runtime/analysis/summary.c runtime/analysis/summary.h \
 	runtime/analysis/table.c runtime/analysis/table.h \
-	runtime/analysis/timeline.c runtime/analysis/timeline.h \
 	runtime/analysis/value_hash.h \
 	runtime/analysis/view.c runtime/analysis/view.h \
 	runtime/analysis/window.c runtime/analysis/window.h \
@@ -45,6 +45,21 @@ libruntime_a_SOURCES = \
 	runtime/commands/probe.c \
 	runtime/commands/reading.c runtime/commands/reading.h \
 	runtime/commands/report_command.c \
+	runtime/html/accounts.c \
+	runtime/html/changes.c \
+	runtime/html/comparison_page.c \
+	runtime/html/curve.c runtime/html/curve.h \
+	runtime/html/heat_map.c \
+	runtime/html/html.h \
+	runtime/html/markup.c runtime/html/markup.h \
+	runtime/html/origin.c \
+	runtime/html/report_page.c \
+	runtime/html/route.c runtime/html/route.h \
+	runtime/html/sections.h \
+	runtime/html/slow.c \
+	runtime/html/stages.c \
+	runtime/html/style.c runtime/html/style.h \
+	runtime/html/verdict.c \
 	runtime/kernel/access.c runtime/kernel/access.h \
 	runtime/kernel/kallsyms.c runtime/kernel/kallsyms.h \
 	runtime/kernel/namespace.h \

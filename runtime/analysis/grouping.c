@@ -23,8 +23,8 @@ static struct batched_group *add_group(struct grouping *grouping, uint64_t key)
 	struct batched_group *added = NEW(arena, struct batched_group, key, group_new(arena, rows),
 					  .batches = batches_new(arena, rows));
 
-	if (grouping->keeps_timelines)
-		added->timeline = timeline_new(arena, grouping->profile->stages.count);
+	if (grouping->keeps_heat)
+		added->heat = heat_new(arena, grouping->profile->stages.count);
 	PUSH(arena, grouping->groups, added);
 	PUSH(arena, grouping->profile->groups, added->group);
 	return added;
@@ -109,8 +109,8 @@ void grouping_add(struct grouping *grouping, const struct journey *journey, bool
 		batches_add(batched->batches, journey->total_ns, journey->rows_ns);
 		group->bytes += journey->bytes;
 	}
-	if (batched->timeline)
-		timeline_add(batched->timeline, journey, is_counted);
+	if (batched->heat)
+		heat_add(batched->heat, journey, is_counted);
 	if (journey->is_slow)
 		group_add_slow(group, rows, journey->rows_ns);
 	if (group_would_rank(group, journey->total_ns))

@@ -1,14 +1,14 @@
 /* Sums journeys into the groups of one profile. */
 #pragma once
 
+#include "runtime/analysis/heat.h"
 #include "runtime/analysis/noise.h"
-#include "runtime/analysis/timeline.h"
 
 struct batched_group {
 	uint64_t key; /* a hash of its fields */
 	struct report_group *group;
 	struct batches *batches;
-	struct timeline *timeline; /* NULL unless the grouping keeps them */
+	struct heat *heat; /* NULL unless the grouping keeps_heat */
 };
 
 typedef LIST(size_t) index_list;
@@ -23,7 +23,7 @@ struct grouping {
 	LIST(struct batched_group *) groups;
 	struct batched_group **table, *other;
 	size_t table_mask;
-	bool keeps_timelines;
+	bool keeps_heat;
 };
 
 struct grouping *grouping_new(struct arena *arena, const struct view *view, index_list by,

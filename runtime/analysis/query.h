@@ -9,7 +9,7 @@ struct query {
 	const char *where, *from, *to; /* as typed, or NULL */
 	bool joins_within_files;
 	int64_t most_groups;
-	bool wants_timelines;
+	bool wants_heat; /* for a heat map of each group */
 };
 
 /* The query as it applies to one view, or to one of its ends. */

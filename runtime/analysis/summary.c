@@ -131,7 +131,7 @@ static void add_groupings(struct arena *arena, const struct query *query, struct
 		index_list by = fields_to_group_by(arena, query, view, profile);
 		struct grouping *grouping = grouping_new(arena, view, by, query->most_groups);
 
-		grouping->keeps_timelines = query->wants_timelines;
+		grouping->keeps_heat = query->wants_heat;
 		/* Each profile counts what waits in its stages for itself. */
 		grouping->profile->stages.items =
 			arena_copy(arena, view->layout->stages.items,
@@ -232,7 +232,7 @@ bool summarize(struct arena *arena, const struct run *run, const struct query *q
 			!query->has_by && !query->where && !query->from && !query->to;
 
 	*summary = (struct summary){ .report = arena_alloc(arena, sizeof(struct report)) };
-	if ((!is_exact || needs_groupings || query->wants_timelines ||
+	if ((!is_exact || needs_groupings || query->wants_heat ||
 	     first->recording->slower_than_ns) &&
 	    !read_flights(arena, run, query, summary, error))
 		return false;

@@ -4,6 +4,7 @@
 #include "runtime/analysis/comparison.h"
 #include "runtime/commands/commands.h"
 #include "runtime/commands/reading.h"
+#include "runtime/html/html.h"
 #include "runtime/report/escape.h"
 
 static const struct reading_command command = {
@@ -12,7 +13,7 @@ static const struct reading_command command = {
 		"[OPTIONS] BASE LOAD...\n"
 		"Ranks stages by the time that each LOAD adds. A run is HOST.ntr or HOST.ntr,TARGET.ntr.\n"
 		"  --fail-above RATIO   exit with 1 if a mean that matters grew by more, beyond noise\n"
-		"  --format FORMAT      text, json or csv\n",
+		"  --format FORMAT      text, html, json or csv\n",
 	.takes_groups = true,
 	.takes_limit = true,
 	.format = REPORT_TEXT,
@@ -34,18 +35,22 @@ static bool read_run(struct arena *arena, const char *name, const struct query *
 	       summarize(arena, compared->run, query, true, &compared->summary, error);
 }
 
-static bool print(struct arena *arena, const struct comparison *comparison,
-		  const struct reading_options *options, struct error *error)
+static bool print(struct arena *arena, const struct compared_run *runs,
+		  const struct comparison *comparison, const struct reading_options *options,
+		  struct error *error)
 {
 	FILE *out = reading_open_output(options, error);
 
 	if (!out)
 		return false;
-	comparison_print(out, arena, comparison, report_style_for(out, options->format));
+	if (options->wants_html)
+		html_print_comparison(out, runs, &options->query, comparison);
+	else
+		comparison_print(out, arena, comparison, report_style_for(out, options->format));
 	EACH (contrast, comparison->contrasts)
 		for (size_t i = 0; options->format == REPORT_CSV && i < contrast->remarks.count;
 		     i++)
-			notice("note: %s: %s", contrast->name,
+			notice("note: %s: %s", escape_unprintable(arena, contrast->name, false),
 			       escape_unprintable(arena, contrast->remarks.items[i]->message,
 						  false));
 	return reading_close_output(out, options, error);
@@ -94,7 +99,8 @@ bool compare_command(struct arena *arena, int argc, char **argv, struct error *e
 			PUSH(arena, comparison.contrasts,
 			     contrast_runs(arena, runs, &runs[name_index], options.fail_above));
 	}
-	ok = ok && print(arena, &comparison, &options, error) && passes(arena, &comparison, error);
+	ok = ok && print(arena, runs, &comparison, &options, error) &&
+	     passes(arena, &comparison, error);
 	for (size_t i = 0; i < options.arguments.count; i++)
 		run_close(runs[i].run);
 	return ok;

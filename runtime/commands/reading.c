@@ -64,7 +64,7 @@ static bool take_format(const struct reading_command *command, const char *word,
 	*format = same(word, "json") ? REPORT_JSON : same(word, "csv") ? REPORT_CSV : REPORT_TEXT;
 	return *format != REPORT_TEXT || (has_text && same(word, "text")) ||
 	       fail_usage(error, "--format takes %sjson or csv, not '%s'",
-			  has_text		  ? "text, "
+			  has_text		  ? "text, html, "
 			  : command->offers_trace ? "trace, "
 						  : "",
 			  word);
@@ -89,7 +89,10 @@ static bool take(struct arena *arena, int option, const char *value,
 	switch (option) {
 	case OPTION_FORMAT:
 		options->wants_trace = command->offers_trace && same(value, "trace");
-		return options->wants_trace || take_format(command, value, &options->format, error);
+		options->wants_html = command->format == REPORT_TEXT && same(value, "html");
+		options->format = command->format;
+		return options->wants_trace || options->wants_html ||
+		       take_format(command, value, &options->format, error);
 	case OPTION_WHERE:
 		query->where = query->where
 				       ? arena_printf(arena, "(%s) && (%s)", query->where, value)

@@ -10,14 +10,14 @@ struct reading_command {
 	const char *usage; /* the top of --help, and the options of its own */
 	bool takes_groups, takes_limit;
 	bool offers_trace;	   /* as a format, which takes --by */
-	enum report_format format; /* the default; text is refused unless it is this */
+	enum report_format format; /* the default; text and html are refused unless it is text */
 };
 
 struct reading_options {
 	name_list arguments; /* at least one */
 	struct query query;
 	enum report_format format;
-	bool wants_trace; /* in place of the format */
+	bool wants_trace, wants_html; /* in place of the format */
 	const char *output_path;
 	double fail_above; /* 0 for none */
 };

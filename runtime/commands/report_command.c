@@ -2,6 +2,7 @@
 #include "runtime/analysis/summary.h"
 #include "runtime/commands/commands.h"
 #include "runtime/commands/reading.h"
+#include "runtime/html/html.h"
 #include "runtime/report/escape.h"
 
 static const struct reading_command command = {
@@ -9,21 +10,24 @@ static const struct reading_command command = {
 	.usage =
 		"[OPTIONS] RUN.ntr [OTHER_END.ntr...]\n"
 		"Shows where the time went. Recordings of both ends are joined, flight by flight.\n"
-		"  --format FORMAT      text, json or csv\n",
+		"  --format FORMAT      text, html, json or csv\n",
 	.takes_groups = true,
 	.format = REPORT_TEXT,
 };
 
-static bool print(struct arena *arena, const struct report *report,
+static bool print(struct arena *arena, const struct run *run, const struct summary *summary,
 		  const struct reading_options *options, struct error *error)
 {
 	FILE *out = reading_open_output(options, error);
 
 	if (!out)
 		return false;
-	report_print(out, report, report_style_for(out, options->format));
-	if (options->format != REPORT_TEXT || options->output_path) {
-		name_list warnings = report_warnings(arena, report);
+	if (options->wants_html)
+		html_print_report(out, run, &options->query, summary);
+	else
+		report_print(out, summary->report, report_style_for(out, options->format));
+	if (options->format != REPORT_TEXT || options->wants_html || options->output_path) {
+		name_list warnings = report_warnings(arena, summary->report);
 
 		EACH (warning, warnings)
 			notice("warning: %s", escape_unprintable(arena, warning, false));
@@ -38,11 +42,12 @@ bool report_command(struct arena *arena, int argc, char **argv, struct error *er
 
 	if (outcome != OPTIONS_PARSED)
 		return outcome == OPTIONS_ANSWERED;
+	options.query.wants_heat = options.wants_html;
 
 	struct run *run = reading_open_run(arena, options.arguments, &options.query, error);
 	struct summary summary;
 	bool ok = run && summarize(arena, run, &options.query, false, &summary, error) &&
-		  print(arena, summary.report, &options, error);
+		  print(arena, run, &summary, &options, error);
 
 	run_close(run);
 	return ok;

@@ -27,14 +27,19 @@ void histogram_merge(struct histogram *into, const struct histogram *from)
 		into->buckets[bucket] += from->buckets[bucket];
 }
 
-uint64_t histogram_mean_ns(const struct histogram *histogram)
+uint64_t histogram_mean_over_ns(const struct histogram *histogram, uint64_t flights)
 {
-	assert(histogram->count);
+	assert(flights);
 
 	/* Adding half the count before dividing could overflow. */
-	uint64_t rest = histogram->sum_ns % histogram->count;
+	uint64_t rest = histogram->sum_ns % flights;
 
-	return histogram->sum_ns / histogram->count + (rest >= histogram->count - rest);
+	return histogram->sum_ns / flights + (rest >= flights - rest);
+}
+
+uint64_t histogram_mean_ns(const struct histogram *histogram)
+{
+	return histogram_mean_over_ns(histogram, histogram->count);
 }
 
 static uint64_t middle_ns(const struct histogram *histogram, unsigned int bucket)

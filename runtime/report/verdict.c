@@ -7,6 +7,7 @@ struct verdict verdict_of(const struct report_profile *profile, const struct rep
 	EACH (stage, profile->stages) {
 		if (group->stages[stage_index].sum_ns > verdict.stage_ns) {
 			verdict.stage = stage;
+			verdict.row = stage_index;
 			verdict.stage_ns = group->stages[stage_index].sum_ns;
 		}
 	}

@@ -6,6 +6,7 @@
 struct verdict {
 	const struct report_stage *stage; /* the one with the most time; NULL if none took any */
 	const struct report_part *part;	  /* the one with over half of that, or NULL */
+	size_t row;			  /* the stage's */
 	uint64_t stage_ns, part_ns;	  /* summed over the group's flights */
 };
 
