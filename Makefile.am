@@ -6,11 +6,12 @@ bin_PROGRAMS =
 noinst_LIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md dev docs .ci .clang-format .clang-tidy
+EXTRA_DIST = dev docs .ci .clang-format .clang-tidy
 
 include runtime/local.mk
 include runtime/runner.mk
 include compiler/local.mk
+include packaging/local.mk
 include testsuite/local.mk
 
 tapsetdir = $(pkgdatadir)/tapsets

@@ -1,0 +1,57 @@
+dist_man_MANS = packaging/ntap.1 packaging/ntaprun.1
+dist_doc_DATA = README.md
+
+completiondir = $(datadir)/bash-completion/completions
+vimdir = $(datadir)/vim/vimfiles
+vimdetectdir = $(vimdir)/ftdetect
+dist_vimdetect_DATA = packaging/vim/ftdetect/ntap.vim
+vimplugindir = $(vimdir)/ftplugin
+dist_vimplugin_DATA = packaging/vim/ftplugin/ntap.vim
+vimsyntaxdir = $(vimdir)/syntax
+dist_vimsyntax_DATA = packaging/vim/syntax/ntap.vim
+vscodedir = $(pkgdatadir)/vscode
+dist_vscode_DATA = \
+	packaging/vscode/language-configuration.json \
+	packaging/vscode/ntap.tmLanguage.json \
+	packaging/vscode/package.json
+
+monitoringdir = $(pkgdatadir)/monitoring
+dist_monitoring_DATA = monitoring/alerts.yml monitoring/grafana-dashboard.json
+unitdir = $(prefix)/lib/systemd/system
+unit_DATA = ntap.service
+
+ntap.service: monitoring/ntap.service Makefile
+	$(AM_V_GEN)sed 's|/usr/local/bin/|$(bindir)/|' $< >$@
+
+CLEANFILES += ntap.service
+EXTRA_DIST += monitoring/ntap.service packaging/completion.sh \
+	debian/changelog debian/control debian/copyright debian/ntap.install debian/ntaprun.install \
+	debian/rules debian/source/format
+
+# Where './dev runner ARCH' leaves ARCH/ntaprun. Those that are there are installed.
+RUNNERS = runners
+
+install-exec-local:
+	for arch in x86_64 arm64; do \
+		test -f '$(RUNNERS)'/$$arch/ntaprun || continue; \
+		$(MKDIR_P) '$(DESTDIR)$(pkglibdir)'/runners/$$arch && \
+		$(INSTALL) '$(RUNNERS)'/$$arch/ntaprun '$(DESTDIR)$(pkglibdir)'/runners/$$arch || exit; \
+	done
+
+# Bash loads a completion by its command's name.
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(docdir)/docs' '$(DESTDIR)$(completiondir)'
+	$(INSTALL_DATA) $(srcdir)/docs/*.* '$(DESTDIR)$(docdir)/docs'
+	$(INSTALL_DATA) $(srcdir)/packaging/completion.sh '$(DESTDIR)$(completiondir)/ntap'
+	$(INSTALL_DATA) $(srcdir)/packaging/completion.sh '$(DESTDIR)$(completiondir)/ntaprun'
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(completiondir)'/ntap '$(DESTDIR)$(completiondir)'/ntaprun \
+		'$(DESTDIR)$(pkglibdir)'/runners/*/ntaprun
+	for page in $(srcdir)/docs/*.*; do rm -f '$(DESTDIR)$(docdir)'/docs/"$${page##*/}"; done
+
+# A folder stays if the user has put something in it.
+uninstall-hook:
+	for folder in '$(DESTDIR)$(pkgdatadir)' '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(docdir)'; do \
+		test ! -d "$$folder" || find "$$folder" -type d -empty -delete; \
+	done

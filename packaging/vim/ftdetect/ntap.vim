@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.ntp,*.ntpm setlocal filetype=ntap
