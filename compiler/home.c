@@ -36,3 +36,9 @@ const char *home_plugin(struct arena *arena)
 {
 	return find(arena, PLUGIN_FROM_BIN, PLUGIN_NAME);
 }
+
+const char *home_runner(struct arena *arena, const char *architecture)
+{
+	return find(arena, PLUGIN_FROM_BIN,
+		    arena_printf(arena, "runners/%s/ntaprun", architecture));
+}

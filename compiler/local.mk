@@ -2,6 +2,8 @@ noinst_LIBRARIES += libcompiler.a
 libcompiler_a_SOURCES = \
 	compiler/command/command.c compiler/command/command.h \
 	compiler/command/guidance.c \
+	compiler/command/remote.c \
+	compiler/command/remote_options.c \
 	compiler/command/script.c \
 	compiler/command/systemtap.c \
 	compiler/command/top.c \
@@ -84,6 +86,13 @@ libcompiler_a_SOURCES = \
 	compiler/regex/parse.c \
 	compiler/regex/regex.h \
 	compiler/regex/tree.h \
+	compiler/remote/btf.c compiler/remote/btf.h \
+	compiler/remote/delivery.c compiler/remote/delivery.h \
+	compiler/remote/errand.c compiler/remote/errand.h \
+	compiler/remote/interrupts.c compiler/remote/interrupts.h \
+	compiler/remote/machine.c compiler/remote/machine.h \
+	compiler/remote/runs.c compiler/remote/runs.h \
+	compiler/remote/ssh.c compiler/remote/ssh.h \
 	compiler/source.c compiler/source.h \
 	compiler/translate/bytecode.c \
 	compiler/translate/c_apart.c \

@@ -32,7 +32,8 @@ static const char usage[] =
 			"  -k                   keep what each pass made, in a temporary folder\n"
 			"  -w                   show no warnings about the script\n"
 			"  -D MAXMAPENTRIES=N   the size of arrays that are declared with none\n"
-			"  --no-cache           neither read nor write the compile cache\n";
+			"  --no-cache           neither read nor write the compile cache\n"
+			"  --remote [USER@]HOST run there, over ssh; record takes one for each end\n";
 
 static const char letters[] = "a:e:I:l:L:p:m:r:kw"
 			      "D:d:s:bgtu";
@@ -40,6 +41,7 @@ static const char letters[] = "a:e:I:l:L:p:m:r:kw"
 static const struct option long_options[] = {
 	{ "no-cache", no_argument, NULL, OPTION_NO_CACHE },
 	{ "keep-fields", no_argument, NULL, OPTION_KEEP_FIELDS },
+	{ "remote", required_argument, NULL, OPTION_REMOTE },
 	{ "disable-cache", no_argument, NULL, OPTION_NO_CACHE },
 	{ "all-modules", no_argument, NULL, OPTION_NEEDLESS },
 	{ "bpf", no_argument, NULL, OPTION_NEEDLESS },
@@ -96,6 +98,8 @@ static bool take_option(void *context, int option, const char *value, struct err
 	case OPTION_KEEP_FIELDS:
 		command->build.keeps_fields = true;
 		break;
+	case OPTION_REMOTE:
+		return take_remote_host(command, value, error);
 	case OPTION_NO_CACHE:
 		command->build.compile.uses_cache = false;
 		break;
@@ -152,6 +156,9 @@ bool with_command(struct arena *arena, int argc, char **argv, command_action *ac
 	EACH (text, command.notices)
 		if (!command.is_quiet)
 			notice("%s", text);
+	if (command.remote.hosts.count)
+		gather_runner_options(&command, argc - (int)command.run.arguments.count, argv,
+				      &own);
 	complete(&command);
 	return act(&command, error);
 }

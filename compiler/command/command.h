@@ -3,10 +3,17 @@
 
 #include "compiler/passes.h"
 
+struct remote_options {
+	name_list hosts;
+	name_list options;	 /* the words that every runner gets */
+	name_list first_options; /* -c, -x and -T, which only the first gets */
+};
+
 struct command {
 	struct arena *arena;
 	struct run_options run;
 	struct build_options build;
+	struct remote_options remote;
 	const char *text;	 /* of -e */
 	const char *bundle_name; /* of -m */
 	const char *listed;	 /* of -l or -L */
@@ -33,6 +40,7 @@ struct build new_build(struct command *command, const struct source *script);
 enum {
 	OPTION_NO_CACHE = FIRST_OWN_OPTION,
 	OPTION_KEEP_FIELDS,
+	OPTION_REMOTE,
 	OPTION_NEEDLESS,
 	OPTION_RUNTIME,
 	OPTION_SKIP_BAD_VARIABLES,
@@ -50,8 +58,29 @@ bool command_probe(struct arena *arena, int argc, char **argv, struct error *err
 
 command_action compile_and_run;
 
+/* Compiles, and delivers what -k, -m and -p ask for. The caller frees the bundle. */
+bool compile_as_asked(struct command *command, struct build *build, struct error *error);
+
 /* Names nvme_stages.ntp, if the command line has no script. */
 void take_default_script(struct command *command);
+
+/* remote_options.c */
+
+bool take_remote_host(struct command *command, const char *host, struct error *error);
+
+/* `words` are the options of a command line that has been parsed, without its operands. */
+void gather_runner_options(struct command *command, int count, char **words,
+			   const struct command_line *own);
+bool take_far_recording_options(struct run_options *options, struct error *error);
+
+/* remote.c */
+
+/* `subcommand` is the runner's, or NULL. */
+bool run_remotely(struct command *command, const struct source *script, const char *subcommand,
+		  struct error *error);
+
+/* Acts with the types of the machine of --remote, if there is one. */
+bool with_far_kernel(struct command *command, command_action *act, struct error *error);
 
 /* top.c */
 

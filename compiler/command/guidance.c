@@ -77,9 +77,14 @@ static bool show_skeleton(struct command *command, struct error *error)
 		    error);
 }
 
+static bool show_skeleton_anywhere(struct command *command, struct error *error)
+{
+	return with_far_kernel(command, show_skeleton, error);
+}
+
 bool command_new(struct arena *arena, int argc, char **argv, struct error *error)
 {
-	return with_command(arena, argc, argv, show_skeleton, error);
+	return with_command(arena, argc, argv, show_skeleton_anywhere, error);
 }
 
 static bool show_reference(struct command *command, struct error *error)

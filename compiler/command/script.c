@@ -103,12 +103,26 @@ static bool deliver(struct command *command, const struct build *build, struct e
 	if (last >= PASS_COMPILE && path && !save(build, PASS_COMPILE, path, error))
 		return false;
 	if (last == PASS_RUN)
-		return run(command, build, error);
+		return true;
 	if (last < PASS_COMPILE || (output && !path))
 		return save(build, last, output, error);
 	if (path || build->compiled.cache_path)
 		puts(path ?: build->compiled.cache_path);
 	return true;
+}
+
+bool compile_as_asked(struct command *command, struct build *build, struct error *error)
+{
+	bool ok = build_script(build, error);
+
+	if (command->keeps_files && !keep_files(build, error))
+		ok = false;
+	return ok && deliver(command, build, error);
+}
+
+static const char *runner_subcommand(const struct run_options *options)
+{
+	return options->is_recording ? "record" : options->is_top ? "top" : NULL;
 }
 
 bool compile_and_run(struct command *command, struct error *error)
@@ -117,19 +131,20 @@ bool compile_and_run(struct command *command, struct error *error)
 
 	if (!build.script)
 		return false;
+	if (command->remote.hosts.count)
+		return run_remotely(command, build.script, runner_subcommand(&command->run), error);
 
-	bool ok = build_script(&build, error);
+	bool ok = compile_as_asked(command, &build, error) &&
+		  (command->build.last_pass != PASS_RUN || run(command, &build, error));
 
-	if (command->keeps_files && !keep_files(&build, error))
-		ok = false;
-	ok = ok && deliver(command, &build, error);
 	text_free(&build.compiled.bundle);
 	return ok;
 }
 
 static bool list_or_run(struct command *command, struct error *error)
 {
-	return (command->listed ? show_listing : compile_and_run)(command, error);
+	return command->listed ? with_far_kernel(command, show_listing, error)
+			       : compile_and_run(command, error);
 }
 
 bool command_default(struct arena *arena, int argc, char **argv, struct error *error)
@@ -156,7 +171,9 @@ static bool record(struct command *command, struct error *error)
 	}
 	take_default_script(command);
 	command->build.keeps_fields = true;
-	return recorder_take_options(&command->run, error) && compile_and_run(command, error);
+	return (command->remote.hosts.count ? take_far_recording_options
+					    : recorder_take_options)(&command->run, error) &&
+	       compile_and_run(command, error);
 }
 
 bool command_record(struct arena *arena, int argc, char **argv, struct error *error)
@@ -169,11 +186,13 @@ static bool probe(struct command *command, struct error *error)
 {
 	take_default_script(command);
 	command->build.keeps_fields = true;
-	command->build.last_pass = PASS_TRANSLATE;
+	command->build.last_pass = command->remote.hosts.count ? PASS_RUN : PASS_TRANSLATE;
 
 	struct build build = new_build(command, find_script(command, error));
 	struct text json = { 0 };
 
+	if (build.script && command->remote.hosts.count)
+		return run_remotely(command, build.script, "probe", error);
 	if (!build.script || !build_script(&build, error))
 		return false;
 

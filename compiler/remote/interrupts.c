@@ -1,0 +1,49 @@
+#include "compiler/remote/interrupts.h"
+
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "runtime/base/clock.h"
+
+/* timeout(1) signals its child and then the whole group, and means it once. */
+#define ECHO_NS (500 * NS_PER_MS)
+
+bool interrupts_hold(struct interrupts *interrupts, struct error *error)
+{
+	struct sigaction hang_up;
+	sigset_t held;
+
+	sigemptyset(&held);
+	sigaddset(&held, SIGINT);
+	sigaddset(&held, SIGTERM);
+	if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
+		sigaddset(&held, SIGHUP);
+	*interrupts = (struct interrupts){ .descriptor = signalfd(-1, &held,
+								  SFD_CLOEXEC | SFD_NONBLOCK) };
+	if (interrupts->descriptor < 0)
+		return fail(error, "cannot wait for signals: %m");
+	sigprocmask(SIG_BLOCK, &held, &interrupts->earlier_mask);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	signal(SIGCHLD, SIG_DFL);
+	return true;
+}
+
+void interrupts_release(struct interrupts *interrupts)
+{
+	interrupts_take(interrupts);
+	close(interrupts->descriptor);
+	sigprocmask(SIG_SETMASK, &interrupts->earlier_mask, NULL);
+}
+
+bool interrupts_take(struct interrupts *interrupts)
+{
+	struct signalfd_siginfo waiting[3];
+	int64_t now_ns = monotonic_ns();
+
+	if (read(interrupts->descriptor, waiting, sizeof(waiting)) <= 0 ||
+	    now_ns - interrupts->last_ns < ECHO_NS)
+		return false;
+	interrupts->last_ns = now_ns;
+	return true;
+}

@@ -1,0 +1,29 @@
+/* The runners on the far machines, from their start to their end. */
+#pragma once
+
+#include "compiler/remote/machine.h"
+
+struct far_run {
+	struct machine machine;
+	name_list words; /* the runner's arguments */
+	struct delivery recording;
+
+	struct errand errand;
+	bool has_started, is_armed, was_stopped;
+	int status;
+};
+
+typedef LIST(struct far_run *) far_run_list;
+
+/* Give the runner this for -o. Its results then come as output, and its command's as messages. */
+#define FAR_RESULTS_PATH "/proc/self/fd/4"
+
+/*
+ * The first starts when the others are armed. All are stopped when one ends, or at an interrupt; a
+ * second interrupt gives up waiting for them. A runner that fails has said why.
+ */
+bool runs_attend(struct arena *arena, far_run_list runs, struct delivery *results,
+		 struct error *error);
+
+/* Lends the runner our terminal. */
+bool run_on_terminal(struct far_run *run, struct error *error);
