@@ -28,15 +28,15 @@ EXTRA_DIST += monitoring/ntap.service packaging/completion.sh \
 	debian/changelog debian/control debian/copyright debian/ntap.install debian/ntaprun.install \
 	debian/rules debian/source/format
 
-# Where './dev runner ARCH' leaves ARCH/ntaprun. Those that are there are installed.
+# Folders in which to look for ARCH/ntaprun, as './dev runner ARCH' leaves it. The last one counts.
 RUNNERS = runners
 
 install-exec-local:
-	for arch in x86_64 arm64; do \
-		test -f '$(RUNNERS)'/$$arch/ntaprun || continue; \
+	for folder in $(RUNNERS); do for arch in x86_64 arm64; do \
+		test -f $$folder/$$arch/ntaprun || continue; \
 		$(MKDIR_P) '$(DESTDIR)$(pkglibdir)'/runners/$$arch && \
-		$(INSTALL) '$(RUNNERS)'/$$arch/ntaprun '$(DESTDIR)$(pkglibdir)'/runners/$$arch || exit; \
-	done
+		$(INSTALL) $$folder/$$arch/ntaprun '$(DESTDIR)$(pkglibdir)'/runners/$$arch || exit; \
+	done; done
 
 # Bash loads a completion by its command's name.
 install-data-local:
