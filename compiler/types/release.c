@@ -3,13 +3,19 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <linux/btf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "compiler/types/unzstd.h"
 #include "runtime/base/text.h"
+
+enum {
+	MAX_IMAGE_BYTES = 256 << 20
+};
 
 struct search {
 	struct arena *arena;
@@ -67,6 +73,40 @@ static Elf *unpack_elf(int fd, struct text *unpacked)
 	return is_unpacked ? elf_memory(unpacked->bytes, unpacked->length) : NULL;
 }
 
+/* arm64's Image is no ELF file, so its BTF is known by its header alone. */
+static bool find_bare_btf(const struct text *image, Elf_Data *btf)
+{
+	static const struct btf_header start = { BTF_MAGIC, BTF_VERSION, .hdr_len = sizeof(start) };
+	const size_t known = offsetof(struct btf_header, type_len);
+	char *end = image->bytes + image->length;
+	struct btf_header header;
+
+	for (char *at = image->bytes; at && (at = memmem(at, end - at, &start, known)); at++) {
+		if ((size_t)(end - at) < sizeof(header))
+			break;
+		memcpy(&header, at, sizeof(header));
+		*btf = (Elf_Data){ .d_buf = at,
+				   .d_size = sizeof(header) + header.str_off + header.str_len };
+		if (header.type_len && header.str_off == header.type_len &&
+		    btf->d_size <= (size_t)(end - at))
+			return true;
+	}
+	return false;
+}
+
+/* It may be compressed with gzip. */
+static void read_image(const char *path, struct text *image)
+{
+	gzFile file = gzopen(path, "re");
+	char block[65536];
+
+	text_clear(image);
+	for (int length; file && image->length < MAX_IMAGE_BYTES &&
+			 (length = gzread(file, block, sizeof(block))) > 0;)
+		text_add(image, block, length);
+	gzclose(file);
+}
+
 static int extract_btf(const char *path, struct error *error)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC), btf_fd = -1;
@@ -80,9 +120,13 @@ static int extract_btf(const char *path, struct error *error)
 	struct text unpacked = { 0 };
 	Elf *elf = unpack_elf(fd, &unpacked);
 	bool is_elf = elf_kind(elf) == ELF_K_ELF;
-	Elf_Data *btf = is_elf ? find_btf(elf) : NULL;
+	Elf_Data bare, *btf = is_elf ? find_btf(elf) : NULL;
 
-	if (!is_elf) {
+	if (!elf)
+		read_image(path, &unpacked);
+	if (!is_elf && find_bare_btf(&unpacked, &bare))
+		btf = &bare;
+	if (!is_elf && !btf) {
 		fail(error, "'%s' holds no ELF file that can be unpacked", path);
 		suggest_copy(error);
 	} else if (!btf || !btf->d_size) {

@@ -16,7 +16,7 @@ NTAP_TABLE(ntap_ranks, sizeof(struct ntap_set));
 #define NTAP_RANK_SHIFT 3
 #define NTAP_RANK_BUSY (1ULL << 63)
 
-NTAP_INLINE u64 ntap_rank(u64 total_ns)
+NTAP_INLINE u64 ntap_slowness(u64 total_ns)
 {
 	return (total_ns + 1) << NTAP_RANK_SHIFT;
 }
@@ -39,7 +39,7 @@ NTAP_SHARED int ntap_rank_take(u32 block, u32 histogram, u64 total_ns)
 {
 	struct ntap_histogram *total = ntap_element(&ntap_histograms, histogram);
 	struct ntap_set *ranks = ntap_element(&ntap_ranks, block);
-	u64 rank = ntap_rank(total_ns);
+	u64 rank = ntap_slowness(total_ns);
 
 #pragma nounroll
 	for (int tries = 0; ranks && total && tries < NTAP_WAYS; tries++) {
@@ -64,7 +64,7 @@ NTAP_INLINE void ntap_rank_release(u32 block, u32 way, u64 total_ns)
 	struct ntap_set *ranks = ntap_element(&ntap_ranks, block);
 
 	if (ranks)
-		__sync_lock_test_and_set(&ranks->words[way % NTAP_WAYS], ntap_rank(total_ns));
+		__sync_lock_test_and_set(&ranks->words[way % NTAP_WAYS], ntap_slowness(total_ns));
 }
 
 NTAP_INLINE void ntap_copy_flight(struct ntap_kept_flight *kept, const void *slot,

@@ -57,3 +57,9 @@ bool check_lockdown(struct error *error)
 	return with_help(error, "boot with lockdown=integrity or without lockdown; "
 				"/sys/kernel/security/lockdown shows the mode");
 }
+
+const char *perf_denial_help(void)
+{
+	return "run it as root. CAP_PERFMON is enough for kprobes only if the sysctl "
+	       "kernel.perf_event_paranoid is 2 or less";
+}

@@ -5,3 +5,6 @@
 
 bool check_privileges(struct error *error);
 bool check_lockdown(struct error *error);
+
+/* The way out when the kernel has denied a kprobe, a uprobe or a sampler. */
+const char *perf_denial_help(void);

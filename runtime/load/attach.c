@@ -173,7 +173,7 @@ void probe_explain(const struct manifest_site *site, int error_number, struct er
 	else if (site->kind == SITE_USER_FUNCTION && !file_exists(EVENT_SOURCES "uprobe"))
 		with_help(error, "this kernel lacks uprobes (CONFIG_UPROBE_EVENTS)");
 	else if (check_lockdown(error) && (error_number == EPERM || error_number == EACCES))
-		with_help(error, "run it as root");
+		with_help(error, "%s", perf_denial_help());
 }
 
 /* The start of struct bpf_link_info, as Linux 6.7 has it for a kprobe. */

@@ -136,7 +136,7 @@ static const char *function_refusal(struct arena *arena, int error_number)
 	if (error_number == EINVAL || error_number == EBUSY)
 		return "the kernel keeps tracers out of it";
 	if (error_number == KERNEL_ENOTSUPP)
-		return "this kernel's fentry cannot pass its parameters";
+		return "this kernel has no fentry, or none for such parameters";
 	return arena_strdup(arena, strerror(error_number));
 }
 
@@ -150,6 +150,10 @@ static bool attach_target(struct job *job, struct probe_target *target, target_l
 	if (!is_function(target)) {
 		probe_explain(target->first, error_number, job->error);
 		return give_up(job, target);
+	}
+	if (target->uses_kprobe && error_number == EACCES) {
+		probe_explain(target->first, error_number, job->error);
+		return false;
 	}
 	if (target->uses_kprobe) {
 		target->no_kprobe = function_refusal(job->arena, error_number);

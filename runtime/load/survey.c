@@ -28,7 +28,7 @@ static void choose_mechanism(const struct surveyor *surveyor, struct probe_targe
 	if (geteuid() && target->addresses.count > 1 && !target->addresses.items[0])
 		target->no_kprobe = NULL;
 	if (!target->no_fentry && !kernel_has_fentry(planner_kernel(surveyor->planner)))
-		target->no_fentry = "this kernel lacks CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS";
+		target->no_fentry = "this kernel has none";
 	if (!target->no_kprobe && !kernel_has_kprobes())
 		target->no_kprobe = "this kernel lacks CONFIG_KPROBE_EVENTS";
 	if (surveyor->mode != ATTACH_AUTO)

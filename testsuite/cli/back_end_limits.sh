@@ -32,3 +32,11 @@ test_handler_too_long_to_jump_over_has_a_line() {
 	} >big.ntp
 	refused_within 3 402 'this handler is too long'
 }
+
+# A script may need any two of them.
+test_all_bpf_headers_go_together() {
+	local headers=("$NTAP_SRCDIR"/runtime/bpf/*.h)
+	printf '#include "%s"\n' "${headers[@]}" >all.c
+	"clang-${NTAP_LLVM_VERSION:-19}" --target=bpf -fsyntax-only -Werror=macro-redefined -I"$NTAP_SRCDIR" \
+		-DNTAP_{EVENT_BYTES,SCRATCH_WORDS,VALUE_WORDS,CALL_WORDS,LAYOUTS,HANDLERS}=256 all.c
+}

@@ -120,3 +120,8 @@ expect_json() {
 expect_jsonl() {
 	expect_jq . "$@"
 }
+
+# static_runner ARCH: copies it to ./ntaprun.
+static_runner() {
+	cp "$NTAP_BUILDDIR/runners/$1/ntaprun" . 2>/dev/null || skip "needs './dev runner $1'"
+}

@@ -82,6 +82,13 @@ run_on_pair() {
 	fi
 }
 
+# run_on_board SERIES: 6.1 is the one that lacks fentry.
+run_on_board() {
+	local name=lab/$1/board
+	[[ $1 == 6.1 || -n $NTAP_LONG_TESTS ]] && { is_selected "$name" || is_selected lab/board; } || return 0
+	NTAP_SERIES=$1 run_case "$name" 600 "$lab/board.sh" test_board
+}
+
 suite_lab() {
 	local file group name series all=() chosen
 	export NTAP_LAB=$scratch/lab
@@ -106,6 +113,7 @@ suite_lab() {
 			fi
 		done
 		((${#chosen[@]} == 0)) || run_on_kernel "$series" "${chosen[@]}"
+		run_on_board "$series"
 		run_on_pair "$series"
 	done
 }

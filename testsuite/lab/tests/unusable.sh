@@ -71,14 +71,17 @@ test_no_btf() {
 }
 
 lock_down() {
-	echo confidentiality >/sys/kernel/security/lockdown
+	echo "$1" >/sys/kernel/security/lockdown
 }
 
 # This costs the next test a boot, so it is the last.
 test_lockdown() {
 	trap retire_guest EXIT
 	connect
-	in_guest lock_down
+	in_guest lock_down integrity
+	profile -- reads 7
+	expect 'both_ends(none_lost, tallies([{op: "read", size: 4096, count: 7}]))'
+	in_guest lock_down confidentiality
 	try_profile -- true
 	expect_refusal lockdown confidentiality
 }

@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# Compiling for another architecture, the scripts that are built into ntaprun, and its static copies.
+
+test_architectures_go_by_their_usual_names() {
+	local name
+	for name in arm64 aarch64 x86_64 amd64 x86-64; do
+		ntap -a $name -p4 --no-cache -m $name -e 'probe begin { println(%( arch == "arm64" %? 1 %: 2 %)) }'
+	done
+	cmp arm64.nto aarch64.nto
+	cmp x86_64.nto amd64.nto
+	cmp x86_64.nto x86-64.nto
+	run ntap -a arm64 -p1 -e 'probe begin { println(%( arch == "arm64" %? "arm" %: "other" %)) }'
+	expect_stdout_has '"arm"'
+	run ntap -a riscv -p4 -e 'probe begin {}'
+	expect_status 2
+	expect_stderr_has "-a takes x86_64 or arm64, not 'riscv'"
+}
+
+test_system_calls_and_registers_are_those_of_the_architecture() {
+	run ntap -a x86_64 -l 'syscall.open'
+	expect_stdout syscall.open
+	run ntap -a arm64 -p2 -e 'probe syscall.open { println(name) }'
+	expect_status 1
+	expect_stderr_has "arm64 has no system call 'open'"
+	run ntap -a arm64 -p2 -e 'probe timer.profile { println(register("rdi")) }'
+	expect_stderr_has "no register 'rdi'"
+	ntap -a arm64 -p2 -e 'probe timer.profile { println(register("x0")) }'
+}
+
+test_foreign_script_is_compiled_but_not_run() {
+	local other=arm64
+	[[ $(uname -m) == x86_64 ]] || other=x86_64
+	run ntap -a $other -e 'probe oneshot { println("ran") }'
+	expect_status 1
+	expect_stdout
+	expect_stderr_has "it was compiled for $other"
+	run ntap -a $other -p2 -e 'probe process("./oven").function("order") { next }'
+	expect_status 1
+	expect_stderr_has 'is for another machine'
+}
+
+test_page_size_is_that_of_the_machine_that_runs() {
+	run ntap -e 'probe oneshot { println(mem_page_size()) }'
+	expect_stdout "$(getconf PAGESIZE)"
+}
+
+test_every_stage_script_is_built_in() {
+	local script
+	for script in "$NTAP_SRCDIR"/scripts/*_stages.ntp; do
+		run ntaprun --info "$(basename "$script" .ntp)"
+		expect_stdout_has "${script##*/}, compiled by"
+	done
+	run ntaprun --info nvme_tcp_stages.ntp
+	expect_stdout_has 'Pipeline nvme_tcp_host'
+	run ntaprun nvme_tpc_stages
+	expect_status 1
+	expect_stderr_has 'name a .nto file, or nvme_stages, nvme_tcp_stages or nvme_rdma_stages'
+}
+
+test_static_runners_are_small_and_need_no_library() {
+	local arch
+	for arch in x86_64 arm64; do
+		static_runner $arch
+		(($(stat -c %s ntaprun) <= 4000000)) || fail "the runner for $arch is over 4 MB"
+		run readelf --program-headers ntaprun
+		expect_stdout_has LOAD
+		expect_stdout_lacks INTERP
+	done
+}
