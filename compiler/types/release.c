@@ -100,7 +100,6 @@ static void read_image(const char *path, struct text *image)
 	gzFile file = gzopen(path, "re");
 	char block[65536];
 
-	text_clear(image);
 	for (int length; file && image->length < MAX_IMAGE_BYTES &&
 			 (length = gzread(file, block, sizeof(block))) > 0;)
 		text_add(image, block, length);
@@ -117,14 +116,14 @@ static int extract_btf(const char *path, struct error *error)
 		return -1;
 	}
 
-	struct text unpacked = { 0 };
+	struct text unpacked = { 0 }, image = { 0 };
 	Elf *elf = unpack_elf(fd, &unpacked);
 	bool is_elf = elf_kind(elf) == ELF_K_ELF;
 	Elf_Data bare, *btf = is_elf ? find_btf(elf) : NULL;
 
-	if (!elf)
-		read_image(path, &unpacked);
-	if (!is_elf && find_bare_btf(&unpacked, &bare))
+	if (!is_elf)
+		read_image(path, &image);
+	if (find_bare_btf(&image, &bare))
 		btf = &bare;
 	if (!is_elf && !btf) {
 		fail(error, "'%s' holds no ELF file that can be unpacked", path);
@@ -138,6 +137,7 @@ static int extract_btf(const char *path, struct error *error)
 	}
 	elf_end(elf);
 	text_free(&unpacked);
+	text_free(&image);
 	close(fd);
 	return btf_fd;
 }
