@@ -188,7 +188,21 @@ static bool prepare(const struct round *round, struct far_run *run, const struct
 	return ok;
 }
 
-/* Whatever became of the run, and of the other machines. */
+/* A runner whose end was not seen may still be writing. */
+static bool fetch_recording(struct far_run *run, struct error *error)
+{
+	struct machine *machine = &run->machine;
+
+	if (run->status == STATUS_SSH_FAILED) {
+		fail(error, "%s: the recording was not brought back", machine->ssh.host);
+		return machine_tell_of_recording(machine, error);
+	}
+	return machine_fetch_recording(machine, &run->recording, error) &&
+	       (run->recording.has_begun || run->status ||
+		fail(error, "%s recorded nothing", machine->ssh.host));
+}
+
+/* Each machine's is fetched whatever became of the others. */
 static bool fetch_recordings(struct round *round)
 {
 	struct arena *arena = round->command->arena;
@@ -197,13 +211,10 @@ static bool fetch_recordings(struct round *round)
 	EACH (run, round->runs) {
 		struct error error = { 0 };
 
-		if (run->has_started &&
-		    !machine_fetch_recording(&run->machine, &run->recording, &error))
+		if (run->has_started && !fetch_recording(run, &error))
 			error_report(&error);
 		else if (run->recording.has_begun)
 			PUSH(arena, paths, run->recording.path);
-		else if (run->has_started && !run->status)
-			notice("error: %s recorded nothing", run->machine.ssh.host);
 	}
 	if (paths.count)
 		notice("wrote %s; next, 'ntap report %s'", join_names(arena, paths, ", ", " and "),

@@ -78,7 +78,7 @@ bool machine_connect(struct machine *machine, struct error *error)
 {
 	struct ssh *ssh = &machine->ssh;
 	struct arena *arena = ssh->arena;
-	const char *facts[FACT_COUNT];
+	const char **facts = arena_alloc(arena, FACT_COUNT * sizeof(*facts));
 
 	if (!ssh_prepare(ssh, error) ||
 	    !ssh_connect(ssh, arena_printf(arena, "name=ntap-%.10s\n%s", ssh->token, keeper),
@@ -188,6 +188,12 @@ bool machine_install(struct machine *machine, const struct text *bundle, struct 
 	       upload(machine, path, machine->bundle, error);
 }
 
+bool machine_tell_of_recording(const struct machine *machine, struct error *error)
+{
+	return with_help(error, "what was recorded is still on %s, as %s", machine->ssh.host,
+			 machine->recording);
+}
+
 bool machine_fetch_recording(struct machine *machine, struct delivery *delivery,
 			     struct error *error)
 {
@@ -204,8 +210,7 @@ bool machine_fetch_recording(struct machine *machine, struct delivery *delivery,
 
 	text_free(&request.answer);
 	if (!ok)
-		return with_help(error, "what was recorded is still on %s, as %s",
-				 machine->ssh.host, machine->recording);
+		return machine_tell_of_recording(machine, error);
 	return run_script(machine, arena_printf(arena, "remove %s", machine->recording),
 			  arena_printf(arena, "rm -f %s", path), NULL, error);
 }

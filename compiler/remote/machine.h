@@ -35,3 +35,6 @@ bool machine_install(struct machine *machine, const struct text *bundle, struct 
  */
 bool machine_fetch_recording(struct machine *machine, struct delivery *delivery,
 			     struct error *error);
+
+/* Adds to an error where the recording was left, and returns false. */
+bool machine_tell_of_recording(const struct machine *machine, struct error *error);

@@ -175,6 +175,8 @@ bool runs_attend(struct arena *arena, far_run_list runs, struct delivery *result
 	bool ok = serve(arena, runs, results, error);
 
 	EACH (run, runs) {
+		if (run->errand.pid)
+			run->status = STATUS_SSH_FAILED;
 		errand_finish(&run->errand);
 		ok = ok && has_succeeded(run, error);
 	}

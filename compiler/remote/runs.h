@@ -10,7 +10,7 @@ struct far_run {
 
 	struct errand errand;
 	bool has_started, is_armed, was_stopped;
-	int status;
+	int status; /* STATUS_SSH_FAILED if its end was not seen */
 };
 
 typedef LIST(struct far_run *) far_run_list;

@@ -5,6 +5,7 @@
 # shellcheck source=testsuite/lib/sshd.sh
 source "$NTAP_SRCDIR/testsuite/lib/sshd.sh"
 
+: "${case_folder:?}"
 hello='probe oneshot { println("hello") }'
 
 # far_machine [SHELL_COMMAND]: starts `far`, and leaves oven.ntp, which probes $oven.
@@ -41,8 +42,9 @@ start_baking() {
 }
 
 finish_baking() {
-	status=0
-	wait "$ntap_pid" || status=$?
+	mv stdout stderr "$case_folder"
+	run wait "$ntap_pid"
+	mv "$case_folder"/std{out,err} .
 }
 
 command_is_gone() {
@@ -137,7 +139,7 @@ test_recording_stays_there_when_the_connection_drops() {
 	expect_json '.profiles[0].completed | equals(10)'
 }
 
-test_recording_is_never_overwritten_unasked() {
+test_recording_is_neither_overwritten_nor_lost() {
 	needs uprobes
 	far_machine
 	echo earlier >run.ntr
@@ -152,6 +154,10 @@ test_recording_is_never_overwritten_unasked() {
 	expect_tidy
 	run ntap report --format json run.ntr
 	expect_json '.profiles[0].completed | equals(10)'
+	run ntap record --remote far oven.ntp -c "$oven" -o /dev/full
+	expect_status 1
+	expect_stderr_has 'cannot write /dev/full: No space left'
+	[[ -s $(echo far/tmp/ntap-*/run.ntr) ]] || fail "the recording is gone from both machines"
 }
 
 # The second machine is slow to start its runner, and must still see the first order.
@@ -217,6 +223,25 @@ test_far_kernel_and_process_are_what_is_compiled_for() {
 	expect_stdout_has baked
 	run ntap --remote far -L 'struct list_head'
 	expect_stdout_has next
+}
+
+# The machine only claims to be of the other kind, and its runner only describes the bundle.
+test_other_architecture_gets_its_own_bundle_and_runner() {
+	local other=arm64 claim=aarch64
+	[[ $(uname -m) == x86_64 ]] || other=x86_64 claim=x86_64
+	far_machine 'echo "ForceCommand . /run/login" >>/run/config'
+	echo 'eval "$(echo "$SSH_ORIGINAL_COMMAND" | /bin/sed "s/uname -m/cat \/run\/kind/")"' >far/login
+	echo $claim >far/kind
+	mkdir client/runners/$other
+	printf '#!/bin/sh\nexec %q --info "$@"\n' "$NTAP_BUILDDIR/ntaprun" >client/runners/$other/ntaprun
+	run ntap --remote far -e "$hello"
+	expect_status 0
+	expect_stdout_has $other
+	echo riscv64 >far/kind
+	run ntap --remote far -e "$hello"
+	expect_status 1
+	expect_stderr_has "far is a machine of type 'riscv64'"
+	expect_tidy
 }
 
 test_wrong_command_lines_start_no_ssh() {

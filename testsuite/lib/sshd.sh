@@ -76,7 +76,7 @@ start_machine() {
 			sleep 0.02
 		done
 	done
-	kill -0 $sshd_pid 2>/dev/null || { cat "$1/log" >&2 && return 1; }
+	kill -0 "$sshd_pid" 2>/dev/null || { cat "$1/log" >&2 && return 1; }
 	printf 'Host %s\nHostName 127.0.0.1\nPort %s\nHostKeyAlias %s\nProxyCommand none\n' \
 		"$1" $port "$1" >"client/$1.host"
 }
