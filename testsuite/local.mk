@@ -3,6 +3,7 @@ check_PROGRAMS = \
 	testsuite/bin/compare_test \
 	testsuite/bin/flights_test \
 	testsuite/bin/histogram_test \
+	testsuite/bin/html_test \
 	testsuite/bin/join_test \
 	testsuite/bin/kernel_test \
 	testsuite/bin/many_flights_test \
@@ -37,6 +38,8 @@ testsuite_bin_flights_test_SOURCES = testsuite/unit/flights_test.c $(rig_sources
 testsuite_bin_flights_test_LDADD = $(LDADD) -lpthread
 testsuite_bin_join_test_SOURCES = testsuite/unit/join_test.c $(traffic_sources)
 testsuite_bin_compare_test_SOURCES = testsuite/unit/compare_test.c $(traffic_sources)
+testsuite_bin_html_test_SOURCES = testsuite/unit/html_test.c $(traffic_sources) \
+	testsuite/unit/made_up_run.c testsuite/unit/made_up_run.h
 testsuite_bin_histogram_test_SOURCES = testsuite/unit/histogram_test.c
 testsuite_bin_release_test_SOURCES = testsuite/unit/release_test.c
 testsuite_bin_report_test_SOURCES = testsuite/unit/report_test.c

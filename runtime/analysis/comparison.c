@@ -6,6 +6,7 @@
 
 /* A tiny stage can have any ratio. To fail a run, one must add this share of the base's total. */
 #define LEAST_FAILING_SHARE 0.05
+#define DWARFING_FACTOR 4
 
 /* A group in one of the two runs. */
 struct side {
@@ -216,11 +217,22 @@ static int compare_group_changes(const void *first, const void *second)
 	return (left < right) - (left > right);
 }
 
-/* A stage that moved against its total does not explain it. */
+/* Whether another stage, though not beyond noise, moved the same way by far more. */
+static bool is_dwarfed(const struct group_change *group, const struct change *stage)
+{
+	EACH (other, group->stages)
+		if (other->added_ns / stage->added_ns > DWARFING_FACTOR)
+			return true;
+	return false;
+}
+
+/* A stage that moved against its total does not explain it, nor does a sliver of it. */
 static bool explains(const struct group_change *group, const struct change *stage)
 {
 	return (stage->kind == CHANGE_SLOWER || stage->kind == CHANGE_FASTER) &&
-	       (group->total->kind == CHANGE_NOISE || group->total->kind == stage->kind);
+	       (group->total->kind == CHANGE_NOISE ||
+		(group->total->kind == stage->kind &&
+		 (stage == group->total || !is_dwarfed(group, stage))));
 }
 
 static void reach_verdict(struct contrast *contrast)

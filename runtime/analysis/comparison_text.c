@@ -48,8 +48,8 @@ const char *contrast_verdict(struct arena *arena, const struct contrast *contras
 					 in_brief(arena, group->total));
 
 	if (!stage)
-		return arena_printf(arena, "%s is %s, though no one stage is beyond noise.", label,
-				    total);
+		return arena_printf(arena, "%s is %s, though no one stage clearly explains it.",
+				    label, total);
 	if (group->total->kind == CHANGE_NOISE)
 		return arena_printf(arena, "The total of %s is within noise, but %s is not (%s).",
 				    label, stage->name, in_brief(arena, stage));

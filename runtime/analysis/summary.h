@@ -13,7 +13,7 @@ struct summary {
 
 /*
  * One file that is asked nothing more gives the kernel's exact histograms of all flights. Its
- * recorded flights are then read only if it kept slow ones, the query wants heat, or the
+ * recorded flights are then read only if it kept slow ones, the query wants_heat, or the
  * caller `needs_groupings`.
  */
 bool summarize(struct arena *arena, const struct run *run, const struct query *query,

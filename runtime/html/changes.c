@@ -27,7 +27,7 @@ static const struct {
 	[CHANGE_NOISE] = { "noise", "≈ noise" },
 	[CHANGE_SLOWER] = { "slower", "▲ slower" },
 	[CHANGE_FASTER] = { "faster", "▼ faster" },
-	[CHANGE_UNCERTAIN] = { "uncertain", "? uncertain" },
+	[CHANGE_UNCERTAIN] = { "uncertain", "? unsure" },
 };
 
 void html_change_kind(struct html *html, enum change_kind kind)
@@ -49,12 +49,13 @@ static line_list lines_of(struct arena *arena, const struct group_change *group,
 	line_list lines = { 0 };
 
 	EACH (stage, group->stages) {
-		size_t row = stage_named(group->profile, stage->name);
+		const struct report_profile *profile =
+			stage->load ? group->profile : group->base_profile;
+		size_t row = stage_named(profile, stage->name);
 		const char *place =
 			row == NOWHERE
 				? ""
-				: route_classes(arena, &(struct route){ .profile = group->profile },
-						row);
+				: route_classes(arena, &(struct route){ .profile = profile }, row);
 
 		PUSH(arena, lines,
 		     NEW(arena, struct line, stage, stage->name,
@@ -131,7 +132,7 @@ static void put_cell(struct html *html, const struct histogram *times, bool is_p
 		html_time(html,
 			  is_p99 ? histogram_percentile_ns(times, 990) : histogram_mean_ns(times));
 	else
-		html_put(html, "–");
+		html_put(html, "-");
 	html_put(html, "</td>");
 }
 
@@ -151,11 +152,11 @@ static struct range range_of(line_list lines)
 static void put_span(struct html *html, const char *class, struct range range, double a_ns,
 		     double b_ns)
 {
-	double whole_ns = range.high_ns - range.low_ns;
+	double full_ns = range.high_ns - range.low_ns;
 
 	html_put(html, "<i class='%s' style='left:%g%%;width:%g%%'></i>", class,
-		 percent_of(fmin(a_ns, b_ns) - range.low_ns, whole_ns),
-		 percent_of(fabs(b_ns - a_ns), whole_ns));
+		 percent_of(fmin(a_ns, b_ns) - range.low_ns, full_ns),
+		 percent_of(fabs(b_ns - a_ns), full_ns));
 }
 
 static void put_ranked(struct html *html, const struct line *line, struct range range)
@@ -170,8 +171,7 @@ static void put_ranked(struct html *html, const struct line *line, struct range 
 	html_put(html, "</td><td><data value='%s'>%s</data></td><td>%s%s</td>",
 		 arena_printf(arena, "%.0f", round(change->added_ns) + 0.0),
 		 units_time_change(arena, change->added_ns), has_noise ? "±" : "unknown",
-		 has_noise ? units_time(arena, (uint64_t)fmin(round(change->noise_ns), 0x1p63))
-			   : "");
+		 has_noise ? units_time(arena, whole_ns(change->noise_ns)) : "");
 	put_cell(html, change->base, false);
 	put_cell(html, change->load, false);
 	html_put(html, "<td>%s</td><td class='chart'><div class='track %s'>",
@@ -187,11 +187,12 @@ static void put_ranking(struct html *html, line_list lines)
 {
 	struct range range = range_of(lines);
 
-	html_put(html,
-		 "<h3>The stages, by time added</h3>\n<table class='figures ranking' "
-		 "style='--columns:6'><thead><tr><th>stage</th><th>change</th><th>added</th>"
-		 "<th>noise</th><th>base</th><th>mean</th><th>ratio</th><th class='chart'></th>"
-		 "</tr></thead>\n<tbody>");
+	html_put(
+		html,
+		"<h3>The stages, by time added</h3>\n<table class='figures ranking' "
+		"style='--columns:5'><thead><tr><th>stage</th><th>change</th><th>added</th>"
+		"<th>noise</th><th>base mean</th><th>mean</th><th>ratio</th><th class='chart'></th>"
+		"</tr></thead>\n<tbody>");
 	EACH (line, lines)
 		put_ranked(html, line, range);
 	html_put(html,

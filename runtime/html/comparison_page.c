@@ -10,7 +10,7 @@ enum {
 	VERDICTS_BYTES = 150 * KB,
 	CONTRASTS_BYTES = 1500 * KB,
 	RECORDINGS_BYTES = 200 * KB,
-	FRAME_BYTES = 60 * KB, /* is more than all else can */
+	FRAME_BYTES = 100 * KB, /* is more than all else can */
 
 	LEAST_CONTRAST_BYTES = 300 * KB,
 	NOTES_BYTES = 30 * KB,
@@ -20,6 +20,14 @@ enum {
 
 static_assert(VERDICTS_BYTES + CONTRASTS_BYTES + RECORDINGS_BYTES + FRAME_BYTES < HTML_MOST_BYTES,
 	      "a page could be too large");
+
+#define LEAST_COUNTERWEIGHT 0.25 /* of what the verdict's stage adds or saves */
+
+static void put_effect(struct html *html, const struct change *stage)
+{
+	html_put(html, "%s ", stage->kind == CHANGE_SLOWER ? "adds" : "saves");
+	html_time(html, whole_ns(stage->added_ns));
+}
 
 static void put_headline(struct html *html, const struct contrast *contrast)
 {
@@ -31,16 +39,16 @@ static void put_headline(struct html *html, const struct contrast *contrast)
 	} else if (contrast->is_uncertain) {
 		html_put(html, "Too few to tell");
 	} else if (!total) {
-		html_put(html, "No difference");
+		html_put(html, "No difference beyond noise");
 	} else {
 		html_put(html, "%s",
 			 total->kind == CHANGE_SLOWER	? "Slower"
 			 : total->kind == CHANGE_FASTER ? "Faster"
-							: "No change in total");
-		if (stage)
-			html_put(html, ": <mark>%s</mark> %s %s", html_short(html, stage->name),
-				 stage->kind == CHANGE_SLOWER ? "adds" : "saves",
-				 units_time_change(html->arena, stage->added_ns) + strlen("+"));
+							: "The total is within noise");
+		if (stage) {
+			html_put(html, ": <mark>%s</mark> ", html_short(html, stage->name));
+			put_effect(html, stage);
+		}
 	}
 }
 
@@ -51,6 +59,21 @@ static const char *meaning_of(const struct contrast *contrast)
 			if (same(stage->name, contrast->stage->name))
 				return stage->meaning;
 	return "";
+}
+
+/* Time that only moved from one stage to another is easily misread as gained or lost. */
+static void put_counterweight(struct html *html, const struct contrast *contrast)
+{
+	const struct group_change *group = contrast->group;
+	bool has_slowed = contrast->stage->kind == CHANGE_SLOWER;
+	const struct change *other = group->stages.items[has_slowed ? group->stages.count - 1 : 0];
+
+	if (other->kind == (has_slowed ? CHANGE_FASTER : CHANGE_SLOWER) &&
+	    -other->added_ns / contrast->stage->added_ns > LEAST_COUNTERWEIGHT) {
+		html_put(html, "<p>Against that, <b>%s</b> ", html_short(html, other->name));
+		put_effect(html, other);
+		html_put(html, ".</p>\n");
+	}
 }
 
 static void put_verdict(struct html *html, const struct comparison *comparison, size_t nth)
@@ -64,12 +87,14 @@ static void put_verdict(struct html *html, const struct comparison *comparison, 
 	if (*meaning_of(contrast))
 		html_put(html, "<p><b>%s:</b> %s</p>\n", html_short(html, contrast->stage->name),
 			 meaning_of(contrast));
+	if (contrast->stage)
+		put_counterweight(html, contrast);
 	if (contrast->failed)
 		html_put(html, "<p class='warning'><b>Failed:</b> %s.</p>\n",
 			 contrast_failure(html->arena, contrast, comparison->fail_above));
 	if (contrast->remarks.count)
 		html_put(html, "<p>Before you trust this, read <a href='#run%zu'>%s</a>.</p>\n",
-			 nth + 1, units_things(html->arena, contrast->remarks.count, "remarks"));
+			 nth + 1, units_things(html->arena, contrast->remarks.count, "cautions"));
 	html_put(html, "</section>\n");
 }
 
@@ -80,7 +105,7 @@ static void put_notes(struct html *html, const struct contrast *contrast)
 	while (ration_next(&ration))
 		html_put(html, "<p class='warning'>%s</p>\n",
 			 contrast->remarks.items[ration.shown]->message);
-	ration_confess(&ration, "remarks");
+	ration_confess(&ration, "cautions");
 	if (!contrast->remarks.count)
 		html_put(html, "<p class='aside'>The runs are alike in hooks, kernel, version, "
 			       "sampling, mix, rate and depth.</p>\n");
@@ -127,8 +152,7 @@ static void put_contrasts(struct html *html, const struct comparison *comparison
 	while (ration_next(&ration)) {
 		const struct contrast *contrast = comparison->contrasts.items[ration.shown];
 
-		html_put(html,
-			 "<section class='run' id='run%zu'><h2>%s <small>against %s</small></h2>\n",
+		html_put(html, "<section id='run%zu'><h2>%s <small>against %s</small></h2>\n",
 			 ration.shown + 1, html_short(html, contrast->name),
 			 html_short(html, comparison->base_name));
 		put_notes(html, contrast);

@@ -273,7 +273,7 @@ static void put_strips(struct html *html, const struct map *map, struct subject 
 			 route_classes(arena, &(struct route){ .profile = profile }, strip->stage));
 		html_row_label(html, profile, strip->stage);
 		html_put(html, "<small>mean, up to %s</small></p>",
-			 units_time(arena, (uint64_t)fmin(round(strip->peak), 0x1p63)));
+			 units_time(arena, whole_ns(strip->peak)));
 		put_strip(html, map, strip, full_ns);
 	}
 	html_put(html,

@@ -15,7 +15,7 @@ enum {
 	PROFILES_BYTES = 1500 * KB,
 	ACCOUNTS_BYTES = 120 * KB,
 	RECORDINGS_BYTES = 120 * KB,
-	FRAME_BYTES = 60 * KB, /* is more than all else can */
+	FRAME_BYTES = 100 * KB, /* is more than all else can */
 
 	LEAST_PROFILE_BYTES = 500 * KB,
 	OVERVIEW_PARTS = 4, /* a profile's table of groups may take this part of its room */
@@ -29,7 +29,7 @@ static_assert(VERDICTS_BYTES + WARNINGS_BYTES + PROFILES_BYTES + ACCOUNTS_BYTES 
 
 /* A profile that has flights. */
 struct chapter {
-	size_t number;
+
 	struct subject all;
 	LIST(const struct report_group *) groups; /* by their summed time, most first */
 	const struct grouping *grouping;	  /* NULL if its flights were not recorded */
@@ -54,7 +54,7 @@ static chapter_list chapters_of(struct arena *arena, const struct summary *summa
 	EACH (profile, summary->report->profiles) {
 		struct report_group *all = group_new(arena, report_rows(profile));
 		struct chapter *chapter =
-			NEW(arena, struct chapter, chapters.count + 1, { profile, all },
+			NEW(arena, struct chapter, { profile, all },
 			    .grouping = summary_grouping(summary, profile), summary->is_exact);
 
 		EACH (group, profile->groups) {
@@ -153,7 +153,7 @@ static void put_overview_row(struct html *html, struct subject subject)
 	html_put(html, "</td><td>");
 	html_time(html, histogram_percentile_ns(total, 990));
 	html_put(html, "</td><td class='word'>%s</td><td class='chart'>",
-		 slow && slow->stage ? html_short(html, slow->stage->name) : "–");
+		 slow && slow->stage ? html_short(html, slow->stage->name) : "-");
 	html_stack(html, &route, route.total_ns);
 	html_put(html, "</td></tr>\n");
 }
@@ -235,8 +235,7 @@ static void put_chapter(struct html *html, const struct chapter *chapter, size_t
 	struct route route = mean_route(html->arena, first.profile, chapter->all.group);
 	size_t most_length = html->text.length + bytes;
 
-	html_put(html, "<section class='profile' id='profile%zu'><h2>%s", chapter->number,
-		 pipelines_of(html, first.profile));
+	html_put(html, "<section><h2>%s", pipelines_of(html, first.profile));
 	if (chapter->groups.count == 1 && first.group->by.count)
 		html_put(html, " <code>%s</code>", label_of(html, first));
 	html_put(html, "</h2>\n");

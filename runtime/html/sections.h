@@ -13,9 +13,9 @@ struct subject {
 /* The headline about a profile. `all` is the sum of its groups, and `main` the greatest of them. */
 void html_verdict(struct html *html, struct subject all, const struct report_group *main);
 
-/* A sentence each. */
+/* A sentence or two each. `whose` is "The" or "Its". */
 void html_stage_sentence(struct html *html, struct subject subject);
-void html_tail_sentences(struct html *html, struct subject subject);
+void html_tail_sentences(struct html *html, struct subject subject, const char *whose);
 
 /* Count, rates and times, as tiles. */
 void html_tiles(struct html *html, struct subject subject);

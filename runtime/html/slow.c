@@ -70,7 +70,7 @@ static void put_row(struct html *html, const struct report_profile *profile, col
 		else
 			html_put(html, "<td>");
 		if (mean->rows_ns[row] == REPORT_NO_SAMPLE)
-			html_put(html, "–");
+			html_put(html, "-");
 		else
 			html_time(html, mean->rows_ns[row]);
 		html_put(html, "</td>");
@@ -103,7 +103,7 @@ void html_tail(struct html *html, struct subject subject)
 	column_list columns = columns_of(html->arena, &tail);
 
 	html_put(html, "<h3>The tail beside the median</h3>\n<p>");
-	html_tail_sentences(html, subject);
+	html_tail_sentences(html, subject, "The");
 	html_put(html, "</p>\n");
 	if (columns.count < 2)
 		return;

@@ -55,7 +55,7 @@ void html_stages(struct html *html, struct subject subject)
 	EACH (row, rows)
 		decades_cover(&decades, &group->stages[row]);
 	html_put(html,
-		 "<h3>Each stage</h3>\n<table class='figures stages' style='--columns:6'>"
+		 "<h3>Each stage</h3>\n<table class='figures stages' style='--columns:5'>"
 		 "<thead><tr><th>stage</th><th>share</th><th>mean</th><th>p50</th><th>p99</th>"
 		 "<th>p99.9</th><th>max</th><th class='chart'>");
 	html_decade_labels(html, &decades);

@@ -49,7 +49,7 @@ static void put_few(struct html *html, const struct breakdown *few, const char *
 	html_put(html, ". ");
 }
 
-void html_tail_sentences(struct html *html, struct subject subject)
+void html_tail_sentences(struct html *html, struct subject subject, const char *whose)
 {
 	struct tail tail = tail_of(html->arena, subject.profile, subject.group);
 	const char *flights = subject.profile->flights_word;
@@ -59,7 +59,7 @@ void html_tail_sentences(struct html *html, struct subject subject)
 		return;
 	}
 	if (tail.slowest_percent) {
-		html_put(html, "The slowest 1%% take ");
+		html_put(html, "%s slowest 1%% take ", whose);
 		html_time(html, tail.slowest_percent->total_ns);
 		put_blame(html, tail.slowest_percent);
 	} else {
@@ -133,8 +133,7 @@ static void put_headline(struct html *html, struct subject all)
 		 all.profile->stages.count > 1 ? ", more than in any other stage" : "");
 	put_part(html, &verdict);
 	if (verdict.stage->is_remote && !all.profile->join)
-		html_put(html,
-			 " To split that time, record the other end too, and report both files.");
+		html_put(html, " To split that time, record the other end too, and join the two.");
 	html_put(html, "</p>\n");
 }
 
@@ -159,9 +158,10 @@ void html_verdict(struct html *html, struct subject all, const struct report_gro
 	/* The tail of a mixture is only its slowest kind, so one group speaks for the profile. */
 	html_put(html, "<p>");
 	if (all.profile->groups.count > 1)
-		html_put(html, "In <code>%s</code>, the group with the most time: ",
+		html_put(html, "The group with the most time is <code>%s</code>. ",
 			 html_short(html, group_label(html->arena, all.profile, main)));
-	html_tail_sentences(html, (struct subject){ all.profile, main });
+	html_tail_sentences(html, (struct subject){ all.profile, main },
+			    all.profile->groups.count > 1 ? "Its" : "The");
 	html_put(html, "</p>\n");
 	html_tiles(html, all);
 	put_coverage(html, all.profile);

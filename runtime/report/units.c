@@ -75,10 +75,14 @@ const char *units_time(struct arena *arena, uint64_t ns)
 	return arena_printf(arena, "%.0f s", value);
 }
 
+uint64_t whole_ns(double ns)
+{
+	return (uint64_t)fmin(round(fabs(ns)), 0x1p63);
+}
+
 const char *units_time_change(struct arena *arena, double ns)
 {
-	return arena_printf(arena, "%s%s", ns <= -0.5 ? "-" : "+",
-			    units_time(arena, (uint64_t)fmin(round(fabs(ns)), 0x1p63)));
+	return arena_printf(arena, "%s%s", ns <= -0.5 ? "-" : "+", units_time(arena, whole_ns(ns)));
 }
 
 const char *units_wall_time(struct arena *arena, uint64_t unix_ns)

@@ -23,6 +23,9 @@ const char *units_amount(struct arena *arena, double value);
 /* 850 ns, 1.23 us, 20.1 ms */
 const char *units_time(struct arena *arena, uint64_t ns);
 
+/* The size of a time that was computed, without its sign. */
+uint64_t whole_ns(double ns);
+
 /* +1.23 us, -850 ns */
 const char *units_time_change(struct arena *arena, double ns);
 

@@ -252,6 +252,23 @@ static void a_stage_that_one_run_lacks_is_not_blamed(void **state)
 			    ->group);
 }
 
+/* Only the base has both ends, so the device's millisecond is in a stage that cannot be judged. */
+static void a_sliver_of_the_change_is_not_blamed_for_it(void **state)
+{
+	struct traffic load = usual_traffic(2, 5000);
+
+	(void)state;
+	load.leg_ns[LEG_DEVICE] += NS_PER_MS;
+	load.leg_ns[LEG_QUEUE] *= 2;
+
+	const struct contrast *contrast =
+		contrast_runs(arena, read_traffic("base_", usual_traffic(1, 5000), true),
+			      read_traffic("load_", load, false), 0);
+
+	assert_non_null(contrast->group);
+	assert_null(contrast->stage);
+}
+
 static void a_few_flights_prove_nothing(void **state)
 {
 	const struct contrast *contrast =
@@ -299,6 +316,7 @@ int main(void)
 		TEST(runs_from_one_distribution_are_rarely_flagged),
 		TEST(unlike_runs_are_remarked_on),
 		TEST(a_stage_that_one_run_lacks_is_not_blamed),
+		TEST(a_sliver_of_the_change_is_not_blamed_for_it),
 		TEST(a_few_flights_prove_nothing),
 	};
 
