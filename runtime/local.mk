@@ -30,6 +30,7 @@ libruntime_a_SOURCES = \
 	runtime/base/hash.h \
 	runtime/base/number.c runtime/base/number.h \
 	runtime/base/text.c runtime/base/text.h \
+	runtime/base/thread.c runtime/base/thread.h \
 	runtime/bundle/bundle.c runtime/bundle/bundle.h \
 	runtime/bundle/bytecode.h \
 	runtime/bundle/check.c \
@@ -78,11 +79,17 @@ libruntime_a_SOURCES = \
 	runtime/load/survey.c runtime/load/survey.h \
 	runtime/load/targets.c runtime/load/targets.h \
 	runtime/load/verifier_log.c runtime/load/verifier_log.h \
+	runtime/metrics/address.c runtime/metrics/address.h \
+	runtime/metrics/exporter.c runtime/metrics/exporter.h \
+	runtime/metrics/exposition.c runtime/metrics/exposition.h \
+	runtime/metrics/labels.c runtime/metrics/labels.h \
+	runtime/metrics/server.c runtime/metrics/server.h \
 	runtime/options.c runtime/options.h \
 	runtime/profile/collector.c runtime/profile/collector.h \
 	runtime/profile/flight.c runtime/profile/flight.h \
 	runtime/profile/flights.c runtime/profile/flights.h \
 	runtime/profile/groups.c runtime/profile/groups.h \
+	runtime/profile/span.h \
 	runtime/profile/stream.c runtime/profile/stream.h \
 	runtime/record/batch.c runtime/record/batch.h \
 	runtime/record/batch_reading.c \
@@ -125,11 +132,14 @@ libruntime_a_SOURCES = \
 	runtime/session/command.c runtime/session/command.h \
 	runtime/session/drain.c runtime/session/drain.h \
 	runtime/session/events.c runtime/session/events.h \
+	runtime/session/loop.c runtime/session/loop.h \
 	runtime/session/losses.c runtime/session/losses.h \
 	runtime/session/progress.c runtime/session/progress.h \
 	runtime/session/provenance.c runtime/session/provenance.h \
 	runtime/session/recorder.c runtime/session/recorder.h \
+	runtime/session/reports.c runtime/session/reports.h \
 	runtime/session/session.c runtime/session/session.h \
+	runtime/session/state.h \
 	runtime/session/unreturned.c runtime/session/unreturned.h \
 	runtime/session/waiter.c runtime/session/waiter.h \
 	runtime/symbols/addresses.h \
@@ -149,6 +159,18 @@ libruntime_a_SOURCES = \
 	runtime/timeline/slices.c runtime/timeline/slices.h \
 	runtime/timeline/timeline.c runtime/timeline/timeline.h \
 	runtime/timeline/tracks.c runtime/timeline/tracks.h \
+	runtime/top/capture.c runtime/top/capture.h \
+	runtime/top/distribution.c \
+	runtime/top/entries.c runtime/top/entries.h \
+	runtime/top/frame.c runtime/top/frame.h \
+	runtime/top/layout.c runtime/top/layout.h \
+	runtime/top/screen.c runtime/top/screen.h \
+	runtime/top/snapshot.c runtime/top/snapshot.h \
+	runtime/top/table.c \
+	runtime/top/terminfo.c runtime/top/terminfo.h \
+	runtime/top/texts.c \
+	runtime/top/top.c runtime/top/top.h \
+	runtime/top/view.c runtime/top/view.h \
 	runtime/version.c runtime/version.h \
 	runtime/vm/access.c \
 	runtime/vm/arithmetic.c runtime/vm/arithmetic.h \

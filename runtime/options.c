@@ -22,6 +22,7 @@ enum {
 	OPTION_TIMEOUT,
 	OPTION_SLOWER_THAN,
 	OPTION_FORCE,
+	OPTION_LISTEN,
 };
 
 static const struct option common_options[] = {
@@ -36,6 +37,7 @@ static const struct option common_options[] = {
 	{ "timeout", required_argument, NULL, OPTION_TIMEOUT },
 	{ "slower-than", required_argument, NULL, OPTION_SLOWER_THAN },
 	{ "force", no_argument, NULL, OPTION_FORCE },
+	{ "listen", required_argument, NULL, OPTION_LISTEN },
 	{ "help", no_argument, NULL, 'h' },
 	{ "version", no_argument, NULL, 'V' },
 };
@@ -48,7 +50,8 @@ static const char common_help[] =
 	"  -G NAME=VALUE        set one of the script's globals\n"
 	"  -o FILE              write the results to FILE\n"
 	"  --format FORMAT      text, json or csv\n"
-	"  --interval SECONDS   print a report for each interval\n"
+	"  --interval SECONDS   print a report for each interval; for top, the time between screens\n"
+	"  --listen [IP:]PORT   serve the profiles to Prometheus, on loopback unless IP is given\n"
 	"  --sample N           profile 1 flight in N\n"
 	"  --max-flights N      room for flights in the air (65536)\n"
 	"  --max-groups N       groups in a profile before the rest become 'other' (128)\n"
@@ -166,6 +169,8 @@ static bool take(struct arena *arena, int option, const char *value, const struc
 	case OPTION_FORCE:
 		options->overwrites = true;
 		return true;
+	case OPTION_LISTEN:
+		return address_parse(value, &options->listen, error);
 	case OPTION_SAMPLE:
 		return take_count("--sample", value, 1000000000, &options->sample, error);
 	case OPTION_MAX_FLIGHTS:

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "runtime/base/error.h"
+#include "runtime/metrics/address.h"
 #include "runtime/report/report.h"
 
 enum attach_mode {
@@ -26,7 +27,8 @@ struct run_options {
 	int64_t flight_timeout_ns;
 	int64_t sample, max_flights, max_groups, max_stacks;
 	int verbosity;
-	bool is_top; /* the profiles are shown live; see top/top.h */
+	bool is_top;	       /* the profiles are shown live; see top/top.h */
+	struct address listen; /* where they are served to Prometheus; unset if nowhere */
 
 	/* All flights are measured, and `sample` picks those to send; see profile/stream.h. */
 	bool is_recording;

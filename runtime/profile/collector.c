@@ -7,11 +7,16 @@
 #include "runtime/profile/flights.h"
 #include "runtime/profile/groups.h"
 
+/* Of one span. */
+struct account {
+	uint64_t counted[NTAP_COUNTERS], timed_out, carried_in;
+};
+
 struct pipeline {
 	bool runs, has_profile;
 	struct flight_table flights;
-	uint64_t counted[NTAP_COUNTERS], timed_out; /* since the last report */
-	uint64_t in_flight, carried_in;
+	struct account accounts[SPANS];
+	uint64_t in_flight;
 };
 
 struct collector {
@@ -27,6 +32,7 @@ static bool open_tables(struct collector *collector, const struct plan *plan, st
 {
 	const struct manifest *manifest = collector->manifest;
 	struct object *object = collector->object;
+	bool keeps_run = collector->options->is_top || address_is_set(&collector->options->listen);
 
 	if (!manifest->pipelines.count)
 		return true;
@@ -47,7 +53,7 @@ static bool open_tables(struct collector *collector, const struct plan *plan, st
 			continue;
 		collector->pipelines[profile->pipeline].has_profile = true;
 		collector->profiles[profile_index] =
-			groups_new(object, manifest, profile_index, error);
+			groups_new(object, manifest, profile_index, keeps_run, error);
 		if (!collector->profiles[profile_index])
 			return false;
 	}
@@ -85,12 +91,17 @@ static void drain_pipeline(struct collector *collector, uint32_t index, uint32_t
 		struct ntap_counters *counters =
 			table_at(collector->counters, ntap_counters_index(cpus, index, bank, cpu));
 
-		for (size_t i = 0; i < NTAP_COUNTERS; i++)
-			pipeline->counted[i] += counters->of[i];
+		for (size_t span = 0; span < SPANS; span++)
+			for (size_t i = 0; i < NTAP_COUNTERS; i++)
+				pipeline->accounts[span].counted[i] += counters->of[i];
 		*counters = (struct ntap_counters){ 0 };
 	}
-	pipeline->timed_out += flight_table_expire(
+
+	uint64_t timed_out = flight_table_expire(
 		&pipeline->flights, monotonic_ns() - collector->options->flight_timeout_ns);
+
+	for (size_t span = 0; span < SPANS; span++)
+		pipeline->accounts[span].timed_out += timed_out;
 }
 
 void collector_drain(struct collector *collector, uint32_t bank)
@@ -103,19 +114,19 @@ void collector_drain(struct collector *collector, uint32_t bank)
 			groups_drain(collector->profiles[i], bank);
 }
 
-static struct report_counts counts_of(const struct pipeline *pipeline, size_t profile)
+static struct report_counts counts_of(const struct account *account, size_t profile)
 {
-	const uint64_t *counted = pipeline->counted;
+	const uint64_t *counted = account->counted;
 
 	return (struct report_counts){
 		.started = counted[NTAP_STARTED],
 		.completed = counted[NTAP_COMPLETED],
 		.filtered = counted[NTAP_FILTERED + profile],
 		.dropped = counted[NTAP_DROPPED],
-		.carried_in = pipeline->carried_in,
+		.carried_in = account->carried_in,
 		.missed_mark = counted[NTAP_MISSED_MARK],
 		.restarted = counted[NTAP_RESTARTED],
-		.timed_out = pipeline->timed_out,
+		.timed_out = account->timed_out,
 		.aborted = counted[NTAP_ABORTED],
 		.clamped = counted[NTAP_CLAMPED],
 		.untimed = counted[NTAP_UNTIMED],
@@ -124,24 +135,26 @@ static struct report_counts counts_of(const struct pipeline *pipeline, size_t pr
 }
 
 static struct report_profile *report_profile(struct collector *collector, struct arena *arena,
-					     size_t index, struct pipeline *pipeline)
+					     enum time_span span, size_t index,
+					     struct pipeline *pipeline)
 {
 	struct report_profile *profile = empty_profile_of(arena, pipeline->flights.shape);
 
 	profile->sample = collector->object->config.sample;
-	profile->counts = counts_of(pipeline, index);
+	profile->counts = counts_of(&pipeline->accounts[span], index);
 	flight_table_report(&pipeline->flights, arena, profile);
 	pipeline->in_flight = profile->counts.in_flight;
 	return profile;
 }
 
 /* With no profile to account for its flights, a `done` probe would miss them in silence. */
-static void report_unprofiled(const struct pipeline *pipeline, struct arena *arena,
-			      struct report *report)
+static void report_unprofiled(const struct pipeline *pipeline, enum time_span span,
+			      struct arena *arena, struct report *report)
 {
-	unsigned long long dropped = pipeline->counted[NTAP_DROPPED];
-	unsigned long long incomplete = pipeline->counted[NTAP_MISSED_MARK] +
-					pipeline->counted[NTAP_RESTARTED] + pipeline->timed_out;
+	const struct account *account = &pipeline->accounts[span];
+	unsigned long long dropped = account->counted[NTAP_DROPPED];
+	unsigned long long incomplete = account->counted[NTAP_MISSED_MARK] +
+					account->counted[NTAP_RESTARTED] + account->timed_out;
 
 	if (!dropped && !incomplete)
 		return;
@@ -157,17 +170,18 @@ static void report_unprofiled(const struct pipeline *pipeline, struct arena *are
 	     NEW(arena, struct report_loss, "lost_flights", dropped + incomplete, message));
 }
 
-void collector_report(struct collector *collector, struct arena *arena, int64_t since_ns,
-		      struct report *report)
+void collector_report(struct collector *collector, enum time_span span, struct arena *arena,
+		      int64_t since_ns, struct report *report)
 {
 	EACH (shape, collector->manifest->profiles) {
 		if (!collector->profiles[shape_index])
 			continue;
 
-		struct report_profile *profile = report_profile(
-			collector, arena, shape_index, &collector->pipelines[shape->pipeline]);
+		struct report_profile *profile =
+			report_profile(collector, arena, span, shape_index,
+				       &collector->pipelines[shape->pipeline]);
 		struct activity activity =
-			groups_take(collector->profiles[shape_index], arena, profile);
+			groups_report(collector->profiles[shape_index], span, arena, profile);
 		int64_t first_ns = activity.first_ns > since_ns ? activity.first_ns : since_ns;
 
 		profile->first_start_ns = activity.first_ns;
@@ -182,9 +196,9 @@ void collector_report(struct collector *collector, struct arena *arena, int64_t 
 		struct pipeline *pipeline = &collector->pipelines[i];
 
 		if (!pipeline->has_profile)
-			report_unprofiled(pipeline, arena, report);
-		memset(pipeline->counted, 0, sizeof(pipeline->counted));
-		pipeline->timed_out = 0;
-		pipeline->carried_in = pipeline->in_flight;
+			report_unprofiled(pipeline, span, arena, report);
+		if (span == SPAN_PERIOD)
+			pipeline->accounts[span] =
+				(struct account){ .carried_in = pipeline->in_flight };
 	}
 }

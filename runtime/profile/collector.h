@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/load/object.h"
+#include "runtime/profile/span.h"
 
 struct collector;
 
@@ -16,6 +17,9 @@ void collector_free(struct collector *collector);
  */
 void collector_drain(struct collector *collector, uint32_t bank);
 
-/* Adds a profile to the report for each one that runs, and begins to count afresh. */
-void collector_report(struct collector *collector, struct arena *arena, int64_t since_ns,
-		      struct report *report);
+/*
+ * Adds a profile to the report for each one that runs. The whole run is kept beside the period only
+ * for top and --listen; otherwise a report of the whole run is that of one long period.
+ */
+void collector_report(struct collector *collector, enum time_span span, struct arena *arena,
+		      int64_t since_ns, struct report *report);

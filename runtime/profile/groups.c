@@ -5,6 +5,13 @@
 #include "runtime/profile/flights.h"
 #include "runtime/report/group.h"
 
+/* What has been drained in one span. */
+struct store {
+	struct arena *arena; /* NULL if the span is not kept */
+	struct activity activity;
+	struct report_group **groups; /* by group, and then `other`; NULL while empty */
+};
+
 struct groups {
 	const struct manifest_pipeline *pipeline;
 	const struct manifest_profile *profile;
@@ -13,10 +20,17 @@ struct groups {
 	int64_t unix_offset_ns;
 	const struct table *histograms, *keys;
 	const struct table *bands, *ranks, *slowest; /* NULL for a bundle of format 1 */
-	struct activity activity;
-	struct arena *arena;		/* holds what has been drained */
-	struct report_group *drained[]; /* by group, and then `other`; NULL while empty */
+	struct store stores[SPANS];
 };
+
+static void store_afresh(struct groups *groups, enum time_span span)
+{
+	struct arena *arena = arena_new();
+	size_t bytes = (groups->config.groups + 1UL) * sizeof(struct report_group *);
+
+	arena_free(groups->stores[span].arena);
+	groups->stores[span] = (struct store){ arena, .groups = arena_alloc(arena, bytes) };
+}
 
 static bool open_tail(struct groups *groups, struct object *object, size_t profile,
 		      struct error *error)
@@ -32,20 +46,20 @@ static bool open_tail(struct groups *groups, struct object *object, size_t profi
 }
 
 struct groups *groups_new(struct object *object, const struct manifest *manifest, size_t profile,
-			  struct error *error)
+			  bool keeps_run, struct error *error)
 {
-	struct ntap_profile_config config = object->config.profiles[profile];
-	struct groups *groups =
-		xcalloc(1, sizeof(*groups) + (config.groups + 1UL) * sizeof(struct report_group *));
+	struct groups *groups = xcalloc(1, sizeof(*groups));
 	size_t key_words = 0;
 
 	groups->profile = manifest->profiles.items[profile];
 	groups->pipeline = manifest->pipelines.items[groups->profile->pipeline];
-	groups->config = config;
+	groups->config = object->config.profiles[profile];
 	groups->shards = object->config.shards;
 	groups->first_ranks = object->config.first_ranks[profile];
 	groups->unix_offset_ns = object->config.unix_offset_ns;
-	groups->arena = arena_new();
+	store_afresh(groups, SPAN_PERIOD);
+	if (keeps_run)
+		store_afresh(groups, SPAN_RUN);
 	EACH (field, groups->profile->by)
 		key_words += width_words(groups->pipeline->fields.items[field]->width);
 	groups->histograms = object_table(object, "ntap_histograms", NO_NUMBER,
@@ -61,12 +75,12 @@ struct groups *groups_new(struct object *object, const struct manifest *manifest
 
 void groups_free(struct groups *groups)
 {
-	if (groups)
-		arena_free(groups->arena);
+	for (size_t span = 0; groups && span < SPANS; span++)
+		arena_free(groups->stores[span].arena);
 	free(groups);
 }
 
-static void move_histogram(struct histogram *into, struct ntap_histogram *from)
+static void add_histogram(struct histogram *into, const struct ntap_histogram *from)
 {
 	struct histogram wide = { .sum_ns = from->sum_ns,
 				  .min_ns = ~from->inverted_min_ns,
@@ -77,30 +91,28 @@ static void move_histogram(struct histogram *into, struct ntap_histogram *from)
 		wide.count += from->buckets[i];
 	}
 	histogram_merge(into, &wide);
-	memset(from, 0, sizeof(*from));
 }
 
 /* The histograms' sums come from these too. */
-static void move_bands(const struct groups *groups, struct report_group *group, size_t block)
+static void add_bands(const struct groups *groups, struct report_group *group, size_t block)
 {
 	size_t rows = pipeline_rows(groups->pipeline);
 
 	for (size_t band = 0; band < NTAP_BANDS; band++) {
-		u64 *sums_ns = table_at(groups->bands, block * NTAP_BANDS + band);
+		const u64 *sums_ns = table_at(groups->bands, block * NTAP_BANDS + band);
 
 		for (size_t row = 0; row < rows; row++) {
-			if (!sums_ns[row])
+			if (!sums_ns[row]) /* which leaves most pages untouched */
 				continue;
 			group->sums_by_total_ns[band * rows + row] += sums_ns[row];
 			group->stages[row].sum_ns += sums_ns[row];
 			if (row < groups->pipeline->stages.count)
 				group->total.sum_ns += sums_ns[row];
-			sums_ns[row] = 0;
 		}
 	}
 }
 
-static void rank_kept(const struct groups *groups, struct report_group *group,
+static void rank_kept(const struct groups *groups, struct arena *arena, struct report_group *group,
 		      const struct ntap_kept_flight *kept)
 {
 	const struct manifest_pipeline *shape = groups->pipeline;
@@ -112,50 +124,82 @@ static void rank_kept(const struct groups *groups, struct report_group *group,
 		return;
 	EACH (field, shape->fields)
 		flight.fields[field_index] = field_value(field, kept->slot + field->word);
-	group_rank(groups->arena, group,
-		   flight_report(groups->arena, shape, &flight, groups->unix_offset_ns));
+	group_rank(arena, group, flight_report(arena, shape, &flight, groups->unix_offset_ns));
 }
 
-static void move_slowest(const struct groups *groups, struct report_group *group, size_t block)
+static void add_slowest(const struct groups *groups, struct arena *arena,
+			struct report_group *group, size_t block)
 {
-	struct ntap_set *ranks = table_at(groups->ranks, groups->first_ranks + block);
+	const struct ntap_set *ranks = table_at(groups->ranks, groups->first_ranks + block);
 
 	for (size_t way = 0; way < NTAP_WAYS; way++)
 		if (ranks->words[way])
-			rank_kept(groups, group,
+			rank_kept(groups, arena, group,
 				  table_at(groups->slowest, block * NTAP_WAYS + way));
-	*ranks = (struct ntap_set){ 0 };
 }
 
-static void drain_block(struct groups *groups, size_t number, uint32_t bank, uint32_t block)
+/* A block's first histogram is the total's, and its rows' follow. */
+static struct ntap_histogram *histogram_at(const struct groups *groups, uint32_t block,
+					   size_t place)
+{
+	return table_at(
+		groups->histograms,
+		ntap_histogram_index(groups->config, pipeline_rows(groups->pipeline), block) +
+			place);
+}
+
+static void add_block(const struct groups *groups, struct store *store, size_t number,
+		      uint32_t block)
 {
 	size_t rows = pipeline_rows(groups->pipeline);
-	uint32_t banked = ntap_banked_block(groups->config, groups->shards, bank, block);
-	uint32_t index = ntap_histogram_index(groups->config, rows, banked);
-	struct ntap_histogram *total = table_at(groups->histograms, index);
-	struct activity *activity = &groups->activity;
+	const struct ntap_histogram *total = histogram_at(groups, block, 0);
+	struct activity *activity = &store->activity;
 
-	if (!total->last_end_ns)
-		return;
-	if (!groups->drained[number])
-		groups->drained[number] = group_new(groups->arena, rows);
+	if (!store->groups[number])
+		store->groups[number] = group_new(store->arena, rows);
 
-	struct report_group *group = groups->drained[number];
+	struct report_group *group = store->groups[number];
 
 	if (!activity->first_ns || (int64_t)total->first_start_ns < activity->first_ns)
 		activity->first_ns = (int64_t)total->first_start_ns;
 	if ((int64_t)total->last_end_ns > activity->last_ns)
 		activity->last_ns = (int64_t)total->last_end_ns;
 	group->bytes += total->bytes;
-	move_histogram(&group->total, total);
+	add_histogram(&group->total, total);
 	for (size_t row = 0; row < rows; row++)
-		move_histogram(&group->stages[row], table_at(groups->histograms, index + 1 + row));
+		add_histogram(&group->stages[row], histogram_at(groups, block, 1 + row));
 	if (groups->bands) {
-		move_bands(groups, group, banked);
-		move_slowest(groups, group, banked);
+		add_bands(groups, group, block);
+		add_slowest(groups, store->arena, group, block);
 	} else {
 		group->sums_by_total_ns = NULL;
 	}
+}
+
+static void clear_block(const struct groups *groups, uint32_t block)
+{
+	size_t rows = pipeline_rows(groups->pipeline);
+
+	for (size_t place = 0; place <= rows; place++)
+		memset(histogram_at(groups, block, place), 0, sizeof(struct ntap_histogram));
+	if (!groups->bands)
+		return;
+	for (size_t band = 0; band < NTAP_BANDS; band++)
+		memset(table_at(groups->bands, (size_t)block * NTAP_BANDS + band), 0,
+		       rows * sizeof(u64));
+	memset(table_at(groups->ranks, groups->first_ranks + block), 0, sizeof(struct ntap_set));
+}
+
+static void drain_block(struct groups *groups, size_t number, uint32_t bank, uint32_t block)
+{
+	uint32_t banked = ntap_banked_block(groups->config, groups->shards, bank, block);
+
+	if (!histogram_at(groups, banked, 0)->last_end_ns)
+		return;
+	for (size_t span = 0; span < SPANS; span++)
+		if (groups->stores[span].arena)
+			add_block(groups, &groups->stores[span], number, banked);
+	clear_block(groups, banked);
 }
 
 void groups_drain(struct groups *groups, uint32_t bank)
@@ -168,10 +212,10 @@ void groups_drain(struct groups *groups, uint32_t bank)
 }
 
 static struct report_group *report_group(const struct groups *groups, struct arena *arena,
-					 size_t number)
+					 const struct store *store, size_t number)
 {
 	struct report_group *group =
-		group_copy(arena, groups->drained[number], pipeline_rows(groups->pipeline));
+		group_copy(arena, store->groups[number], pipeline_rows(groups->pipeline));
 
 	group->is_other = number == groups->config.groups;
 	if (group->is_other || !groups->keys)
@@ -188,21 +232,19 @@ static struct report_group *report_group(const struct groups *groups, struct are
 	return group;
 }
 
-struct activity groups_take(struct groups *groups, struct arena *arena,
-			    struct report_profile *profile)
+struct activity groups_report(struct groups *groups, enum time_span span, struct arena *arena,
+			      struct report_profile *profile)
 {
-	struct activity activity = groups->activity;
+	const struct store *store = &groups->stores[span];
+	struct activity activity = store->activity;
 
-	for (size_t i = 0; i <= groups->config.groups; i++) {
-		if (groups->drained[i])
-			PUSH(arena, profile->groups, report_group(groups, arena, i));
-		groups->drained[i] = NULL;
-	}
+	for (size_t i = 0; i <= groups->config.groups; i++)
+		if (store->groups[i])
+			PUSH(arena, profile->groups, report_group(groups, arena, store, i));
 
 	/* This also merges twins: two CPUs that meet a new group at once each give it a number. */
 	groups_sort(arena, profile);
-	arena_free(groups->arena);
-	groups->arena = arena_new();
-	groups->activity = (struct activity){ 0 };
+	if (span == SPAN_PERIOD)
+		store_afresh(groups, span);
 	return activity;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/load/object.h"
+#include "runtime/profile/span.h"
 
 struct groups;
 
@@ -11,12 +12,12 @@ struct activity {
 };
 
 struct groups *groups_new(struct object *object, const struct manifest *manifest, size_t profile,
-			  struct error *error);
+			  bool keeps_run, struct error *error);
 void groups_free(struct groups *groups);
 
 /* No probe may be using the bank. */
 void groups_drain(struct groups *groups, uint32_t bank);
 
-/* Moves what has been drained into the profile, sorted by its fields. */
-struct activity groups_take(struct groups *groups, struct arena *arena,
-			    struct report_profile *profile);
+/* Copies what has been drained in the span into the profile, sorted by its fields. */
+struct activity groups_report(struct groups *groups, enum time_span span, struct arena *arena,
+			      struct report_profile *profile);

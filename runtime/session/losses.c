@@ -30,6 +30,48 @@ static const struct fault {
 	[FAULT_OUT_OF_RANGE] = { .what = "an index is out of range" },
 };
 
+/* Of one span. */
+struct tally {
+	uint64_t faults[NTAP_MAX_PLACES];
+	struct misses {
+		uint64_t count;
+		bool may_matter;
+	} *misses; /* for each probe */
+};
+
+struct losses {
+	const struct plan *plan;
+	struct probes *probes;
+	struct output *output;
+	struct tally tallies[SPANS];
+};
+
+struct losses *losses_new(struct arena *arena, const struct plan *plan, struct probes *probes,
+			  struct output *output)
+{
+	struct losses *losses =
+		NEW(arena, struct losses, .plan = plan, .probes = probes, .output = output);
+
+	for (size_t span = 0; span < SPANS; span++)
+		losses->tallies[span].misses =
+			arena_alloc(arena, probes->count * sizeof(struct misses));
+	return losses;
+}
+
+name_list loss_kinds(struct arena *arena)
+{
+	static const char *const others[] = { "missed_hits", "missing_hook", "lost_flights",
+					      "unrecorded_flights" };
+	name_list kinds = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		PUSH(arena, kinds, others[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
+		if (faults[i].kind)
+			PUSH(arena, kinds, faults[i].kind);
+	return kinds;
+}
+
 const char *fault_summary(enum fault_kind kind)
 {
 	return faults[kind].what ?: "";
@@ -61,8 +103,32 @@ static bool misses_may_matter(const struct manifest *manifest, const struct mani
 	return !report->profiles.count;
 }
 
-void losses_take(const struct plan *plan, struct probes *probes, struct output *output,
-		 struct loss_tally *tally, struct arena *arena, struct report *report)
+static void gather(struct losses *losses)
+{
+	struct probes *probes = losses->probes;
+
+	EACH (place, losses->output->manifest->places) {
+		const struct fault *fault = &faults[place->fault];
+
+		/* Races with probes that count the same fault. */
+		uint64_t count = __atomic_exchange_n(&probes->object->state->faults[place_index], 0,
+						     __ATOMIC_RELAXED);
+
+		for (size_t span = 0; fault->kind && span < SPANS; span++)
+			losses->tallies[span].faults[place_index] += count;
+		if (count && !fault->kind && fault->what)
+			output_fail(losses->output, (int64_t)place_index, fault->what);
+	}
+	for (size_t i = 0; i < probes->count; i++) {
+		uint64_t count = probe_take_misses(&probes->each[i]);
+
+		for (size_t span = 0; span < SPANS; span++)
+			losses->tallies[span].misses[i].count += count;
+	}
+}
+
+static const struct fault *fault_of_a_miss(const struct manifest *manifest,
+					   const struct probe *probe)
 {
 	static const struct fault missed = {
 		"missed_hits", "The kernel skipped a probe",
@@ -79,34 +145,38 @@ void losses_take(const struct plan *plan, struct probes *probes, struct output *
 		"A kprobe follows few calls at once, and none that interrupts another; try --attach fentry."
 	};
 
-	EACH (message, plan->missing_hooks)
+	if (probe->is_kprobe && probe->site->is_return)
+		return &crowded;
+	return manifest->pipelines.count ? &missed : &unseen;
+}
+
+void losses_report(struct losses *losses, enum time_span span, struct arena *arena,
+		   struct report *report)
+{
+	const struct manifest *manifest = losses->output->manifest;
+	const struct probes *probes = losses->probes;
+	struct tally *tally = &losses->tallies[span];
+
+	gather(losses);
+	EACH (message, losses->plan->missing_hooks)
 		PUSH(arena, report->losses,
 		     NEW(arena, struct report_loss, "missing_hook", 1, message));
-	EACH (place, output->manifest->places) {
-		const struct fault *fault = &faults[place->fault];
-
-		/* Races with probes that count the same fault. */
-		uint64_t count = __atomic_exchange_n(&probes->object->state->faults[place_index], 0,
-						     __ATOMIC_RELAXED);
-
-		if (tally && fault->kind)
-			count = tally->faults[place_index] += count;
-		if (count && fault->kind)
-			add_loss(arena, report, fault, count, place->position);
-		else if (count && fault->what)
-			output_fail(output, (int64_t)place_index, fault->what);
-	}
+	EACH (place, manifest->places)
+		if (tally->faults[place_index])
+			add_loss(arena, report, &faults[place->fault], tally->faults[place_index],
+				 place->position);
 	for (size_t i = 0; i < probes->count; i++) {
-		struct probe *probe = &probes->each[i];
-		struct tallied_misses fresh = { 0 }, *misses = tally ? &tally->misses[i] : &fresh;
-		uint64_t count = misses->count += probe_take_misses(probe);
-		const struct fault *fault = probe->is_kprobe && probe->site->is_return ? &crowded
-					    : output->manifest->pipelines.count	       ? &missed
-										       : &unseen;
+		const struct probe *probe = &probes->each[i];
+		struct misses *misses = &tally->misses[i];
 
 		misses->may_matter |=
-			count && misses_may_matter(output->manifest, probe->site, report);
+			misses->count && misses_may_matter(manifest, probe->site, report);
 		if (misses->may_matter)
-			add_loss(arena, report, fault, count, probe->site->name);
+			add_loss(arena, report, fault_of_a_miss(manifest, probe), misses->count,
+				 probe->site->name);
+	}
+	if (span == SPAN_PERIOD) {
+		memset(tally->faults, 0, sizeof(tally->faults));
+		memset(tally->misses, 0, probes->count * sizeof(*tally->misses));
 	}
 }

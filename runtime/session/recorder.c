@@ -205,6 +205,12 @@ static void count_unrecorded(struct recorder *recorder, struct arena *arena,
 	}
 }
 
+void recorder_add_losses(struct recorder *recorder, struct arena *arena, struct report *report)
+{
+	if (recorder)
+		count_unrecorded(recorder, arena, &(struct recorded_totals){ .report = report });
+}
+
 static const char *size_in_words(struct arena *arena, uint64_t bytes)
 {
 	static const char *const units[] = { "KiB", "MiB", "GiB" };

@@ -36,6 +36,9 @@ bool recorder_read_some(struct recorder *recorder);
 void recorder_hide_progress(struct recorder *recorder);
 void recorder_show_progress(struct recorder *recorder);
 
+/* The flights since the start that could not be written. */
+void recorder_add_losses(struct recorder *recorder, struct arena *arena, struct report *report);
+
 /* Writes the flights so far, and the report of the time since the last call. */
 bool recorder_save(struct recorder *recorder, struct arena *arena, struct report *report,
 		   struct error *error);

@@ -1,6 +1,8 @@
 #include "runtime/session/waiter.h"
 
+#include <assert.h>
 #include <errno.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
@@ -27,14 +29,11 @@ bool waiter_open(struct waiter *waiter, pid_t process, struct error *error)
 	sigprocmask(SIG_BLOCK, &signals, &waiter->earlier_mask);
 	signal(SIGPIPE, SIG_IGN);
 	waiter->is_open = true;
-	waiter->watched[WATCH_SIGNALS] =
-		readable(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
-	waiter->watched[WATCH_PROCESS] =
-		readable(process ? (int)syscall(SYS_pidfd_open, process, 0) : -1);
-	if (process && waiter->watched[WATCH_PROCESS].fd < 0 && (errno == ESRCH || errno == EINVAL))
+	waiter->signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	waiter->process = process ? (int)syscall(SYS_pidfd_open, process, 0) : -1;
+	if (process && waiter->process < 0 && (errno == ESRCH || errno == EINVAL))
 		return fail(error, "-x: there is no process %d", process);
-	return waiter->watched[WATCH_SIGNALS].fd >= 0 ||
-	       fail(error, "cannot wait for signals: %s", strerror(errno));
+	return waiter->signals >= 0 || fail(error, "cannot wait for signals: %s", strerror(errno));
 }
 
 static bool take_stop_signals(const struct waiter *waiter)
@@ -42,7 +41,7 @@ static bool take_stop_signals(const struct waiter *waiter)
 	struct signalfd_siginfo signal;
 	bool should_stop = false;
 
-	while (read(waiter->watched[WATCH_SIGNALS].fd, &signal, sizeof(signal)) == sizeof(signal))
+	while (read(waiter->signals, &signal, sizeof(signal)) == sizeof(signal))
 		should_stop |= signal.ssi_signo != SIGCHLD;
 	return should_stop;
 }
@@ -52,22 +51,24 @@ void waiter_close(struct waiter *waiter)
 	if (!waiter->is_open)
 		return;
 	take_stop_signals(waiter);
-	close(waiter->watched[WATCH_SIGNALS].fd);
-	if (waiter->watched[WATCH_PROCESS].fd >= 0)
-		close(waiter->watched[WATCH_PROCESS].fd);
+	close(waiter->signals);
+	if (waiter->process >= 0)
+		close(waiter->process);
 	sigprocmask(SIG_SETMASK, &waiter->earlier_mask, NULL);
 }
 
-bool waiter_sleep(struct waiter *waiter, int events, int mappings, int flights, int64_t until_ns)
+bool waiter_sleep(struct waiter *waiter, const int *descriptors, size_t count, int64_t until_ns)
 {
+	struct pollfd watched[2 + WAITER_MAX_DESCRIPTORS] = { readable(waiter->process),
+							      readable(waiter->signals) };
 	int64_t left_ns = until_ns - monotonic_ns();
 	struct timespec left = { 0 };
 
 	if (left_ns > 0)
 		left = (struct timespec){ left_ns / NS_PER_SECOND, left_ns % NS_PER_SECOND };
-	waiter->watched[WATCH_EVENTS] = readable(events);
-	waiter->watched[WATCH_MAPPINGS] = readable(mappings);
-	waiter->watched[WATCH_FLIGHTS] = readable(flights);
-	ppoll(waiter->watched, WATCH_COUNT, &left, NULL);
-	return !take_stop_signals(waiter) && !waiter->watched[WATCH_PROCESS].revents;
+	assert(count <= WAITER_MAX_DESCRIPTORS);
+	for (size_t i = 0; i < count; i++)
+		watched[2 + i] = readable(descriptors[i]);
+	ppoll(watched, 2 + count, &left, NULL);
+	return !take_stop_signals(waiter) && !watched[0].revents;
 }

@@ -169,7 +169,7 @@ struct report *rig_report(struct rig *rig, struct arena *arena)
 {
 	struct report *report = arena_alloc(arena, sizeof(*report));
 
-	collector_report(rig->collector, arena, 0, report);
+	collector_report(rig->collector, SPAN_PERIOD, arena, 0, report);
 	return report;
 }
 

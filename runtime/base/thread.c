@@ -1,0 +1,17 @@
+#include "runtime/base/thread.h"
+
+#include <signal.h>
+#include <string.h>
+
+bool thread_start(pthread_t *thread, void *(*work)(void *), void *context, struct error *error)
+{
+	sigset_t all, earlier;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &earlier);
+
+	int failure = pthread_create(thread, NULL, work, context);
+
+	pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+	return !failure || fail(error, "cannot start a thread: %s", strerror(failure));
+}

@@ -1,0 +1,67 @@
+/* A running script, as session.c, loop.c and reports.c share it. */
+#pragma once
+
+#include <errno.h>
+
+#include "runtime/metrics/exporter.h"
+#include "runtime/session/alarm.h"
+#include "runtime/session/command.h"
+#include "runtime/session/drain.h"
+#include "runtime/session/events.h"
+#include "runtime/session/losses.h"
+#include "runtime/session/recorder.h"
+#include "runtime/session/waiter.h"
+#include "runtime/top/top.h"
+#include "runtime/vm/vm.h"
+
+struct session {
+	struct arena *arena;
+	const struct manifest *manifest;
+	struct run_options options;
+	struct output output;
+	struct globals *globals;
+	struct vm *vm;
+	struct command command;
+	struct waiter waiter;
+
+	/* These stay empty for a script with no kernel probe, which so needs no privileges. */
+	struct plan *plan;
+	struct probes *probes;
+	struct collector *collector;
+	struct losses *losses;
+	struct events events;
+
+	/* Each is NULL unless the command line asks for it. */
+	struct recorder *recorder;
+	struct top *top;
+	struct exporter *exporter;
+
+	struct alarm *timers; /* one for each trigger */
+	struct alarm period, drain, limit, stream;
+	unsigned int periods; /* that have ended */
+	int64_t start_ns[SPANS];
+	int write_error;
+};
+
+static inline void flush_output(struct session *session)
+{
+	if ((fflush(session->output.file) != 0 || ferror(session->output.file)) &&
+	    !session->write_error)
+		session->write_error = errno ?: EIO;
+}
+
+static inline bool has_failed(const struct session *session)
+{
+	return session->output.error.cause[0];
+}
+
+static inline bool script_has_ended(const struct session *session)
+{
+	return vm_wants_exit(session->vm) || has_failed(session) || session->write_error;
+}
+
+static inline bool drain(struct session *session, struct error *error)
+{
+	return drain_bank(session->probes->object, session->collector, session->globals,
+			  session->output.symbols, error);
+}

@@ -1,0 +1,50 @@
+/* All that top knows at the end of a period. It never changes, so a pause just keeps one. */
+#pragma once
+
+#include "runtime/profile/span.h"
+#include "runtime/report/report.h"
+
+enum trend {
+	TREND_MEAN,
+	TREND_P99,
+	TREND_RATE,
+};
+
+enum {
+	TRENDS = TREND_RATE + 1,
+	HISTORY_PERIODS = 60,
+};
+
+/* Newest first. A period with no sample has 0 for its rate. */
+struct history {
+	float of[TRENDS][HISTORY_PERIODS];
+};
+
+/* A group that has had a flight at some time in the run. */
+struct known_group {
+	size_t profile; /* its place in both reports */
+	const char *label;
+	const struct report_group *in[SPANS]; /* NULL for a period in which it was idle */
+	struct history *histories;	      /* for each row, and then the total */
+	uint64_t idle_periods;		      /* in a row, until now */
+};
+
+struct snapshot {
+	struct arena *arena;
+	const struct report *of[SPANS];
+	LIST(struct known_group *) groups; /* by profile, and then by their fields */
+	name_list warnings;		   /* of the whole run */
+};
+
+/* It takes over the arena, which holds the reports. `previous` may be NULL. */
+struct snapshot *snapshot_new(struct arena *arena, const struct report *period,
+			      const struct report *run, const struct snapshot *previous);
+void snapshot_free(struct snapshot *snapshot);
+
+/* The row after the profile's last is the total. Never NULL, but it may be empty. */
+const struct histogram *times_in(const struct report_profile *profile,
+				 const struct report_group *group, size_t row);
+
+/* 0 if there is no sample. */
+double trend_value(enum trend trend, const struct report_profile *profile,
+		   const struct histogram *times);
