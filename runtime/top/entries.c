@@ -1,5 +1,6 @@
 #include "runtime/top/entries.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -73,8 +74,8 @@ static bool passes_filter(const struct chooser *chooser, const struct entry *ent
 static double weight_of(const struct view *view, const struct entry *entry)
 {
 	switch (view->order) {
-	case ORDER_PATH:
-		return entry->is_total ? (double)entry->group->in[SPAN_RUN]->total.count : 0;
+	case ORDER_PATH: /* roughly, or groups that are about as busy would keep changing places */
+		return entry->is_total ? logb((double)entry->group->in[SPAN_RUN]->total.count) : 0;
 	case ORDER_MEAN:
 		return trend_value(TREND_MEAN, entry->profile, entry->times);
 	case ORDER_P99:

@@ -84,14 +84,16 @@ void frame_put_right(struct frame *frame, enum tone tone, size_t end, const char
 
 void frame_phrase(struct frame *frame, enum tone tone, const char *format, ...)
 {
-	size_t end = last_line(frame)->end, column = end ? end + PAGE_GAP : 0;
+	struct line *line = last_line(frame);
+	size_t column = line->end ? line->end + PAGE_GAP : 0;
 	struct text phrase = { 0 };
 	va_list arguments;
 
 	va_start(arguments, format);
 	text_vprintf(&phrase, format, arguments);
 	va_end(arguments);
-	if (column + frame_columns(frame, text_string(&phrase)) <= frame->width)
+	line->is_full |= column + frame_columns(frame, text_string(&phrase)) > frame->width;
+	if (!line->is_full)
 		frame_put(frame, tone, column, text_string(&phrase));
 	text_free(&phrase);
 }

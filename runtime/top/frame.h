@@ -16,6 +16,7 @@ struct line {
 	LIST(struct piece *) pieces;
 	size_t end; /* the column after the last piece */
 	bool is_chosen;
+	bool is_full; /* a phrase has not fitted */
 };
 
 struct frame {
@@ -42,7 +43,7 @@ void frame_put_within(struct frame *frame, enum tone tone, size_t column, size_t
 void frame_put(struct frame *frame, enum tone tone, size_t column, const char *text);
 void frame_put_right(struct frame *frame, enum tone tone, size_t end, const char *text);
 
-/* After a gap. One that does not fit is left out, since half a number would mislead. */
+/* After a gap. One that does not fit is left out with all after it: half a number misleads. */
 void frame_phrase(struct frame *frame, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* Each word after a space, and on new lines at the column `hang` if need be. */

@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -137,9 +138,6 @@ bool screen_open(struct screen *screen)
 		sigaction(signal, NULL, &screen->earlier[signal]);
 	screen->style.unicode = screen->style.unicode && find_utf8_locale();
 
-	/* The size is the terminal's, whatever $LINES and $COLUMNS say. */
-	use_env(false);
-	use_tioctl(true);
 	screen->curses = newterm(NULL, screen->out, screen->keys) ?: open_as_ansi(screen);
 	if (!screen->curses)
 		return false;
@@ -209,6 +207,14 @@ int screen_key(struct screen *screen)
 
 struct frame screen_frame(const struct screen *screen, struct arena *arena)
 {
+	struct winsize size;
+
+	/* ncurses would believe $LINES and $COLUMNS, even after a resize. */
+	if (ioctl(fileno(screen->out), TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col &&
+	    is_term_resized(size.ws_row, size.ws_col)) {
+		resize_term(size.ws_row, size.ws_col);
+		clearok(curscr, true);
+	}
 	return (struct frame){ arena, screen->style.unicode, getmaxx(stdscr),
 			       .height = getmaxy(stdscr) };
 }

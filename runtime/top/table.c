@@ -24,6 +24,7 @@ enum {
 	TIME_COLUMNS = UNITS_TIME_COLUMNS + 1,
 	LEAST_NAME_COLUMNS = 10,
 	LEVELS = 8,
+	STEADY_LEVEL = 3,
 };
 
 /* In the order in which they get room. */
@@ -112,8 +113,10 @@ static void place_columns(struct table *table, entry_list entries)
 		table->ends[column] = end += table->widths[column];
 }
 
-static void add_headings(struct table *table, const struct report_profile *profile)
+/* Names the group of the first line in sight, if its own line has scrolled away. */
+static void add_headings(struct table *table, const struct entry *first)
 {
+	const struct report_profile *profile = first->profile;
 	static const char *const trends[] = { [TREND_MEAN] = "mean history",
 					      [TREND_P99] = "p99 history",
 					      [TREND_RATE] = "rate history" };
@@ -123,14 +126,28 @@ static void add_headings(struct table *table, const struct report_profile *profi
 	table->headings[COLUMN_RATE] = has_room ? profile->rate_word : "per s";
 	table->headings[COLUMN_HISTORY] = trends[table->view->trend];
 	frame_line(table->frame);
-	frame_put(table->frame, TONE_FAINT, 0, "stage");
+	frame_put_within(table->frame, TONE_FAINT, 0, table->name_end,
+			 first->is_total ? "stage" : first->group->label);
 	for (size_t column = 0; column < COLUMNS; column++)
 		if (table->widths[column])
 			frame_put_right(table->frame, TONE_FAINT, table->ends[column],
 					table->headings[column]);
 }
 
-/* From 0 to the highest value in sight, with the newest at the right. */
+/* The top of a history's scale: its peak, but so high that a steady row lies half-way up. */
+static float ceiling_of(const float *values, const float *rates, size_t periods)
+{
+	float peak = 1e-9F, sum = 0, samples = 0;
+
+	for (size_t age = 0; age < periods; age++) {
+		peak = fmaxf(peak, values[age]);
+		sum += values[age];
+		samples += rates[age] > 0 ? 1 : 0;
+	}
+	return samples ? fmaxf(peak, sum / samples * (LEVELS - 1) / STEADY_LEVEL) : peak;
+}
+
+/* The newest is at the right. */
 static const char *history_of(const struct table *table, const struct entry *entry)
 {
 	static const char *const blocks[LEVELS] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
@@ -139,17 +156,13 @@ static const char *history_of(const struct table *table, const struct entry *ent
 	const struct history *history = &entry->group->histories[entry->row];
 	const float *values = history->of[table->view->trend];
 	size_t periods = table->widths[COLUMN_HISTORY] - 1;
+	float ceiling = ceiling_of(values, history->of[TREND_RATE], periods);
 	struct text line = { 0 };
-	float peak = 1e-9F;
 
-	for (size_t age = 0; age < periods; age++)
-		peak = fmaxf(peak, values[age]);
-
-	/* The highest level is left out, so that steady rows do not run together into a wall. */
 	for (size_t age = periods; age--;) {
 		if (history->of[TREND_RATE][age] > 0)
 			text_printf(&line, "%s",
-				    levels[lroundf(values[age] / peak * (LEVELS - 2))]);
+				    levels[lroundf(values[age] / ceiling * (LEVELS - 1))]);
 		else if (line.length)
 			text_printf(&line, " ");
 	}
@@ -160,6 +173,13 @@ static const char *percentile(struct arena *arena, const struct histogram *times
 			      unsigned int per_mille)
 {
 	return times->count ? units_time(arena, histogram_percentile_ns(times, per_mille)) : "-";
+}
+
+static const char *depth(struct arena *arena, double flights)
+{
+	if (flights > 0 && flights < 0.01)
+		return "<0.01";
+	return units_decimal(arena, flights, flights > 0 && flights < 1000 ? 2 : 0);
 }
 
 static const char *cell_of(const struct table *table, const struct entry *entry, enum column column)
@@ -179,8 +199,7 @@ static const char *cell_of(const struct table *table, const struct entry *entry,
 						 per_second(profile, group ? group->bytes : 0))
 			       : "";
 	case COLUMN_DEPTH:
-		return units_decimal(arena, (double)times->sum_ns / (double)profile->active_ns,
-				     times->sum_ns / 1000 < profile->active_ns ? 2 : 0);
+		return depth(arena, (double)times->sum_ns / (double)profile->active_ns);
 	case COLUMN_MEAN:
 		return times->count ? units_time(arena, histogram_mean_ns(times)) : "-";
 	case COLUMN_P50:
@@ -296,14 +315,15 @@ void layout_table(struct frame *frame, struct view *view, entry_list entries, bo
 
 	place_columns(&table, entries);
 	list_slots(&table, entries, names_pipelines);
-	if (frame->height > 1)
-		add_headings(&table, chosen->profile);
 
-	size_t room = frame->height - frame->lines.count;
+	bool has_headings = frame->height > 1;
+	size_t room = frame->height - has_headings;
 	bool tells_of_more = table.slots.count > room && room > 3;
 	size_t next = view->table_scroll =
 		scrolled(&table, view->table_scroll, room - tells_of_more, chosen);
 
+	if (has_headings)
+		add_headings(&table, table.slots.items[next]->entry);
 	for (room -= tells_of_more; room && next < table.slots.count; room--, next++) {
 		const struct slot *slot = table.slots.items[next];
 

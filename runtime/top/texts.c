@@ -49,7 +49,7 @@ void layout_help(struct frame *frame)
 		{ "", "" },
 		{ "share", "of the group's time; an indented part is within its stage" },
 		{ "depth", "how many are in the stage at once, on average" },
-		{ "history", "a column for each interval, from 0 to the row's own peak" },
+		{ "history", "a column for each interval, from 0, on each row's own scale" },
 		{ "incomplete", "went unmeasured since the start, as did those dropped" },
 	};
 

@@ -30,6 +30,13 @@ static void move_choice(struct view *view, const struct snapshot *snapshot, long
 	arena_free(arena);
 }
 
+/* Whoever sorts wants to see what comes first, and not to follow a row down the table. */
+static void choose_the_first(struct view *view)
+{
+	if (view->page == SHOWING_TABLE)
+		text_clear(&view->chosen.group);
+}
+
 /* 0 for a key that is not for moving. */
 static long distance(const struct view *view, int key)
 {
@@ -105,9 +112,11 @@ static void obey_command(struct view *view, const struct snapshot *snapshot, int
 		break;
 	case 's':
 		view->order = (view->order + 1) % ORDERS;
+		choose_the_first(view);
 		break;
 	case 'r':
 		view->is_reversed = !view->is_reversed;
+		choose_the_first(view);
 		break;
 	case 'b':
 		view->is_brief = !view->is_brief;
