@@ -83,9 +83,7 @@ libcompiler_a_SOURCES = \
 	compiler/passes.c compiler/passes.h \
 	compiler/quote.c compiler/quote.h \
 	compiler/regex/automaton.c \
-	compiler/regex/parse.c \
 	compiler/regex/regex.h \
-	compiler/regex/tree.h \
 	compiler/remote/btf.c compiler/remote/btf.h \
 	compiler/remote/delivery.c compiler/remote/delivery.h \
 	compiler/remote/errand.c compiler/remote/errand.h \

@@ -108,6 +108,8 @@ libruntime_a_SOURCES = \
 	runtime/record/totals_reading.c \
 	runtime/record/totals_writing.c \
 	runtime/record/writer.c runtime/record/writer.h \
+	runtime/regex/parse.c \
+	runtime/regex/tree.h \
 	runtime/report/csv.c \
 	runtime/report/escape.c runtime/report/escape.h \
 	runtime/report/fields.c runtime/report/fields.h \

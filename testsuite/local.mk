@@ -1,5 +1,6 @@
 check_PROGRAMS = \
 	testsuite/bin/back_ends_test \
+	testsuite/bin/bundle_test \
 	testsuite/bin/compare_test \
 	testsuite/bin/flights_test \
 	testsuite/bin/histogram_test \
@@ -57,6 +58,7 @@ check_PROGRAMS += testsuite/bin/make_traffic
 testsuite_bin_make_traffic_SOURCES = testsuite/programs/make_traffic.c \
 	testsuite/unit/traffic.c testsuite/unit/traffic.h
 testsuite_bin_make_traffic_LDADD = $(runtime_libs)
+testsuite_bin_bundle_test_SOURCES = testsuite/unit/bundle_test.c
 
 # Programs to be probed. Their flags are part of what is tested, so the user's CFLAGS stay out.
 testsuite_bin_oven_SOURCES =
@@ -78,7 +80,10 @@ testsuite/bin/tree_O0$(EXEEXT): testsuite/programs/tree.c
 	$(build_sample) -O0
 
 # Built by testsuite/fuzz/run, which configures a tree of its own for them.
-EXTRA_PROGRAMS = testsuite/fuzz/passes testsuite/fuzz/reader
+EXTRA_PROGRAMS = testsuite/fuzz/bundle testsuite/fuzz/passes testsuite/fuzz/reader
+testsuite_fuzz_bundle_SOURCES = testsuite/fuzz/bundle.c
+testsuite_fuzz_bundle_LDFLAGS = -fsanitize=fuzzer
+testsuite_fuzz_bundle_LDADD = $(runtime_libs)
 testsuite_fuzz_passes_SOURCES = testsuite/fuzz/passes.c
 testsuite_fuzz_passes_LDFLAGS = -fsanitize=fuzzer
 testsuite_fuzz_reader_SOURCES = testsuite/fuzz/reader.c \

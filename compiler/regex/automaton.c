@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/regex/tree.h"
+#include "compiler/regex/regex.h"
 
 enum {
 	MAX_STATES = 1024,

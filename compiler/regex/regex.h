@@ -3,8 +3,7 @@
 
 #include <stdint.h>
 
-#include "runtime/base/arena.h"
-#include "runtime/base/error.h"
+#include "runtime/regex/tree.h"
 
 /* The states that every automaton has. */
 enum {
@@ -19,11 +18,6 @@ struct dfa {
 	uint8_t class_of[256];
 	uint16_t *next; /* a row for each state, a column for each class */
 };
-
-struct regex;
-
-/* Refuses what the two back ends would not read alike. */
-const struct regex *regex_parse(struct arena *arena, const char *pattern, struct error *error);
 
 /* Fails if it needs too many states. */
 const struct dfa *regex_automaton(struct arena *arena, const struct regex *regex,

@@ -6,7 +6,8 @@
 #include "runtime/bundle/seal.h"
 
 enum {
-	MAX_BUNDLE_BYTES = 64 << 20
+	MAX_BUNDLE_BYTES = 64 << 20,
+	MAX_MANIFEST_BYTES = 16 << 20, /* JSON can take 80 times its size in memory */
 };
 
 static const Elf_Data *find_manifest(Elf *elf)
@@ -38,12 +39,36 @@ static bool read_manifest(struct bundle *bundle, struct error *error)
 	Elf *elf = elf_memory((char *)bundle->bytes, bundle->size);
 	const Elf_Data *json = elf ? find_manifest(elf) : NULL;
 
-	if (json && json->d_buf)
+	if (json && json->d_size > MAX_MANIFEST_BYTES)
+		fail(error, "its manifest is larger than the limit of %d MiB",
+		     MAX_MANIFEST_BYTES >> 20);
+	else if (json && json->d_buf)
 		bundle->manifest = manifest_decode(bundle->arena, json->d_buf, json->d_size, error);
 	else
 		fail(error, "it has no manifest, so it is corrupt, cut short or not made by ntap");
 	elf_end(elf);
 	return bundle->manifest != NULL;
+}
+
+/* The loader puts a module's name in paths, and in a modprobe command that it suggests. */
+static bool check_module(const char *name, struct error *error)
+{
+	static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				      "0123456789_-";
+
+	return (name[0] != '-' && !name[strspn(name, letters)]) ||
+	       fail(error, "it names a module '%s', and no module can have that name", name);
+}
+
+static bool check_modules(const struct manifest *manifest, struct error *error)
+{
+	EACH (site, manifest->sites)
+		if (site->kind != SITE_USER_FUNCTION && !check_module(site->owner, error))
+			return false;
+	EACH (layout, manifest->layouts)
+		if (!check_module(layout->module, error))
+			return false;
+	return true;
 }
 
 /* A newer format may be sealed in another way, so a seal is missed only once the format is known.
@@ -56,8 +81,9 @@ static bool open_bundle(struct bundle *bundle, struct error *error)
 		return fail(error, "it is corrupt: its checksum does not match");
 	if (!read_manifest(bundle, error))
 		return false;
-	return seal == SEAL_INTACT || bundle->manifest->format == 1 ||
-	       fail(error, "it has no checksum, so it is corrupt or cut short");
+	if (seal == SEAL_ABSENT && bundle->manifest->format > 1)
+		return fail(error, "it has no checksum, so it is corrupt or cut short");
+	return check_modules(bundle->manifest, error);
 }
 
 struct bundle *bundle_from_bytes(const char *name, const char *bytes, size_t size,

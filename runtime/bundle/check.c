@@ -5,7 +5,10 @@
 #include "runtime/symbols/natives.h"
 
 enum {
-	MAX_WORD = 1 << 20,
+	MAX_WORD = 1 << 20, /* among the globals */
+	MAX_FLIGHT_WORD = NTAP_MAX_MARKS + NTAP_MAX_FIELDS * NTAP_STRING_WORDS,
+	MAX_ENTRIES = 1 << 24,
+	MAX_CHOICE_DEPTH = 128, /* the loader recurses; aliases nest 32 deep */
 	MAX_LOCALS = 1 << 16,
 };
 
@@ -22,38 +25,62 @@ static bool all_below(number_list values, size_t limit)
 	return true;
 }
 
-static bool choice_is_sound(const struct manifest *manifest, const struct manifest_choice *choice)
+static bool is_subset(number_list indexes, size_t count)
 {
+	return indexes.count <= count && all_below(indexes, count);
+}
+
+/* `leaves` counts the handlers that are named. Each is named once. */
+static bool choice_is_sound(const struct manifest *manifest, const struct manifest_choice *choice,
+			    size_t depth, size_t *leaves)
+{
+	if (choice->handler != -1)
+		return below(choice->handler, manifest->handlers.count) && !choice->points.count &&
+		       ++*leaves <= manifest->handlers.count;
 	EACH (point, choice->points)
-		if (!choice_is_sound(manifest, point))
+		if (depth == MAX_CHOICE_DEPTH ||
+		    !choice_is_sound(manifest, point, depth + 1, leaves))
 			return false;
-	return choice->handler == -1 || below(choice->handler, manifest->handlers.count);
+	return true;
+}
+
+/* The loader would take a program's path for a module's name. */
+static bool layout_is_sound(const struct manifest *manifest, const struct manifest_layout *layout)
+{
+	return (layout->kind != LAYOUT_PARAMETER && layout->kind != LAYOUT_RETURN) ||
+	       (below(layout->site, manifest->sites.count) &&
+		manifest->sites.items[layout->site]->kind != SITE_USER_FUNCTION);
 }
 
 static bool probes_are_sound(const struct manifest *manifest)
 {
+	size_t leaves = 0;
+
 	EACH (layout, manifest->layouts)
-		if ((layout->kind == LAYOUT_PARAMETER || layout->kind == LAYOUT_RETURN) &&
-		    !below(layout->site, manifest->sites.count))
+		if (!layout_is_sound(manifest, layout))
 			return false;
 	EACH (handler, manifest->handlers)
 		if (!below(handler->site, manifest->sites.count) ||
 		    !all_below(handler->layouts, manifest->layouts.count))
 			return false;
 	EACH (unit, manifest->units) {
-		if (!all_below(unit->helpers, manifest->units.count))
+		if (!is_subset(unit->helpers, manifest->units.count))
 			return false;
 		EACH (hook, unit->hooks)
-			if (!choice_is_sound(manifest, hook->choice))
+			if (!choice_is_sound(manifest, hook->choice, 0, &leaves))
 				return false;
 	}
 	return manifest->layouts.count <= NTAP_MAX_LAYOUTS &&
 	       manifest->handlers.count <= NTAP_MAX_HANDLERS &&
+	       manifest->sites.count <= manifest->handlers.count &&
 	       manifest->places.count <= NTAP_MAX_PLACES;
 }
 
+/* Its histograms follow each other in the cell. */
 static bool statistic_is_sound(const struct manifest_global *global)
 {
+	int64_t word = NTAP_CELL_HEAD_WORDS;
+
 	if (global->width || global->cell_words < NTAP_CELL_HEAD_WORDS ||
 	    global->cell_words > MAX_CELL_WORDS)
 		return false;
@@ -65,9 +92,9 @@ static bool statistic_is_sound(const struct manifest_global *global)
 			    ? histogram->buckets < 3 || histogram->step < 1
 			    : histogram->buckets != fixed)
 			return false;
-		if (!below(histogram->word, global->cell_words) ||
-		    histogram->buckets > global->cell_words - histogram->word)
+		if (histogram->word != word || histogram->buckets > global->cell_words - word)
 			return false;
+		word += histogram->buckets;
 	}
 	return true;
 }
@@ -81,7 +108,9 @@ static bool data_is_sound(const struct manifest *manifest)
 			return false;
 	EACH (global, manifest->globals)
 		if (!below(global->width, NTAP_STRING_WORDS + 1) ||
-		    !below(global->word, MAX_WORD) || global->key_widths.count > MAX_KEYS ||
+		    !below(global->word, MAX_WORD) ||
+		    !below(global->max_entries, MAX_ENTRIES + 1) ||
+		    global->key_widths.count > MAX_KEYS ||
 		    !all_below(global->key_widths, NTAP_STRING_WORDS + 1))
 			return false;
 	EACH (argument, manifest->arguments)
@@ -104,8 +133,10 @@ static bool is_array(const struct manifest *manifest, int64_t global)
 }
 
 static bool instruction_is_sound(const struct manifest *manifest,
-				 const struct manifest_function *function, const int64_t *words)
+				 const struct manifest_function *function, size_t index)
 {
+	const int64_t *words = &function->code.items[index * INSTRUCTION_WORDS];
+	size_t length = function->code.count / INSTRUCTION_WORDS;
 	int64_t a = words[1], b = words[2];
 
 	if (!below(words[0], OP_COUNT))
@@ -139,10 +170,12 @@ static bool instruction_is_sound(const struct manifest *manifest,
 	case OP_ARITHMETIC:
 		return below(a, ARITHMETIC_COUNT);
 	case OP_JUMP:
-	case OP_JUMP_IF_ZERO:
+		return below(a, length);
+	case OP_JUMP_IF_ZERO: /* these lead only forward, so every loop has a jump to count its time
+			       */
 	case OP_FOREACH_STEP:
 	case OP_TRY:
-		return below(a, function->code.count / INSTRUCTION_WORDS);
+		return below(a, length) && (size_t)a > index;
 	case OP_CALL:
 		return below(a, manifest->functions.count);
 	case OP_NATIVE:
@@ -178,8 +211,8 @@ static bool code_is_sound(const struct manifest *manifest)
 		    !below(function->string_parameters, function->string_locals + 1) ||
 		    function->code.count % INSTRUCTION_WORDS)
 			return false;
-		for (size_t i = 0; i < function->code.count; i += INSTRUCTION_WORDS)
-			if (!instruction_is_sound(manifest, function, &function->code.items[i]))
+		for (size_t i = 0; i < function->code.count / INSTRUCTION_WORDS; i++)
+			if (!instruction_is_sound(manifest, function, i))
 				return false;
 	}
 	EACH (trigger, manifest->triggers)
@@ -203,12 +236,14 @@ bool manifest_pipeline_is_sound(const struct manifest_pipeline *pipeline)
 		    !below(part->marks, 1UL << marks))
 			return false;
 	EACH (field, pipeline->fields)
-		if (!below(field->width, NTAP_STRING_WORDS + 1) || !below(field->word, MAX_WORD) ||
-		    !below(field->sent_word, MAX_WORD))
+		if (!below(field->width, NTAP_STRING_WORDS + 1) ||
+		    !below(field->word, MAX_FLIGHT_WORD) ||
+		    !below(field->sent_word, MAX_FLIGHT_WORD))
 			return false;
 	return all_below(pipeline->stage_of_mark, pipeline->stages.count) &&
 	       below(pipeline->optional_marks, 1UL << (marks - 1)) &&
-	       below(pipeline->stamps_word, MAX_WORD) && all_below(pipeline->identity, fields) &&
+	       below(pipeline->stamps_word, MAX_FLIGHT_WORD) &&
+	       is_subset(pipeline->identity, fields) &&
 	       (!pipeline->has_bytes || below(pipeline->bytes_field, fields));
 }
 
@@ -220,7 +255,7 @@ static bool pipelines_are_sound(const struct manifest *manifest)
 			return false;
 	EACH (profile, manifest->profiles)
 		if (!below(profile->pipeline, manifest->pipelines.count) ||
-		    !all_below(profile->by,
+		    !is_subset(profile->by,
 			       manifest->pipelines.items[profile->pipeline]->fields.count))
 			return false;
 	return manifest->pipelines.count <= NTAP_MAX_PIPELINES &&

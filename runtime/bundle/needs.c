@@ -9,7 +9,9 @@ static bool reads_kernel(const struct manifest *manifest)
 		for (size_t i = 0; i < function->code.count; i += INSTRUCTION_WORDS) {
 			const int64_t *words = &function->code.items[i];
 
-			if (words[0] == OP_READ && words[1] != READ_BITS && words[1] != READ_LAYOUT)
+			if (words[0] == OP_READ
+				    ? words[1] != READ_BITS && words[1] != READ_LAYOUT
+				    : words[0] == OP_NATIVE && words[1] == NATIVE_TASK_CURRENT)
 				return true;
 		}
 	return false;
@@ -47,6 +49,18 @@ struct needs needs_of(struct arena *arena, const struct manifest *manifest)
 	EACH (format, manifest->formats)
 		needs.runs_commands |= format->channel == CHANNEL_COMMAND;
 	return needs;
+}
+
+const char *points_of(struct arena *arena, const struct manifest_choice *list)
+{
+	name_list points = { 0 };
+
+	if (list->text[0])
+		return list->text;
+	EACH (point, list->points)
+		PUSH(arena, points,
+		     arena_printf(arena, "%s%s", point->text, point->is_sufficient ? "!" : ""));
+	return join_names(arena, points, ", ", ", ");
 }
 
 static void add_sites(struct arena *arena, const struct manifest *manifest,

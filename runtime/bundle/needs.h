@@ -14,6 +14,9 @@ struct needs {
 
 struct needs needs_of(struct arena *arena, const struct manifest *manifest);
 
+/* A hook's probe points, as the script has them. */
+const char *points_of(struct arena *arena, const struct manifest_choice *list);
+
 /* The sites of all of a probe point's alternatives, each once. */
 site_list sites_of(struct arena *arena, const struct manifest *manifest,
 		   const struct manifest_choice *choice);

@@ -166,7 +166,8 @@ static void add_hooks(struct info *info, const struct manifest_unit *unit)
 	EACH (hook, unit->hooks) {
 		site_list sites = sites_of(info->arena, info->manifest, hook->choice);
 
-		add_line(info, "  %s%s", hook->choice->text, hook->choice->is_optional ? "?" : "");
+		add_line(info, "  %s%s", points_of(info->arena, hook->choice),
+			 hook->choice->is_optional ? "?" : "");
 		EACH (site, sites)
 			add_site(info, site);
 	}

@@ -115,8 +115,8 @@ static const char *units(const struct info *info)
 
 		EACH (hook, unit->hooks)
 			ADD(hooks, "{\"point\":%s,\"optional\":%s,\"sites\":%s}",
-			    quoted(info, hook->choice->text), truth(hook->choice->is_optional),
-			    hook_sites(info, hook));
+			    quoted(info, points_of(info->arena, hook->choice)),
+			    truth(hook->choice->is_optional), hook_sites(info, hook));
 		ADD(all, "{\"name\":%s,\"optional\":%s,\"hooks\":%s}", quoted(info, unit->name),
 		    truth(unit->role != UNIT_REQUIRED), array(info, hooks));
 	}

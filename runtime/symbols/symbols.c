@@ -68,7 +68,8 @@ bool symbols_watch(struct symbols *symbols, struct object *object, struct error 
 
 	symbols->target = (pid_t)object->config.target_pid;
 	if (stacks) {
-		if (bpf_map__key_size(stacks) != sizeof(uint64_t) ||
+		if (bpf_map__type(stacks) != BPF_MAP_TYPE_HASH ||
+		    bpf_map__key_size(stacks) != sizeof(uint64_t) ||
 		    bpf_map__value_size(stacks) != sizeof(struct ntap_stack))
 			return fail(
 				error,

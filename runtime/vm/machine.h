@@ -43,7 +43,7 @@ struct vm {
 	bool is_stopped; /* by `next` or an error; the handler unwinds */
 	bool is_thrown;	 /* the error is for the innermost try */
 	struct vm_string thrown;
-	int64_t steps, depth;
+	int64_t steps, most_steps, depth;
 	size_t number_count, string_count, loop_count, try_count;
 	int64_t numbers[VM_NUMBERS];
 	struct vm_string strings[VM_STRINGS];

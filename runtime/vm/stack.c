@@ -11,7 +11,7 @@ void vm_fail(struct vm *vm, int64_t place, const char *message)
 	vm->is_stopped = true;
 
 	/* If a handler could catch the end of its time, it might never end. */
-	vm->is_thrown = vm->try_count && vm->steps <= VM_MAX_STEPS;
+	vm->is_thrown = vm->try_count && vm->steps <= vm->most_steps;
 	if (vm->is_thrown)
 		snprintf(vm->thrown.bytes, sizeof(vm->thrown.bytes), "%s", message);
 	else

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "runtime/bpf/spelling.h"
+#include "runtime/regex/tree.h"
 
 enum {
 	LONGEST = NTAP_STRING_BYTES - 1,
@@ -222,12 +223,28 @@ void native_text_strn(struct vm *vm)
 	vm_push_string(vm, text_string(result), result->length);
 }
 
-/* Each is compiled when first used. Returns NULL for one that the compiler would have refused. */
-static const regex_t *find_pattern(struct native_state *state, const char *text)
+/* Some that the compiler refuses would take the C library all memory, or for ever. */
+static bool is_fair_pattern(const char *text)
 {
-	for (const struct pattern *known = state->patterns; known; known = known->next)
+	struct arena *arena = arena_new();
+	struct error ignored;
+	bool is_fair = regex_parse(arena, text, &ignored);
+
+	arena_free(arena);
+	return is_fair;
+}
+
+/* Each is one of the manifest's strings, and is compiled when first used. NULL if it is refused. */
+static const regex_t *find_pattern(struct vm *vm, const char *text)
+{
+	struct native_state *state = state_of(vm);
+	size_t count = 0;
+
+	for (const struct pattern *known = state->patterns; known; known = known->next, count++)
 		if (same(known->text, text))
 			return &known->compiled;
+	if (count == vm->manifest->strings.count || !is_fair_pattern(text))
+		return NULL;
 
 	struct pattern *pattern = xcalloc(1, sizeof(*pattern));
 
@@ -244,11 +261,11 @@ static const regex_t *find_pattern(struct native_state *state, const char *text)
 void native_matches(struct vm *vm, int64_t place)
 {
 	struct native_state *state = state_of(vm);
-	const regex_t *pattern = find_pattern(state, vm_pop_string(vm));
+	const regex_t *pattern = find_pattern(vm, vm_pop_string(vm));
 	const char *subject = pop_into(vm, &state->subject);
 
 	if (!pattern) {
-		vm_fail(vm, place, "the C library refuses this regular expression");
+		vm_fail(vm, place, "this regular expression cannot be used");
 		return;
 	}
 	state->last_match = regexec(pattern, subject, 0, NULL, 0) == 0 ? pattern : NULL;

@@ -24,6 +24,7 @@ struct vm *vm_new(const struct manifest *manifest, struct globals *globals, stru
 	vm->globals = globals;
 	vm->output = output;
 	vm->target_pid = target_pid;
+	vm->most_steps = VM_MAX_STEPS;
 	vm->unix_offset_ns = clock_ns(CLOCK_REALTIME) - monotonic_ns();
 	return vm;
 }
@@ -249,7 +250,7 @@ static void execute(struct vm *vm, struct frame *frame, enum opcode opcode, int6
 		break;
 	case OP_JUMP:
 		frame->next = a;
-		if (vm->steps > VM_MAX_STEPS)
+		if (vm->steps > vm->most_steps)
 			vm_fail(vm, b, "the handler has run too long; is this loop endless?");
 		break;
 	case OP_JUMP_IF_ZERO:
@@ -302,7 +303,7 @@ static bool enter(struct vm *vm, const struct manifest_function *function, int64
 		vm_fail(vm, place, "the bundle is corrupt: a call lacks its arguments");
 	if (vm->depth == MAX_CALL_DEPTH)
 		vm_fail(vm, place, "calls are nested more than 256 deep");
-	if (vm->steps > VM_MAX_STEPS)
+	if (vm->steps > vm->most_steps)
 		vm_fail(vm, place, "the handler has run too long");
 	for (int64_t i = function->number_parameters; i < function->number_locals; i++)
 		vm_push_number(vm, 0);

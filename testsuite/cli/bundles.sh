@@ -54,6 +54,67 @@ test_wrong_bundles_are_refused_with_the_cause() {
 	done
 }
 
+test_forged_names_reach_neither_the_terminal_nor_a_path() {
+	ntap -p4 -m good -e 'global abcdefgh = "ABCDEFGH" probe begin { exit() }'
+	forge good.nto 's/abcdefgh|ABCDEFGH/\\u001b[J/g' >loud.nto
+	run ntaprun -G other=1 loud.nto
+	expect_stderr_has 'it has: \x1b[J'
+	run ntaprun --info loud.nto
+	expect_stdout_has '-G \x1b[J="\x1b[J"'
+	ntap -p4 -m good -e 'declare module("abcdefgh") { function f() } probe module("abcdefgh").function("f") { }'
+	forge good.nto 's|"owner":"abcdefgh"|"owner":"../../ab"|' >astray.nto
+	run ntaprun probe astray.nto
+	expect_status 1
+	expect_stderr_has "it names a module '../../ab', and no module can have that name"
+}
+
+test_info_says_what_a_bundle_is_and_needs() {
+	cp -L oven program
+	ntap -p4 -m shop -G least=7 -e 'global least, label = "a b", hits
+		pipeline oven (id) {
+			field size
+			start process(@1).function("order") { id = $id; size = $size }
+			stage cook.bake until process(@1).function("baked") { id = $id }
+		}
+		profile oven by size if size > least
+		probe end { system(label . @2) println($3) delete hits }' ./program x 5
+	local build_id
+	build_id=$(readelf -n program | sed -n 's/.*Build ID: //p')
+	rm program
+	run unprivileged ntaprun --info shop.nto
+	expect_stdout "<input>, compiled by ntap $(ntap version | cut -d' ' -f2) to a bundle of format 2" \
+		'' Needs \
+		"  architecture  $(uname -m | sed s/aarch64/arm64/)" \
+		'  privileges    root, or CAP_BPF and CAP_PERFMON' \
+		'  a shell       it runs commands, with system()' \
+		"  program       $PWD/program, build-id $build_id" \
+		'' Settings '  -G least=7' '  -G label="a b"' '  -G hits=0' \
+		'' Arguments '  1   fixed as ./program' '  2   a string, by default x' '  3   a number, by default 5' \
+		'' 'Pipeline oven' '  stages        cook, cook.bake' '  fields        id, size' '  profiled by   size' \
+		'' 'Hooks of oven' \
+		'  process(@1).function("order")' "    uprobe      $PWD/program:order" \
+		'  process(@1).function("baked")' "    uprobe      $PWD/program:baked"
+	run ntaprun --info --format json shop.nto
+	expect_json '[.runs_commands, .programs[0].build_id, .settings[1], .arguments[2], .pipelines[0].profiles]
+		| equals([true, "'"$build_id"'", {name: "label", default: "a b"},
+			{position: 3, type: "number", default: "5"}, [{by: ["size"]}]])'
+}
+
+test_info_takes_any_architecture_and_format_1() {
+	local other=arm64
+	[[ $(uname -m) == x86_64 ]] || other=x86_64
+	ntap -p4 -a $other -m foreign -e "$greeter"
+	run ntaprun --info --format json foreign.nto
+	expect_json '[.arch, .needs_privileges, .arguments[0].default] | equals(["'$other'", false, null])'
+	run ntaprun probe foreign.nto
+	expect_status 1
+	expect_stderr_has "it was compiled for $other"
+	xz -dc "$NTAP_SRCDIR/testsuite/samples/format1-nvme_tcp_stages.nto.xz" >old.nto
+	run ntaprun --info --format json old.nto
+	expect_json '([.bundle_format, .ntap_version] | equals([1, null])),
+		(.modules | sort | equals(["nvme_core", "nvme_tcp", "nvmet", "nvmet_tcp"]))'
+}
+
 test_cache_entry_is_a_bundle() {
 	run ntaprun "$(ntap -p4 -e "$greeter" world)"
 	expect_stdout 'hello world!'

@@ -18,3 +18,7 @@ test_passes_survive_a_minute_of_mutated_scripts() {
 test_reader_survives_mutated_recordings() {
 	fuzz reader 20 200
 }
+
+test_runner_survives_mutated_bundles() {
+	fuzz bundle 15 200
+}

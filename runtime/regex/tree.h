@@ -1,7 +1,7 @@
-/* A parsed regular expression. */
+/* A parsed regular expression. The compiler makes an automaton of it; the VM only checks one. */
 #pragma once
 
-#include "compiler/regex/regex.h"
+#include "runtime/base/error.h"
 
 enum {
 	MAX_REGEX_SIZE = 1000,
@@ -25,3 +25,6 @@ struct regex {
 	size_t size; /* no fewer than its steps, once repeats are written out */
 	bool bytes[256];
 };
+
+/* Refuses what the two back ends would not read alike. */
+const struct regex *regex_parse(struct arena *arena, const char *pattern, struct error *error);

@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "compiler/regex/tree.h"
 #include "runtime/bpf/abi.h"
+#include "runtime/regex/tree.h"
 
 struct reader {
 	struct arena *arena;
