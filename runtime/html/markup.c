@@ -62,7 +62,10 @@ void html_put(struct html *html, const char *format, ...)
 
 	va_start(arguments, format);
 	for (; *format; format++) {
-		if (*format != '%' || *++format == '%') {
+		bool is_conversion = *format == '%';
+
+		format += is_conversion;
+		if (!is_conversion || *format == '%') {
 			text_add(&html->text, format, 1);
 		} else if (*format == 's') {
 			put_text(html, va_arg(arguments, const char *));
@@ -96,26 +99,6 @@ void html_count(struct html *html, uint64_t count)
 double percent_of(double part, double whole)
 {
 	return whole > 0 ? fmin(fmax(100 * part / whole, 0), 100) : 0;
-}
-
-struct ration html_ration(struct html *html, size_t count, size_t bytes)
-{
-	return (struct ration){ html, count, .most_length = html->text.length + bytes };
-}
-
-bool ration_next(struct ration *ration)
-{
-	struct text *text = &ration->html->text;
-
-	if (text->length > ration->most_length) {
-		text->length = ration->kept_length;
-		text->bytes[text->length] = '\0';
-		return false;
-	}
-	ration->shown += ration->is_begun;
-	ration->is_begun = true;
-	ration->kept_length = text->length;
-	return ration->shown < ration->count;
 }
 
 size_t ration_share(const struct ration *ration, size_t least)

@@ -50,13 +50,29 @@ struct ration {
 	bool is_begun;
 };
 
-struct ration html_ration(struct html *html, size_t count, size_t bytes);
+static inline struct ration html_ration(struct html *html, size_t count, size_t bytes)
+{
+	return (struct ration){ html, count, .most_length = html->text.length + bytes };
+}
 
 /*
  * Says whether to write item number `shown` now. If the one before did not fit, it is taken back
  * whole, and the list ends there.
  */
-bool ration_next(struct ration *ration);
+static inline bool ration_next(struct ration *ration)
+{
+	struct text *text = &ration->html->text;
+
+	if (text->length > ration->most_length) {
+		text->length = ration->kept_length;
+		text->bytes[text->length] = '\0';
+		return false;
+	}
+	ration->shown += ration->is_begun;
+	ration->is_begun = true;
+	ration->kept_length = text->length;
+	return ration->shown < ration->count;
+}
 
 /*
  * The room for the item in hand, if it rations a list of its own: an equal share of what is left,

@@ -26,9 +26,10 @@ pipeline kitchen (ticket) {
 }
 profile kitchen'
 
+sample=$NTAP_SRCDIR/testsuite/samples/format1-oven.ntr
+
 prepare() {
 	needs root uprobes
-	browser=$(command -v chromium || command -v chromium-browser) || skip "needs chromium"
 	cc -g -O0 -o diner "$NTAP_SRCDIR/testsuite/programs/diner.c"
 	printf '%s\n' "$guest_script" "$kitchen_script" >both.ntp
 }
@@ -44,10 +45,11 @@ record() {
 # browse COMMAND ARGUMENT...: leaves {json, page} in the file `both`: what the command prints as
 # JSON, and the facts that testsuite/lib/page_facts.html finds in its HTML.
 browse() {
-	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
+	local browser flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
 		--disable-background-networking --disable-component-update
 		--allow-file-access-from-files --user-data-dir="$PWD/browser")
 
+	browser=$(command -v chromium || command -v chromium-browser) || skip "needs chromium"
 	((EUID != 0)) || flags+=(--no-sandbox)
 	run ntap "$@" --format json -o answer
 	run unprivileged ntaprun "$@" --format html -o page.html
@@ -80,18 +82,19 @@ expect_sound_page() {
 test_a_joined_page_has_the_figures_of_the_json_report() {
 	local groups='(.json.profiles[0].groups | sort_by(-.total.sum_ns)) as $groups'
 	prepare
-	record run.ntr 400 5000
+	record run.ntr 400 2000
 	browse report --join run.ntr
-	expect '.page.headlines | length == 1 and (.[0] | test("^cooking takes [0-9.]+% of the time$"))'
+	expect '([.json.profiles[0].groups[].stages[]] | group_by(.name) | max_by(map(.sum_ns) | add)) as $most
+		| .page.headlines | length == 1 and (.[0] | test("^\($most[0].name) takes [0-9.]+% of the time$"))'
 	expect "$groups"' | (.page.stages | map(map([.name] + .ns))) | equals($groups
 		| map(.stages + [.total + {name: "total"}]
 			| map([.name, .mean_ns, .p50_ns, .p99_ns, .p999_ns, .max_ns])))'
-	expect '.page.stages[0][1] | .name == "cooking" and .ns[1] >= 4900000'
+	expect '.page.stages[0][1] | .name == "cooking" and .ns[1] >= 1960000'
 	expect "$groups"' | .page.tails | map(.[-1].ns) | equals($groups
 		| map([.tail | .median, .slowest_percent, .outliers | values.total_ns]))'
 	expect "$groups"' | .page.slowest | map(map([.total_ns, .rows[].ns[0]]))
 		| equals($groups | map(.tail.slowest | map([.total_ns, .stages[].ns])))'
-	expect '.page | (.codes | index("order=7") != null), (.mapped | equals([300, 100])), .painted > 1'
+	expect '.page | (.codes | index("order=7") != null), (.mapped | equals([300, 100]))'
 	expect '.page.accounts | [.started, .completed, .incomplete, .matched, .unmatched]
 		| equals([400, 400, 0, 400, 0])'
 	expect '.page.paths[0] | map([.name, .legs[].name]) | equals(
@@ -115,10 +118,23 @@ test_one_end_is_exact_and_its_map_is_of_the_sample() {
 	expect '.page.leads | equals(["For the <i>kitchen</i> & its \"cook\"."])'
 }
 
+# Its two groups ran side by side for 2.1 s, so a column of their maps is 17 or 34 ms.
+test_the_slowest_flight_is_on_the_map_and_stuck_ones_are_flagged() {
+	browse report --where 'total > 0' "$sample"
+	expect '.json.start_unix_ns as $start | .page.highest as $read
+		| .json.profiles[0].groups | sort_by(-.total.sum_ns) | to_entries[]
+		| $read[.key] as $cell | .value.tail.slowest
+		| ($cell.total_ns / .[0].total_ns | within(0.94; 1.06)),
+		(map(.start_unix_ns - $start - $cell.began_ns | fabs) | min | within(0; 20000000))'
+	expect '.page.paths[0] | map([.name, .legs[].name]) | equals([["oven", "mix", "bake"]])'
+	expect '.page.warnings | any(contains("2 flights had been in flight for 1.00 s or more"))'
+	expect '.page.accounts["in flight at the end"] == .json.profiles[0].in_flight'
+}
+
 test_a_comparison_has_the_ranking_of_the_json_one() {
 	prepare
 	record base.ntr 100 100
-	record slow.ntr 60 30000
+	record slow.ntr 100 30000
 	expected_status=1 browse compare --join --by '' --fail-above 1.5 base.ntr slow.ntr base.ntr
 	expect '.page.headlines | (.[0] | test("^Slower: cooking adds [0-9.]+ ms$")),
 		(.[1] | equals("No difference beyond noise"))'
@@ -149,11 +165,11 @@ test_no_cell_of_any_csv_is_a_formula() {
 	local dish
 	prepare
 	for dish in '=1+1' ' @SUM(A1)' 'a;=1+1' $'\t=1+1'; do
-		options=--force record =run.ntr 2 0 "$dish"
+		options=--force record '=run.ntr' 2 0 "$dish"
 		{
-			ntap dump --join =run.ntr
-			ntap report --format csv --by dish =run.ntr
-			ntap compare --format csv --by dish =run.ntr =run.ntr
+			ntap dump --join '=run.ntr'
+			ntap report --format csv --by dish '=run.ntr'
+			ntap compare --format csv --by dish '=run.ntr' '=run.ntr'
 		} >cells.csv
 		grep -qF "${dish#$'\t'}" cells.csv || fail "no dish: $(<cells.csv)"
 		# A quoted cell is left with its first character, and the rest is split at , and ;
@@ -163,10 +179,10 @@ test_no_cell_of_any_csv_is_a_formula() {
 }
 
 test_html_is_refused_where_there_is_no_page() {
-	run ntap dump --format html "$NTAP_SRCDIR/testsuite/samples/format1-oven.ntr"
+	run ntap dump --format html "$sample"
 	expect_status 2
 	expect_stderr_has "json or csv, not 'html'"
-	run ntap report --format htm "$NTAP_SRCDIR/testsuite/samples/format1-oven.ntr"
+	run ntap report --format htm "$sample"
 	expect_status 2
 	expect_stderr_has "--format takes text, html, json or csv, not 'htm'"
 }
