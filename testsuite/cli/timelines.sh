@@ -142,6 +142,34 @@ test_calls_nest_by_thread() {
 	done
 }
 
+test_flights_of_one_thread_that_do_not_nest_get_lanes() {
+	needs root uprobes
+	ntap record -o run.ntr -c './oven --orders 30 --threads 3 --mix-us 2000' -e '
+		pipeline oven (id) {
+			field thread
+			start process("./oven").function("order") { id = $id; thread = 1 }
+			stage cook until process("./oven").function("baked") { id = $id }
+		}
+		profile oven'
+	trace run.ntr
+	expect_trace '([events("X")] | length | equals(30)), (names("thread")[1] | equals("thread=1 (2)"))'
+}
+
+test_ends_on_one_machine_keep_their_clock() {
+	needs root uprobes
+	cc -g -O0 -o diner "$NTAP_SRCDIR/testsuite/programs/diner.c"
+	ntap record -o run.ntr -c './diner 6 100' -e '
+		@define at(name) %( process("./diner").function(@name) { ticket = $ticket } %)
+		pipeline guest (ticket) { identity ticket  start @at("ordered")  remote stage waiting until @at("served") }
+		pipeline kitchen (ticket) { identity ticket  start @at("heard")  stage cooking until @at("cooked") }
+		profile guest
+		profile kitchen'
+	ntap dump --format json run.ntr >rows.json
+	trace --join run.ntr
+	expect_trace '([flights.from] | sort | equals($rows | map(.start_ns) | sort | .[0] as $zero | map(. - $zero))),
+		([events("f").name] | equals([range(6) | "request"]))'
+}
+
 test_calls_of_a_library_are_recorded_with_their_times() {
 	needs root uprobes
 	ntap record latency_library.ntp libc.so.6 nanosleep -o run.ntr \
