@@ -1,1 +1,101 @@
-groups: []
+# Prometheus's alert rules for `ntaprun --listen`. They suit any pipeline, and name no absolute
+# latency: a stage is compared with its own past, and a machine with its peers.
+groups:
+  - name: ntap-latency
+    rules:
+      - alert: NtapFlightsStuck
+        expr: max without (profile) (ntap_stage_oldest_flight_seconds) > 10
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: >-
+            {{ $labels.pipeline }} on {{ $labels.instance }} has a flight that is
+            {{ $value | humanizeDuration }} old and waits in {{ $labels.stage }}
+
+      # Each group is judged alone, so a shift to larger I/Os is no alarm. The stage must hold a
+      # quarter of the group's time, and the group must see a flight a second.
+      - alert: NtapStageSlowerThanBefore
+        expr: |
+          (
+            rate(ntap_stage_duration_seconds_sum[5m]) / rate(ntap_stage_duration_seconds_count[5m])
+          ) / (
+            rate(ntap_stage_duration_seconds_sum[1h] offset 30m)
+            / rate(ntap_stage_duration_seconds_count[1h] offset 30m)
+          ) > 3
+          and rate(ntap_stage_duration_seconds_count[5m]) > 1
+          and rate(ntap_stage_duration_seconds_sum[5m])
+            / ignoring (stage) group_left rate(ntap_flight_duration_seconds_sum[5m]) > 0.25
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            {{ $labels.stage }} of {{ $labels.pipeline }} on {{ $labels.instance }} takes
+            {{ $value | printf "%.1f" }} times as long as it did
+
+      - record: instance_pipeline:ntap_flight_duration_seconds:p99_5m
+        expr: |
+          histogram_quantile(0.99, sum by (instance, pipeline, le) (
+            rate(ntap_flight_duration_seconds_bucket{profile="1"}[5m])))
+          and sum by (instance, pipeline) (
+            rate(ntap_flight_duration_seconds_count{profile="1"}[5m])) > 1
+
+      - alert: NtapMachineSlowerThanPeers
+        expr: |
+          instance_pipeline:ntap_flight_duration_seconds:p99_5m
+          / on (pipeline) group_left
+          quantile by (pipeline) (0.5, instance_pipeline:ntap_flight_duration_seconds:p99_5m) > 3
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            The p99 of {{ $labels.pipeline }} on {{ $labels.instance }} is
+            {{ $value | printf "%.1f" }} times that of the median machine
+
+  - name: ntap-measuring
+    rules:
+      - alert: NtapDown
+        expr: up{job="ntap"} == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: ntap on {{ $labels.instance }} does not answer
+
+      - alert: NtapFlightsUnmeasured
+        expr: |
+          (
+            rate(ntap_flights_dropped_total{profile="1"}[5m])
+            + sum without (reason) (rate(ntap_flights_incomplete_total[5m]))
+          ) / rate(ntap_flights_started_total[5m]) > 0.01
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            {{ $value | humanizePercentage }} of the flights of {{ $labels.pipeline }} on
+            {{ $labels.instance }} are dropped or incomplete, and in no histogram
+
+      - alert: NtapProbesLosing
+        expr: rate(ntap_losses_total[5m]) > 0 or ntap_losses_total{kind="missing_hook"} > 0
+        for: 15m
+        labels:
+          severity: info
+        annotations:
+          summary: The probes on {{ $labels.instance }} have losses of the kind {{ $labels.kind }}
+
+      - alert: NtapTooManyGroups
+        expr: |
+          sum by (instance, pipeline, profile) (
+            rate(ntap_flight_duration_seconds_count{other="true"}[5m]))
+          / sum by (instance, pipeline, profile) (rate(ntap_flight_duration_seconds_count[5m]))
+          > 0.1
+        for: 15m
+        labels:
+          severity: info
+        annotations:
+          summary: >-
+            {{ $value | humanizePercentage }} of the flights of {{ $labels.pipeline }} on
+            {{ $labels.instance }} are in the group 'other'; raise --max-groups

@@ -61,8 +61,8 @@ static void put_count(struct frame *frame, enum tone tone, uint64_t count, const
 }
 
 /* Losses are those of the whole run, so that one cannot pass while nobody looks. */
-static void add_summary(struct frame *frame, const struct report_profile *profile,
-			const struct report_counts *run)
+static void add_summary(struct frame *frame, const struct report *report,
+			const struct report_profile *profile, const struct report_counts *run)
 {
 	struct arena *arena = frame->arena;
 	uint64_t flights = 0, bytes = 0;
@@ -81,6 +81,9 @@ static void add_summary(struct frame *frame, const struct report_profile *profil
 	if (profile->has_bytes)
 		frame_phrase(frame, TONE_PLAIN, "%s",
 			     units_bandwidth(arena, per_second(profile, bytes)));
+	if (profile->active_ns < report->duration_ns / 100 * 99)
+		frame_phrase(frame, TONE_PLAIN, "in %s active",
+			     units_time(arena, profile->active_ns));
 	if (profile->counts.filtered)
 		put_count(frame, TONE_PLAIN, profile->counts.filtered, "filtered out");
 	put_count(frame, TONE_PLAIN, run->in_flight, "in flight");
@@ -99,7 +102,7 @@ static void add_summaries(struct frame *frame, const struct view *view,
 		const struct report_counts *counts = &run->profiles.items[profile_index]->counts;
 
 		if (room && (has_room || counts->started)) {
-			add_summary(frame, profile, counts);
+			add_summary(frame, snapshot->of[view->span], profile, counts);
 			room--;
 		}
 	}
