@@ -184,10 +184,11 @@ built_with.h: Makefile
 	echo '#define EACH_BPF_HEADER(X)' $$(basename -s .h $(bpf_headers) | sed 's/.*/X(&)/') >>$@
 
 # clang and LLVM are behind a shared object, so that only pass 4 pays for loading them.
+LLVM_RPATH = -Wl,-rpath,$(LLVM_LIBDIR)
 plugindir = $(pkglibdir)
 plugin_PROGRAMS = ntap-clang.so
 ntap_clang_so_SOURCES = compiler/compile/clang_plugin.cc compiler/compile/clang_plugin.h
 ntap_clang_so_CXXFLAGS = -std=c++17 -fPIC -fno-exceptions -fno-rtti -fvisibility=hidden \
 	-fvisibility-inlines-hidden -DNDEBUG -isystem $(LLVM_INCLUDEDIR) $(WARNINGS)
-ntap_clang_so_LDFLAGS = -shared -Wl,-z,defs -L$(LLVM_LIBDIR) -Wl,-rpath,$(LLVM_LIBDIR)
+ntap_clang_so_LDFLAGS = -shared -Wl,-z,defs -L$(LLVM_LIBDIR) $(LLVM_RPATH)
 ntap_clang_so_LDADD = -lclang-cpp $(LLVM_LIBS)
