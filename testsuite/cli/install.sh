@@ -2,6 +2,9 @@
 # shellcheck disable=SC2016 # The $ in scripts is ntap's, or an inner shell's.
 # An installed ntap works from anywhere; and so do a tarball's, a clone's and a package's.
 
+# shellcheck source=testsuite/lib/sshd.sh
+source "$NTAP_SRCDIR/testsuite/lib/sshd.sh"
+
 : "${case_folder:?}"
 
 # make_in_build TARGET VARIABLE...: with a folder of runners that only the test knows.
@@ -50,6 +53,16 @@ test_users_tapsets_are_found() {
 	echo 'function second() { return "two" }' >two/second.ntp
 	NTAP_TAPSET=$PWD/two run 'moved here/bin/ntap' -I one -e 'probe oneshot { println(first(), second(), errno_str(2)) }'
 	expect_stdout onetwoENOENT
+}
+
+test_moved_copy_finds_its_runner_for_another_machine() {
+	needs root btf
+	needs_sshd
+	start_machine far
+	mv client/runners "$case_folder"
+	install_and_move
+	run 'moved here/bin/ntap' --remote far -e 'probe oneshot { println("hello") }'
+	expect_stdout hello
 }
 
 test_runners_and_manual_are_installed_and_uninstall_leaves_nothing() {
