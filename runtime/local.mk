@@ -89,6 +89,7 @@ libruntime_a_SOURCES = \
 	runtime/profile/flight.c runtime/profile/flight.h \
 	runtime/profile/flights.c runtime/profile/flights.h \
 	runtime/profile/groups.c runtime/profile/groups.h \
+	runtime/profile/ordinal.h \
 	runtime/profile/span.h \
 	runtime/profile/stream.c runtime/profile/stream.h \
 	runtime/record/batch.c runtime/record/batch.h \

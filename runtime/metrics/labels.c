@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "runtime/base/text.h"
+#include "runtime/profile/ordinal.h"
 #include "runtime/report/escape.h"
 
 #define FIELD_PREFIX "field_"
@@ -28,10 +29,8 @@ const char *labels_add(struct arena *arena, const char *others, const char *name
 const char *labels_of_profile(struct arena *arena, const struct report *report, size_t index)
 {
 	const char *pipeline = report->profiles.items[index]->pipeline;
-	size_t ordinal = 0;
+	size_t ordinal = report_ordinal(report, index);
 
-	for (size_t i = 0; i <= index; i++)
-		ordinal += same(report->profiles.items[i]->pipeline, pipeline);
 	return labels_add(arena, labels_add(arena, "", "pipeline", pipeline), "profile",
 			  arena_printf(arena, "%zu", ordinal));
 }

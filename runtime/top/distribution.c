@@ -110,7 +110,7 @@ static void add_figures(struct frame *frame, const struct entry *entry)
 void layout_distribution(struct frame *frame, const struct entry *entry)
 {
 	frame_line(frame);
-	frame_put(frame, TONE_STRONG, 0, entry_title(frame->arena, entry));
+	frame_words(frame, TONE_STRONG, 0, entry_title(frame->arena, entry));
 	if (frame->height >= LINES_FOR_MEANING && *entry_meaning(entry)) {
 		frame_line(frame);
 		frame_words(frame, TONE_DATA, 0, entry_meaning(entry));

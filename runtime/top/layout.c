@@ -175,7 +175,7 @@ static struct frame footer_of(const struct frame *frame, const struct view *view
 static void add_entries(struct frame *frame, struct view *view, const struct snapshot *snapshot,
 			entry_list entries)
 {
-	if (!entries.count) {
+	if (!snapshot || !entries.count) {
 		frame_line(frame);
 		frame_words(frame, TONE_PLAIN, 0,
 			    snapshot && snapshot->groups.count

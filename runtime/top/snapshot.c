@@ -1,6 +1,7 @@
 #include "runtime/top/snapshot.h"
 
 #include "runtime/base/text.h"
+#include "runtime/profile/ordinal.h"
 #include "runtime/report/figures.h"
 #include "runtime/report/units.h"
 
@@ -106,7 +107,8 @@ static void add_warnings(struct snapshot *snapshot)
 	struct report so_far = *snapshot->of[SPAN_RUN];
 
 	EACH (profile, so_far.profiles)
-		warn_of_stuck_flights(snapshot, profile);
+		if (report_ordinal(&so_far, profile_index) == 1)
+			warn_of_stuck_flights(snapshot, profile);
 	so_far.interval = 1; /* that no flight has come yet is no cause for doubt */
 
 	name_list warnings = report_warnings(snapshot->arena, &so_far);

@@ -67,8 +67,9 @@ static void type_filter(struct view *view, int key)
 	if (key == PRESSED_ESCAPE) {
 		length = 0;
 	} else if (key == PRESSED_BACKSPACE) {
-		while (length && (view->filter[--length] & 0xc0) == 0x80)
-			continue; /* back to the character's first byte */
+		while (length > 1 && (view->filter[length - 1] & 0xc0) == 0x80)
+			length--; /* back to the character's first byte */
+		length -= length > 0;
 	} else if (key >= ' ' && key <= UINT8_MAX && length + 1 < sizeof(view->filter)) {
 		view->filter[length++] = (char)key;
 	}
