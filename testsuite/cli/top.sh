@@ -16,7 +16,7 @@ terminal() {
 
 # open_terminal COMMAND: types it at an 80x24 terminal's shell.
 open_terminal() {
-	needs_programs tmux
+	needs_programs tmux pgrep
 	trap 'terminal kill-server' EXIT
 	terminal new-session -d -x 80 -y 24 'PS1=ready: exec sh -i' \; set status off
 	press 'stty -g >modes; '"$1" Enter
