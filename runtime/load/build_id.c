@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "runtime/base/text.h"
@@ -24,6 +25,12 @@ static void add_build_id(Elf_Data *notes, struct text *hex)
 
 bool check_build_id(const char *path, const char *expected, struct error *error)
 {
+	struct stat status;
+
+	/* Merely opening a device can set it off. */
+	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+		return fail(error, "%s is not a program", path);
+
 	int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	struct text actual = { 0 };
 	GElf_Shdr header;

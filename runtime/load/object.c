@@ -206,6 +206,16 @@ static bool select_programs(struct bpf_object *bpf, target_list targets, struct 
 	return true;
 }
 
+static bool has_only_plain_maps(const struct bpf_object *bpf)
+{
+	struct bpf_map *map;
+
+	bpf_object__for_each_map (map, bpf)
+		if (bpf_map__pin_path(map) || bpf_map__type(map) == BPF_MAP_TYPE_STRUCT_OPS)
+			return false;
+	return true;
+}
+
 /* With none of its programs selected. */
 static struct bpf_object *open_bundle(const struct bundle *bundle, char *log, struct error *error)
 {
@@ -218,7 +228,13 @@ static struct bpf_object *open_bundle(const struct bundle *bundle, char *log, st
 		fail(error, "the bundle is corrupt: its BPF object cannot be opened");
 		return NULL;
 	}
-	bpf_object__for_each_program(program, bpf) bpf_program__set_autoload(program, false);
+	if (!has_only_plain_maps(bpf)) {
+		fail(error, "the bundle is corrupt: it has a map that would outlive the run");
+		bpf_object__close(bpf);
+		return NULL;
+	}
+	bpf_object__for_each_program (program, bpf)
+		bpf_program__set_autoload(program, false);
 	return bpf;
 }
 
@@ -288,8 +304,7 @@ static bool share_maps(struct object *object, struct error *error)
 {
 	struct bpf_map *map, *original = NULL;
 
-	bpf_object__for_each_map(map, object->more)
-	{
+	bpf_object__for_each_map (map, object->more) {
 		original = bpf_object__next_map(object->bpf, original);
 		if (bpf_map__fd(original) >= 0 && bpf_map__reuse_fd(map, bpf_map__fd(original)))
 			return fail(error, "cannot share the script's tables: %s", strerror(errno));

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "runtime/bundle/needs.h"
 #include "runtime/load/attach.h"
 #include "runtime/load/plan.h"
 
@@ -106,17 +107,6 @@ static void add_sites(const struct surveyor *surveyor, const struct manifest_cho
 		hook->cause =
 			arena_printf(arena, "cannot probe %s: %s", site->name, result->remark);
 	}
-}
-
-/* As the script has it. */
-static const char *points_of(struct arena *arena, const struct manifest_choice *list)
-{
-	name_list points = { 0 };
-
-	EACH (point, list->points)
-		PUSH(arena, points,
-		     arena_printf(arena, "%s%s", point->text, point->is_sufficient ? "!" : ""));
-	return list->text[0] ? list->text : join_names(arena, points, ", ", ", ");
 }
 
 /* Marks often share a point, and then one entry speaks for all. */

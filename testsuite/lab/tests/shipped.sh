@@ -55,6 +55,11 @@ test_function_latency() {
 			END { ok = calls == 200 && positive == 200 }'
 	done
 
+	compile -r btf --keep-fields latency_module.ntp nvme-core 'nvme_ns_head_submit_*'
+	in_guest ntaprun record -o calls.ntr -c ./workload script.nto
+	run ntap dump --format trace calls.ntr
+	expect_json '[.traceEvents[] | select(.ph == "X" and .name == "nvme_ns_head_submit_bio")] | length | equals(200)'
+
 	# As beginners write it. Its times may be wrong, which the warning says, but its count is not.
 	run compile -r btf -e '
 		probe module(@1).function(@2).call { begin = gettimeofday_ns() }
