@@ -9,7 +9,7 @@ source "${BASH_SOURCE[0]%/*}/../../lib/sshd.sh"
 profile_remotely() {
 	cd "$(mktemp -d -p /run)" || exit
 	start_machine far
-	XDG_CACHE_HOME=$1 ntap --remote far --format json "$OLDPWD/own.ntp" \
+	XDG_CACHE_HOME=$1 ntap -v --remote far --format json "$OLDPWD/own.ntp" \
 		-c "/bin/dd if=$disk of=/dev/null iflag=direct status=none bs=4096 count=40"
 	is_tidy far
 }
@@ -29,6 +29,7 @@ test_own_pipeline_finds_the_delay() {
 	connect -d 30
 	run in_guest profile_remotely "$NTAP_LAB/cache"
 	expect_status 0
+	expect_stderr_has 'took the bundle from the cache'
 	expect_json 'invariants, (.profiles[0] | (.completed | equals(40)),
 		(.groups[0] | stage("away").min_ns | within(30 | ms; infinite)))'
 	cp stdout result.json
