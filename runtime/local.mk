@@ -230,7 +230,7 @@ bpf_headers = \
 	runtime/bpf/walks.h
 EXTRA_DIST += $(bpf_headers)
 
-runtime_libs = libruntime.a $(RUNTIME_LIBS) -lm
+runtime_libs = libruntime.a $(RUNTIME_LIBS) -lm -lpthread
 
 # It is rewritten only when the commit has changed, and only version.c includes it.
 BUILT_SOURCES += commit.h

@@ -154,6 +154,10 @@ static bool take(struct arena *arena, int option, const char *value, const struc
 		options->verbosity++;
 		return true;
 	case OPTION_FORMAT:
+		if (same(value, "html"))
+			return fail_usage(
+				error,
+				"--format html is made from a recording: run 'record -o RUN.ntr', and then 'report --format html RUN.ntr'");
 		return take_word("--format", value, formats, &options->format, error);
 	case OPTION_ATTACH:
 		return take_word("--attach", value, modes, &options->attach, error);

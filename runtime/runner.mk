@@ -48,7 +48,7 @@ $(runner_folder)/runtime/prebuilt.o: $(call prebuilt_for,$(RUNNER_ARCH))
 
 $(runner_folder)/ntaprun: $(runner_objects)
 	$(AM_V_CCLD)$(RUNNER_CC) -static -s -Wl,--gc-sections -o $@ $^ \
-		$$($(RUNNER_PKG_CONFIG) --static --libs $(RUNTIME_PACKAGES)) -lm
+		$$($(RUNNER_PKG_CONFIG) --static --libs $(RUNTIME_PACKAGES)) -lm -lpthread
 
 -include $(runner_objects:.o=.d)
 

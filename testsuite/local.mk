@@ -36,7 +36,6 @@ testsuite_bin_back_ends_test_SOURCES = testsuite/unit/back_ends_test.c $(rig_sou
 testsuite_bin_flights_test_SOURCES = testsuite/unit/flights_test.c $(rig_sources) \
 	testsuite/unit/flight_model.c testsuite/unit/flight_model.h \
 	testsuite/unit/random_pipeline.c testsuite/unit/random_pipeline.h
-testsuite_bin_flights_test_LDADD = $(LDADD) -lpthread
 testsuite_bin_join_test_SOURCES = testsuite/unit/join_test.c $(traffic_sources)
 testsuite_bin_compare_test_SOURCES = testsuite/unit/compare_test.c $(traffic_sources)
 testsuite_bin_html_test_SOURCES = testsuite/unit/html_test.c $(traffic_sources) \

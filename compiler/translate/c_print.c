@@ -72,27 +72,46 @@ static struct c_value build_string(struct c_writer *writer, const struct ir_node
 	return bench.result;
 }
 
+static void store_values(struct c_writer *writer, const char *words, number_list widths,
+			 const struct c_value *values)
+{
+	size_t word = 0;
+
+	EACH (width, widths) {
+		c_store(writer, c_word_at(writer, words, word, width), values[width_index]);
+		word += width_words(width);
+	}
+}
+
 /* Only the values go to the runtime, which formats them. */
 static struct c_value send_values(struct c_writer *writer, const struct ir_node *node)
 {
 	struct translator *translator = writer->file->translator;
 	const struct c_value *values = c_operands(writer, node);
-	int64_t format = add_format(translator, node);
+	long long format = add_format(translator, node);
+	long long place = c_place(writer, node, FAULT_LOST_OUTPUT);
 	number_list widths = translator->manifest->formats.items[format]->widths;
-	const char *event = arena_printf(writer->arena, "event_%zu", ++writer->temporaries);
-	const char *words = arena_printf(writer->arena, "%s->arguments", event);
-	size_t word = 0;
+	size_t words = total_words(widths);
 
 	writer->file->prints = writer->file->can_exit = true;
-	c_line(writer, "struct ntap_event *%s = ntap_event_begin(%lld, %zu, %lld);", event,
-	       (long long)format, total_words(widths), c_place(writer, node, FAULT_LOST_OUTPUT));
-	c_open(writer, "if (%s)", event);
-	EACH (width, widths) {
-		c_store(writer, c_word_at(writer, words, word, width), values[width_index]);
-		word += width_words(width);
+	if (writer->loop) {
+		const char *staged = c_frame_take(writer, 1 + words);
+
+		store_values(writer, arena_printf(writer->arena, "(%s + 1)", staged), widths,
+			     values);
+		c_line(writer, "ntap_event_copy(%s, %lld, %zu, %lld);", staged, format, words,
+		       place);
+	} else {
+		const char *event = arena_printf(writer->arena, "event_%zu", ++writer->temporaries);
+
+		c_line(writer, "struct ntap_event *%s = ntap_event_begin(%lld, %zu, %lld);", event,
+		       format, words, place);
+		c_open(writer, "if (%s)", event);
+		store_values(writer, arena_printf(writer->arena, "%s->arguments", event), widths,
+			     values);
+		c_line(writer, "ntap_event_send(%s);", event);
+		c_close(writer);
 	}
-	c_line(writer, "ntap_event_send(%s);", event);
-	c_close(writer);
 	if (node->channel == CHANNEL_ERROR)
 		c_line(writer, "NTAP_REQUIRE(false, %lld);", c_place(writer, node, FAULT_ERROR));
 	return (struct c_value){ "0L", 0 };

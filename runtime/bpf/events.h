@@ -28,6 +28,22 @@ NTAP_INLINE void ntap_event_send(struct ntap_event *event)
 	bpf_ringbuf_submit(event, 0);
 }
 
+NTAP_SHARED int ntap_count_failure(long failure, u64 place)
+{
+	return failure && place < NTAP_MAX_PLACES ? ntap_fault(place) : 0;
+}
+
+/* For loops. With a reservation and its branch in each turn, Linux 6.1 finds too many paths. */
+NTAP_INLINE void ntap_event_copy(u64 *staged, u32 format, u32 words, u32 place)
+{
+	struct ntap_event *event = (struct ntap_event *)staged;
+
+	event->format = format;
+	event->place = place;
+	ntap_count_failure(bpf_ringbuf_output(&ntap_events, event, sizeof(*event) + words * 8UL, 0),
+			   place);
+}
+
 /* If the ring is full the runtime is awake already, and sees the flag. */
 NTAP_INLINE void ntap_exit(void)
 {

@@ -47,9 +47,8 @@ static void explain_missing_btf(struct planner *planner, const char *module, str
 	     planner->btf_folder ? why.cause : "");
 	with_help(
 		error,
-		"make it with 'pahole --btf_encode_detached=DIR/%s MODULE.ko', and give --btf DIR; "
-		"or use a module built with CONFIG_DEBUG_INFO_BTF_MODULES=y",
-		module);
+		"make it with 'pahole --btf_encode_detached=DIR/MODULE MODULE.ko', and give --btf DIR; "
+		"or use a module built with CONFIG_DEBUG_INFO_BTF_MODULES=y");
 }
 
 /* A module that is absent is the real cause of whatever was not found in it. */
