@@ -32,7 +32,7 @@ RUNNER_ARCH = $(NATIVE_ARCH)
 RUNNER_CC = $(CC)
 RUNNER_PKG_CONFIG = $(PKG_CONFIG)
 RUNNER_CFLAGS = -O2
-EXTRA_DIST += runtime/fetch_foreign
+EXTRA_DIST += runtime/fetch_packages
 
 runner_folder = runners/$(RUNNER_ARCH)
 runner_objects = $(patsubst %.c,$(runner_folder)/%.o,\

@@ -2,6 +2,8 @@
 # shellcheck disable=SC2016 # The $ in scripts is ntap's.
 # What the tests of top and --listen share.
 
+PATH+=:$NTAP_BUILDDIR/servers/usr/bin
+
 # needs_programs PROGRAM...
 needs_programs() {
 	local program

@@ -3,6 +3,7 @@
 # where /run is the folder NAME, and whose users have a few of busybox's commands and no others.
 
 sshd=/usr/sbin/sshd
+[[ -x $sshd ]] || sshd=$(dirname "$(realpath "$(command -v ntap)")")/servers$sshd
 
 needs_sshd() {
 	[[ -x $sshd ]] || skip "needs openssh-server"
@@ -42,7 +43,8 @@ furnish_machine() {
 	for applet in sh cat chmod id mkdir readlink rm rmdir uname; do
 		ln -s "$(command -v busybox)" "$1/bin/$applet"
 	done
-	printf '%s\n' admin:*:0:0::/run/home:/run/bin/sh visitor:*:4321:4321::/run/home:/run/bin/sh |
+	printf '%s\n' admin:*:0:0::/run/home:/run/bin/sh visitor:*:4321:4321::/run/home:/run/bin/sh \
+		sshd:*:4322:4322::/run/sshd:/bin/false |
 		cat /etc/passwd - >"$1/passwd"
 	ssh-keygen -qt ed25519 -N '' -f "$1/key"
 	echo "$1 $(<"$1/key.pub")" >>client/known_hosts
