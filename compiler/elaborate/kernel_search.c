@@ -75,9 +75,11 @@ static bool explain_missing(const struct kernel_request *request, struct error *
 				 module, is_wild(name) ? "" : "; or declare the ",
 				 is_wild(name) ? "" : what);
 	}
-	fail(absence, "%s%s has no %s %s'%s%s%s'", request->names_module ? "module " : "",
-	     request->names_module ? module : "the kernel", what,
-	     is_wild(name) ? "that matches " : "", request->system ?: "",
+
+	const char *named = request->names_module ? module : NULL;
+
+	fail(absence, "%s%s has no %s %s'%s%s%s'", named ? "module " : "", named ?: "the kernel",
+	     what, is_wild(name) ? "that matches " : "", request->system ?: "",
 	     request->system ? ":" : "", name);
 	if (!is_wild(name))
 		return advise_on_name(request, absence);
