@@ -26,7 +26,8 @@ enum task {
 	TASK_INFO,
 };
 
-static const struct option long_options[] = { { "info", no_argument, NULL, FIRST_OWN_OPTION }, { 0 } };
+static const struct option long_options[] = { { "info", no_argument, NULL, FIRST_OWN_OPTION },
+					      { 0 } };
 
 static bool take_info(void *context, int option, const char *value, struct error *error)
 {
@@ -45,7 +46,8 @@ static const char *built_in(struct arena *arena)
 	return join_names(arena, prebuilt_names(arena), ", ", " or ");
 }
 
-static struct bundle *open_bundle(struct arena *arena, const char *name, enum task task, struct error *error)
+static struct bundle *open_bundle(struct arena *arena, const char *name, enum task task,
+				  struct error *error)
 {
 	if (file_exists(name))
 		return bundle_from_file(name, error);
@@ -66,19 +68,22 @@ static bool perform(enum task task, const struct bundle *bundle, const struct ru
 	return session_run(bundle, options, error);
 }
 
-static bool with_bundle(struct arena *arena, struct run_options *options, enum task task, struct error *error)
+static bool with_bundle(struct arena *arena, struct run_options *options, enum task task,
+			struct error *error)
 {
 	const char *name = options_shift(options);
 
 	if (!name && (task == TASK_RUN || task == TASK_INFO)) {
 		fail_usage(error, "no bundle was named");
-		return with_help(error, "name a .nto file, or %s; see 'ntaprun --help'", built_in(arena));
+		return with_help(error, "name a .nto file, or %s; see 'ntaprun --help'",
+				 built_in(arena));
 	}
 	if (task == TASK_RECORD && !recorder_take_options(options, error))
 		return false;
 	options->is_top = task == TASK_TOP;
 
-	struct bundle *bundle = open_bundle(arena, name ?: prebuilt_names(arena).items[0], task, error);
+	struct bundle *bundle =
+		open_bundle(arena, name ?: prebuilt_names(arena).items[0], task, error);
 	bool ok = bundle && perform(task, bundle, options, error);
 
 	bundle_free(bundle);
@@ -90,18 +95,19 @@ static bool run(struct arena *arena, int argc, char **argv, struct error *error)
 	const char *word = argc > 1 ? argv[1] : "";
 	subcommand_function *common = find_common_subcommand(word);
 	enum task task = same(word, "record")  ? TASK_RECORD
-			 : same(word, "top") ? TASK_TOP
+			 : same(word, "top")   ? TASK_TOP
 			 : same(word, "probe") ? TASK_PROBE
 					       : TASK_RUN;
 	int skipped = task != TASK_RUN;
-	struct command_line own = { arena_printf(arena, "%s  %s\n", synopsis, built_in(arena)), "", long_options, take_info, &task };
+	struct command_line own = { arena_printf(arena, "%s  %s\n", synopsis, built_in(arena)), "",
+				    long_options, take_info, &task };
 	struct run_options options;
 
 	if (common)
 		return common(arena, argc - 1, argv + 1, error);
 
-	enum options_outcome outcome = options_parse(arena, argc - skipped, argv + skipped,
-						     &own, &options, error);
+	enum options_outcome outcome =
+		options_parse(arena, argc - skipped, argv + skipped, &own, &options, error);
 
 	return outcome == OPTIONS_PARSED ? with_bundle(arena, &options, task, error)
 					 : outcome == OPTIONS_ANSWERED;

@@ -6,14 +6,16 @@
 
 #include "runtime/base/text.h"
 
-#define EMBED_FILE(symbol, file) \
-	extern const Bytef symbol[] __attribute__((visibility("hidden"))); \
-	extern const Bytef symbol##_end[] __attribute__((visibility("hidden"))); \
-	__asm__(".pushsection .rodata\n" #symbol ": .incbin \"" PREBUILT_FOLDER "/" file "\"\n" #symbol "_end:\n.popsection");
-#define EMBED(name) \
-	EMBED_FILE(plain_##name, #name ".nto.gz") \
+#define EMBED_FILE(symbol, file)                                                                   \
+	extern const Bytef symbol[] __attribute__((visibility("hidden")));                         \
+	extern const Bytef symbol##_end[] __attribute__((visibility("hidden")));                   \
+	__asm__(".pushsection .rodata\n" #symbol ": .incbin \"" PREBUILT_FOLDER "/" file           \
+		"\"\n" #symbol "_end:\n.popsection");
+#define EMBED(name)                                                                                \
+	EMBED_FILE(plain_##name, #name ".nto.gz")                                                  \
 	EMBED_FILE(full_##name, #name ".all_fields.nto.gz")
-#define LIST_ENTRY(name) { #name, { plain_##name, plain_##name##_end }, { full_##name, full_##name##_end } },
+#define LIST_ENTRY(name)                                                                           \
+	{ #name, { plain_##name, plain_##name##_end }, { full_##name, full_##name##_end } },
 
 enum {
 	GZIP_WINDOW_BITS = 16 + MAX_WBITS
