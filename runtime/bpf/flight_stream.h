@@ -30,7 +30,7 @@ NTAP_INLINE struct ntap_lane *ntap_lane_begin(void *lanes, u32 area, u64 identit
 					      const struct ntap_shape *shape)
 {
 	u64 slow_ns = ntap_config.slower_than_ns;
-	u32 why = identity_hash % ntap_config.recorded_sample ? 0 : FLIGHT_SAMPLED;
+	u32 why = ntap_picks(ntap_config.recorded_sample, identity_hash) ? FLIGHT_SAMPLED : 0;
 
 	if (slow_ns && ending->total_ns >= slow_ns)
 		why |= FLIGHT_SLOW;

@@ -111,11 +111,14 @@ NTAP_INLINE void ntap_flight_publish(u32 pipeline, u32 slot, u64 hash)
 	ntap_flight_release(pipeline, slot, (hash & NTAP_TAG_MASK) | NTAP_LIVE);
 }
 
+NTAP_INLINE bool ntap_picks(u64 sample, u64 identity_hash)
+{
+	return sample <= 1 || identity_hash % sample == 0;
+}
+
 NTAP_INLINE bool ntap_is_sampled(u64 identity_hash)
 {
-	u64 sample = ntap_config.sample;
-
-	return sample <= 1 || identity_hash % sample == 0;
+	return ntap_picks(ntap_config.sample, identity_hash);
 }
 
 NTAP_INLINE bool ntap_is_sampled_at_random(void)
