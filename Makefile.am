@@ -47,6 +47,11 @@ dist_tapset_DATA = \
 	tapsets/session.ntp \
 	tapsets/signal.ntp \
 	tapsets/socket.ntp \
+	tapsets/spdk.ntpm \
+	tapsets/spdk_rdma_host.ntp \
+	tapsets/spdk_rdma_target.ntp \
+	tapsets/spdk_tcp_host.ntp \
+	tapsets/spdk_tcp_target.ntp \
 	tapsets/stopwatch.ntp \
 	tapsets/strings.ntp \
 	tapsets/symbols.ntp \
@@ -82,7 +87,13 @@ dist_script_DATA = \
 	scripts/latency_program.ntp \
 	scripts/nvme_rdma_stages.ntp \
 	scripts/nvme_stages.ntp \
-	scripts/nvme_tcp_stages.ntp
+	scripts/nvme_tcp_stages.ntp \
+	scripts/spdk_rdma_stages.ntp \
+	scripts/spdk_tcp_stages.ntp
+
+spdkdir = $(pkgdatadir)/spdk
+dist_spdk_DATA = spdk/ntap.h spdk/v26.05.patch spdk/v26.05.sha256
+dist_spdk_SCRIPTS = spdk/apply
 
 # In a build tree ntap finds these beside itself.
 all-local:

@@ -28,6 +28,7 @@ libcompiler_a_SOURCES = \
 	compiler/elaborate/elaborate.c compiler/elaborate/elaborate.h \
 	compiler/elaborate/elaborator.h \
 	compiler/elaborate/entry.c \
+	compiler/elaborate/found_programs.c \
 	compiler/elaborate/functions.c \
 	compiler/elaborate/handlers.c \
 	compiler/elaborate/infer.c \
@@ -42,6 +43,7 @@ libcompiler_a_SOURCES = \
 	compiler/elaborate/pick.c compiler/elaborate/pick.h \
 	compiler/elaborate/pipelines.c \
 	compiler/elaborate/point_kernel.c \
+	compiler/elaborate/point_running.c \
 	compiler/elaborate/point_syscall.c \
 	compiler/elaborate/point_trigger.c \
 	compiler/elaborate/point_user.c compiler/elaborate/point_user.h \
@@ -138,7 +140,6 @@ libcompiler_a_SOURCES = \
 	compiler/types/user_match.c \
 	compiler/types/user_object.c \
 	compiler/types/user_operand.c \
-	compiler/types/user_path.c compiler/types/user_path.h \
 	compiler/types/user_pattern.c compiler/types/user_pattern.h \
 	compiler/types/user_prologue.c \
 	compiler/types/user_rows.c \
@@ -146,6 +147,7 @@ libcompiler_a_SOURCES = \
 	compiler/types/user_separate.c \
 	compiler/types/user_site.c \
 	compiler/types/user_statement.c \
+	compiler/types/user_survey.c compiler/types/user_survey.h \
 	compiler/types/user_term.c compiler/types/user_term.h \
 	compiler/types/user_type.c \
 	compiler/types/user_variable.c

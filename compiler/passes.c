@@ -16,7 +16,8 @@ bool build_parse(struct build *build, struct error *error)
 				     build->options->tapset_folders,
 				     build->options->kernel,
 				     build->options->architecture,
-				     build->options->keeps_fields };
+				     build->options->keeps_fields,
+				     build->options->wants_detail };
 
 	return parse_files(build->arena, &input, &build->diagnostics, &build->files, error);
 }
@@ -108,7 +109,9 @@ static struct elaboration_input input_of(const struct build *build)
 					   .architecture = build->options->architecture,
 					   .default_program = build->options->default_program,
 					   .array_entries = build->options->array_entries,
-					   .keeps_fields = build->options->keeps_fields };
+					   .keeps_fields = build->options->keeps_fields,
+					   .run = build->options->finds_programs ? build->run
+										 : NULL };
 }
 
 static bool elaborate_script(struct build *build, struct error *error)
@@ -200,8 +203,7 @@ bool build_inspect(struct build *build, inspector *inspect, void *context, struc
 			new_elaborator(build->arena, &input, &build->diagnostics);
 
 		ok = !build->diagnostics.errors && inspect(elaborator, context, error);
-		EACH (file, elaborator->user_files)
-			user_file_close(file);
+		close_user_files(elaborator);
 	}
 	kernel_types_free(input.btf);
 	return ok;

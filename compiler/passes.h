@@ -23,6 +23,8 @@ struct build_options {
 	int64_t array_entries; /* for arrays with no size; 0 for the default */
 	bool presets;	       /* -G and the arguments become the bundle's defaults */
 	bool keeps_fields;     /* pipelines store every field, for a recording */
+	bool wants_detail;     /* tapsets add the marks that cost more */
+	bool finds_programs;   /* running() may look at this machine's processes */
 	struct compile_options compile;
 };
 

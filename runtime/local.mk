@@ -69,6 +69,7 @@ libruntime_a_SOURCES = \
 	runtime/load/attach.c runtime/load/attach.h \
 	runtime/load/build_id.c runtime/load/build_id.h \
 	runtime/load/fentry.c runtime/load/fentry.h \
+	runtime/load/found.c runtime/load/found.h \
 	runtime/load/layout.c runtime/load/layout.h \
 	runtime/load/object.c runtime/load/object.h \
 	runtime/load/omissions.c runtime/load/omissions.h \
@@ -76,6 +77,7 @@ libruntime_a_SOURCES = \
 	runtime/load/probes.c runtime/load/probes.h \
 	runtime/load/refusal.c runtime/load/refusal.h \
 	runtime/load/release.c runtime/load/release.h \
+	runtime/load/running_marks.c runtime/load/running_marks.h \
 	runtime/load/survey.c runtime/load/survey.h \
 	runtime/load/targets.c runtime/load/targets.h \
 	runtime/load/verifier_log.c runtime/load/verifier_log.h \
@@ -174,6 +176,10 @@ libruntime_a_SOURCES = \
 	runtime/top/texts.c \
 	runtime/top/top.c runtime/top/top.h \
 	runtime/top/view.c runtime/top/view.h \
+	runtime/user/elf.c runtime/user/elf.h \
+	runtime/user/marks.c runtime/user/marks.h \
+	runtime/user/paths.c runtime/user/paths.h \
+	runtime/user/running.c runtime/user/running.h \
 	runtime/version.c runtime/version.h \
 	runtime/vm/access.c \
 	runtime/vm/arithmetic.c runtime/vm/arithmetic.h \
@@ -213,6 +219,7 @@ bpf_headers = \
 	runtime/bpf/kernel_symbols.h \
 	runtime/bpf/matcher.h \
 	runtime/bpf/profiles.h \
+	runtime/bpf/running_marks.h \
 	runtime/bpf/scratch.h \
 	runtime/bpf/slowest.h \
 	runtime/bpf/spelling.h \

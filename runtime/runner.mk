@@ -1,7 +1,7 @@
 # ntaprun, with the stage scripts built in; and static copies of it for either architecture.
 
 # The first is the one that record, top and probe take when none is named.
-prebuilt_scripts = nvme_stages nvme_tcp_stages nvme_rdma_stages
+prebuilt_scripts = nvme_stages nvme_tcp_stages nvme_rdma_stages spdk_tcp_stages spdk_rdma_stages
 prebuilt_for = $(foreach script,$(prebuilt_scripts),\
 	prebuilt/$1/$(script).nto.gz prebuilt/$1/$(script).all_fields.nto.gz)
 

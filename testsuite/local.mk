@@ -14,6 +14,7 @@ check_PROGRAMS = \
 	testsuite/bin/recording_test \
 	testsuite/bin/release_test \
 	testsuite/bin/report_test \
+	testsuite/bin/stamper \
 	testsuite/bin/strings_test \
 	testsuite/bin/symbols_test \
 	testsuite/bin/tree \
@@ -62,6 +63,7 @@ testsuite_bin_bundle_test_SOURCES = testsuite/unit/bundle_test.c
 # Programs to be probed. Their flags are part of what is tested, so the user's CFLAGS stay out.
 testsuite_bin_oven_SOURCES =
 testsuite_bin_oven_O0_SOURCES =
+testsuite_bin_stamper_SOURCES =
 testsuite_bin_tree_SOURCES =
 testsuite_bin_tree_O0_SOURCES =
 build_sample = $(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -g -pthread -o $@ $<
@@ -71,6 +73,9 @@ testsuite/bin/oven$(EXEEXT): testsuite/programs/oven.c
 
 testsuite/bin/oven_O0$(EXEEXT): testsuite/programs/oven.c
 	$(build_sample) -O0
+
+testsuite/bin/stamper$(EXEEXT): testsuite/programs/stamper.c spdk/ntap.h
+	$(build_sample) -O2 -Wall -Wextra -Werror -I$(top_srcdir)
 
 testsuite/bin/tree$(EXEEXT): testsuite/programs/tree.c
 	$(build_sample) -O2

@@ -30,6 +30,7 @@ static const char usage[] =
 	"                       4 compile, 5 run\n"
 	"  -m NAME              write the bundle to NAME.nto, for ntaprun\n"
 	"  --keep-fields        keep all fields in the bundle, for 'ntaprun record'\n"
+	"  --detail             more stages, where a tapset has some that cost more\n"
 	"  -a ARCH              compile for x86_64 or arm64\n"
 	"  -r RELEASE|DIR       take types from an installed kernel, or a copy of its BTF\n"
 	"  -k                   keep what each pass made, in a temporary folder\n"
@@ -45,6 +46,7 @@ static const char letters[] = "a:e:I:l:L:p:m:r:kw"
 static const struct option long_options[] = {
 	{ "no-cache", no_argument, NULL, OPTION_NO_CACHE },
 	{ "keep-fields", no_argument, NULL, OPTION_KEEP_FIELDS },
+	{ "detail", no_argument, NULL, OPTION_DETAIL },
 	{ "remote", required_argument, NULL, OPTION_REMOTE },
 	{ "disable-cache", no_argument, NULL, OPTION_NO_CACHE },
 	{ "all-modules", no_argument, NULL, OPTION_NEEDLESS },
@@ -102,6 +104,9 @@ static bool take_option(void *context, int option, const char *value, struct err
 	case OPTION_KEEP_FIELDS:
 		command->build.keeps_fields = true;
 		break;
+	case OPTION_DETAIL:
+		command->build.wants_detail = true;
+		break;
 	case OPTION_REMOTE:
 		return take_remote_host(command, value, error);
 	case OPTION_NO_CACHE:
@@ -142,6 +147,11 @@ static void complete(struct command *command)
 	add_tapset_folders(command);
 	options->default_program = default_program(command);
 	options->presets = command->bundle_name || options->last_pass == PASS_COMPILE;
+
+	/* A bundle that is kept must not depend on what happened to be running. */
+	options->finds_programs =
+		!command->remote.hosts.count &&
+		(options->default_program || (!options->presets && options->last_pass == PASS_RUN));
 	options->compile.plugin_path = home_plugin(command->arena);
 	options->compile.is_verbose = command->run.verbosity > 1;
 }

@@ -40,6 +40,7 @@ struct build new_build(struct command *command, const struct source *script);
 enum {
 	OPTION_NO_CACHE = FIRST_OWN_OPTION,
 	OPTION_KEEP_FIELDS,
+	OPTION_DETAIL,
 	OPTION_REMOTE,
 	OPTION_NEEDLESS,
 	OPTION_RUNTIME,

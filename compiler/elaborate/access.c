@@ -7,16 +7,15 @@ const struct ctype long_type = { CTYPE_INTEGER, "long", true, .size = 8 };
 
 bool refuse(const struct access *access, const char *help, const char *format, ...)
 {
-	struct error error = { 0 };
+	struct error *error = &access->elaborator->refusal;
 	va_list arguments;
 
-	if (!access->reports)
-		return false;
 	va_start(arguments, format);
-	vsnprintf(error.cause, sizeof(error.cause), format, arguments);
+	vsnprintf(error->cause, sizeof(error->cause), format, arguments);
 	va_end(arguments);
-	with_help(&error, "%s", help);
-	report_failure(access->elaborator->diagnostics, access->node->span, &error);
+	with_help(error, "%s", help);
+	if (access->reports)
+		report_failure(access->elaborator->diagnostics, access->node->span, error);
 	return false;
 }
 
@@ -185,6 +184,8 @@ static bool resolve_context(struct access *access, const struct ir_site *site)
 			      site->syscalls.count ? "the system call" : site->place->name);
 	if (site->user)
 		return resolve_user_context(access, site);
+	if (site->place->kind == SITE_RUNNING_MARK)
+		return resolve_running_context(access, site->place);
 	if (access->node->wants_address)
 		return refuse(access, "", "$%s is in a register, so it has no address",
 			      access->node->text);
@@ -199,6 +200,8 @@ name_list parameter_names(struct elaborator *elaborator, const struct ir_site *s
 
 	if (site->user)
 		return user_parameter_names(site);
+	if (site->place->kind == SITE_RUNNING_MARK)
+		return names;
 	if (!site->syscalls.count)
 		return kernel_parameter_names(&elaborator->kernel, site->place);
 	EACH (parameter, declared)

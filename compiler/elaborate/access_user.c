@@ -106,6 +106,22 @@ bool resolve_user_context(const struct access *access, const struct ir_site *sit
 	return refuse(access, error.help, "%s", error.cause);
 }
 
+bool resolve_running_context(const struct access *access, struct manifest_site *place)
+{
+	const char *name = access->node->text;
+	int position = strlen(name) == 4 && strncmp(name, "arg", 3) == 0 ? name[3] - '0' : 0;
+
+	if (position < 1 || position > MAX_RUNNING_ARGUMENTS || access->node->wants_address)
+		return refuse(access,
+			      "for more, name the program: process(\"PATH\").mark(\"NAME\")",
+			      "a running mark has only the values of $arg1 to $arg%d",
+			      MAX_RUNNING_ARGUMENTS);
+	if (position > place->arguments)
+		place->arguments = position;
+	return become(access, &long_type,
+		      MAKE((IR_ARGUMENT, .number = running_mark_word(position - 1))));
+}
+
 bool resolve_user_member(const struct access *access, const struct user_member *member)
 {
 	struct ir_node *address = SUM(child(access->node, 0), NUMBER(member->bit_offset / 8));

@@ -56,6 +56,12 @@ static void check_locals(struct elaborator *elaborator, const struct ir_body *bo
 
 static void check_mark(struct elaborator *elaborator, const struct ir_handler *mark)
 {
+	if (mark->site.place->is_sampled && !mark->pipeline->has_identity) {
+		report_error(elaborator->diagnostics, mark->span,
+			     "this mark samples by identity, and pipeline '%s' has none",
+			     mark->pipeline->unit->name);
+		add_help(elaborator->diagnostics, "add the line: identity FIELD, ...");
+	}
 	EACH (variable, mark->pipeline->variables) {
 		bool is_key = variable->kind == VARIABLE_KEY;
 

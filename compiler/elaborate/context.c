@@ -33,9 +33,8 @@ static const char *label_of(struct arena *arena, const struct ir_handler *handle
 		return which == LABEL_NAME ? handler->name ?: handler->point : handler->point;
 	if (handler->site.syscalls.count)
 		return arena_printf(arena, "sys_%s", handler->site.syscalls.items[0]->name);
-	return place && (place->kind == SITE_KERNEL_FUNCTION || place->kind == SITE_USER_FUNCTION)
-		       ? place->name
-		       : "";
+	return place && (place->kind == SITE_KERNEL_FUNCTION || is_in_program(place)) ? place->name
+										      : "";
 }
 
 /* One handler serves all the system calls of a wildcard, so there it is looked up by number. */
@@ -234,7 +233,7 @@ static struct ir_node *argument_at(struct scope *scope, const struct ast_node *n
 		return MAKE((
 			IR_ARGUMENT,
 			.number = architecture_of(scope->elaborator)->argument_word(position - 1)));
-	if (!scope->site->syscalls.count && !scope->site->user)
+	if (!scope->site->syscalls.count && !is_in_program(place_of(scope)))
 		names = kernel_parameter_names(&scope->elaborator->kernel, place_of(scope));
 	for (int i = 1; scope->site->syscalls.count && i <= SYSCALL_ARGUMENTS; i++)
 		PUSH(arena, names, arena_printf(arena, "arg%d", i));

@@ -61,3 +61,15 @@ struct ir_node *lower_choose_defined(struct scope *scope, const struct ast_node 
 
 	return lower_expression(scope, PART(try_lowering(scope, PART(0)) ? 0 : 1));
 }
+
+bool fits_program(struct elaborator *elaborator, struct ir_node *code)
+{
+	EACH (below, code->children)
+		if (!fits_program(elaborator, below))
+			return false;
+	if (!is_unresolved(code) || resolve_now(elaborator, code, 0))
+		return true;
+
+	/* Inference may yet give the pointer a type. */
+	return code->kind != IR_CONTEXT && !child(code, 0)->type.ctype;
+}

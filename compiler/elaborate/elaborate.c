@@ -45,6 +45,7 @@ static void lower_probe(struct elaborator *elaborator, const struct ast_item *it
 		expand_points(elaborator, item->probe.points,
 			      &(struct probe_text){ .unit = unit, .body = item->probe.body });
 
+	note_misfits(elaborator, unit);
 	if (!choice)
 		return;
 	PUSH(arena, unit->hooks, NEW(arena, struct ir_hook, .choice = choice, .loss = ""));
@@ -143,7 +144,6 @@ struct ir_program *elaborate(struct arena *arena, const struct elaboration_input
 
 	if (!diagnostics->errors)
 		run_steps(elaborator, input->files.items[0]);
-	EACH (file, elaborator->user_files)
-		user_file_close(file);
+	close_user_files(elaborator);
 	return diagnostics->errors ? NULL : elaborator->program;
 }

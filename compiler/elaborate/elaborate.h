@@ -9,11 +9,14 @@ enum {
 	MAX_ARRAY_ENTRIES = 1 << 24
 };
 
+struct run_options;
+
 struct elaboration_input {
 	ast_file_list files;
 	name_list arguments;
-	const char *architecture;    /* NULL for this machine's */
-	const char *default_program; /* for `process` with no path; may be NULL */
+	const char *architecture;      /* NULL for this machine's */
+	const char *default_program;   /* for `process` with no path; may be NULL */
+	const struct run_options *run; /* whose programs running() finds; NULL if it may not look */
 	struct kernel_types *btf;
 	const char *btf_directory; /* NULL if its modules cannot be listed */
 	int64_t array_entries;	   /* for those with no size; 0 for the default */
@@ -25,6 +28,6 @@ struct elaboration_input {
 struct ir_program *elaborate(struct arena *arena, const struct elaboration_input *input,
 			     struct diagnostics *diagnostics);
 
-/* It knows every file's definitions, and has lowered nothing. The caller closes its user_files. */
+/* It knows every file's definitions, and has lowered nothing. The caller closes its user files. */
 struct elaborator *new_elaborator(struct arena *arena, const struct elaboration_input *input,
 				  struct diagnostics *diagnostics);

@@ -21,6 +21,20 @@ struct searched_function {
 	bool needs_probe;
 };
 
+/* A running program's file that a probe or a mark cannot use. */
+struct misfit {
+	const char *path;
+	struct error why;
+};
+
+typedef LIST(const struct misfit *) misfit_list;
+
+struct found_programs {
+	struct user_survey *survey; /* NULL until it is needed */
+	misfit_list misfits;	    /* of the probe or the pipeline that is being lowered */
+	misfit_list excluded;	    /* from all of that pipeline's marks */
+};
+
 struct elaborator {
 	struct arena *arena;
 	const struct elaboration_input *input;
@@ -28,6 +42,8 @@ struct elaborator {
 	struct ir_program *program;
 	struct kernel_view kernel;
 	LIST(struct user_file *) user_files;
+	struct found_programs found;
+	struct error refusal; /* why the last access that failed did so */
 	LIST(const struct source *)
 	used_sources; /* whose probes and profiles are part of the script */
 	handler_list handlers;
@@ -158,13 +174,36 @@ struct point_kind {
 };
 
 /* Each list ends with an empty entry. */
-extern const struct point_kind kernel_points[], syscall_points[], user_points[], trigger_points[],
-	pipeline_points[];
+extern const struct point_kind kernel_points[], syscall_points[], user_points[], running_points[],
+	trigger_points[], pipeline_points[];
 
 const struct ast_node *point_parameter(const struct ast_point *point, size_t component);
 bool point_ends_with(const struct ast_point *point, const char *name);
 struct user_file *open_user_file(struct elaborator *elaborator, const char *name,
 				 struct error *error);
+void close_user_files(struct elaborator *elaborator);
+
+/* found_programs.c */
+
+/* Those that define the symbol, and have no marks of the provider, which may be NULL. */
+name_list find_running_files(struct elaborator *elaborator, const char *symbol,
+			     const char *provider);
+const struct misfit *misfit_among(misfit_list misfits, const char *path);
+void add_misfit(struct elaborator *elaborator, const char *path, const struct error *why);
+
+/* Takes back the choice's handlers in each found file that lacks something that they read. */
+void retract_misfits(struct elaborator *elaborator, struct ir_choice *choice, struct ir_unit *unit);
+
+/* Excludes each found file that has only some of the required marks. Returns whether any does. */
+bool exclude_partial_files(struct elaborator *elaborator, const struct ir_unit *unit);
+
+/* Ends the unit's search, and gives it the reasons for the files that it has nothing in. */
+void note_misfits(struct elaborator *elaborator, struct ir_unit *unit);
+
+/* defined.c */
+
+/* Whether the program has all that the code reads. If not, `refusal` says why. */
+bool fits_program(struct elaborator *elaborator, struct ir_node *code);
 
 /* access_user.c */
 

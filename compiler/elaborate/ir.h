@@ -125,6 +125,12 @@ enum {
 	FRAME_WORD = -1 /* an IR_ARGUMENT that is the same at a call's entry and at its return */
 };
 
+/* The word of a running mark's argument, counted from 0; and the other way round. */
+static inline int64_t running_mark_word(int64_t position)
+{
+	return FRAME_WORD - 1 - position;
+}
+
 typedef LIST(struct ir_node *) ir_list;
 
 struct ir_node {
@@ -266,6 +272,7 @@ struct ir_mark {
 struct ir_hook {
 	struct ir_choice *choice;
 	const char *loss;
+	bool is_required_mark;
 };
 
 struct ir_unit {
@@ -274,6 +281,8 @@ struct ir_unit {
 	LIST(struct ir_hook *) hooks;
 	handler_list handlers; /* a pipeline's `done` handlers and filters too */
 	LIST(struct ir_unit *) helpers;
+	const char *help; /* may be NULL */
+	name_list left_out;
 	int64_t index;
 };
 

@@ -34,7 +34,7 @@ static const struct ctype *find_kernel_type(struct scope *scope, const char *nam
 
 	const struct ctype *anywhere = kernel_struct(kernel, NULL, name);
 
-	if (anywhere || !site || site->kind == SITE_USER_FUNCTION)
+	if (anywhere || !site || is_in_program(site))
 		return anywhere;
 	return kernel_struct(kernel, site->owner, name);
 }
@@ -146,7 +146,9 @@ static struct ir_node *lower_sizeof(struct scope *scope, const struct ast_node *
 static struct ir_node *lower_constant(struct scope *scope, const struct ast_node *node)
 {
 	const struct manifest_site *place =
-		scope->site && !scope->site->user ? scope->site->place : NULL;
+		scope->site && scope->site->place && !is_in_program(scope->site->place)
+			? scope->site->place
+			: NULL;
 	const char *name = constant_string(scope->elaborator, PART(0));
 	struct manifest_layout *layout =
 		name ? kernel_any_enumerator(&scope->elaborator->kernel,

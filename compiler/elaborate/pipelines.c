@@ -214,7 +214,9 @@ static void lower_mark(struct elaborator *elaborator, struct ir_pipeline *pipeli
 		loss = arena_printf(arena, "some time of stage %s will count toward the next",
 				    written->stage->text);
 
-	PUSH(arena, pipeline->unit->hooks, NEW(arena, struct ir_hook, choice, loss));
+	PUSH(arena, pipeline->unit->hooks,
+	     NEW(arena, struct ir_hook, choice, loss,
+		 !(mark->flags & (MARK_OPTIONAL | MARK_ABORT | MARK_NOTE))));
 }
 
 static void add_marks(struct elaborator *elaborator, struct ir_pipeline *pipeline)
@@ -266,6 +268,24 @@ static bool stays_in_one_process(const struct ir_pipeline *pipeline)
 	return true;
 }
 
+/* A running program that turns out to lack a mark is left out of all, so this may take some tries.
+ */
+static void add_contents(struct elaborator *elaborator, struct ir_pipeline *pipeline)
+{
+	const struct ir_pipeline blank = *pipeline;
+	const struct ir_unit blank_unit = *pipeline->unit;
+	size_t handlers = elaborator->handlers.count;
+
+	do {
+		*pipeline = blank;
+		*pipeline->unit = blank_unit;
+		elaborator->handlers.count = handlers;
+		add_fields(elaborator, pipeline);
+		add_marks(elaborator, pipeline);
+	} while (exclude_partial_files(elaborator, pipeline->unit));
+	note_misfits(elaborator, pipeline->unit);
+}
+
 static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
 					  const struct ast_item *item)
 {
@@ -273,7 +293,8 @@ static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
 	struct ir_program *program = elaborator->program;
 	struct ir_pipeline *pipeline =
 		NEW(arena, struct ir_pipeline, item,
-		    .unit = NEW(arena, struct ir_unit, item->name->text, .role = UNIT_OPTIONAL));
+		    .unit = NEW(arena, struct ir_unit, item->name->text, .role = UNIT_OPTIONAL,
+				.help = item->pipeline.help));
 
 	if (!check_outline(elaborator, item))
 		return NULL;
@@ -285,8 +306,7 @@ static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
 	PUSH(arena, program->pipelines, pipeline);
 	PUSH(arena, program->units, pipeline->unit);
 	program->keeps_fields = elaborator->input->keeps_fields;
-	add_fields(elaborator, pipeline);
-	add_marks(elaborator, pipeline);
+	add_contents(elaborator, pipeline);
 	pipeline->is_per_process = stays_in_one_process(pipeline);
 	return pipeline;
 }

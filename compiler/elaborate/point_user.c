@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 #include "compiler/quote.h"
-#include "compiler/types/user_path.h"
+#include "compiler/types/user_survey.h"
+#include "runtime/user/running.h"
 
 static struct user_file *open_path(struct elaborator *elaborator, const char *path,
 				   struct error *error)
@@ -14,7 +15,8 @@ static struct user_file *open_path(struct elaborator *elaborator, const char *pa
 	struct user_file *file = NULL;
 
 	EACH (known, elaborator->user_files)
-		if (real_path && same(known->path, real_path))
+		if (same(known->path,
+			 user_is_reached_through_proc(path) || !real_path ? path : real_path))
 			file = known;
 	free(real_path);
 	if (file)
@@ -24,6 +26,13 @@ static struct user_file *open_path(struct elaborator *elaborator, const char *pa
 	if (file)
 		PUSH(elaborator->arena, elaborator->user_files, file);
 	return file;
+}
+
+void close_user_files(struct elaborator *elaborator)
+{
+	EACH (file, elaborator->user_files)
+		user_file_close(file);
+	user_survey_close(elaborator->found.survey);
 }
 
 static bool fail_unmatched(const char *pattern, struct error *error)
@@ -71,8 +80,7 @@ static bool read_process(struct user_request *request, const struct ast_node *pa
 	       fail(absence, "there is no process %lld", (long long)request->pid);
 }
 
-/* A malformed pattern is a mistake, which `?` does not excuse. */
-static bool read_pattern(struct user_request *request, const char *text, struct span span)
+bool read_user_pattern(struct user_request *request, const char *text, struct span span)
 {
 	struct error error;
 
@@ -105,7 +113,7 @@ static bool read_component(struct user_request *request, const struct ast_compon
 	else if (same(name, "mark"))
 		request->mark = text;
 	else if (text)
-		return read_pattern(request, text, component->parameter->span);
+		return read_user_pattern(request, text, component->parameter->span);
 	return text != NULL;
 }
 
@@ -193,6 +201,7 @@ static struct ir_handler *handler_for(const struct user_request *request,
 		.is_library = site->file->is_library,
 		.semaphore = site->mark ? (int64_t)site->mark->semaphore_offset : 0,
 		.is_matched = request->is_wide,
+		.is_found = request->is_found,
 	};
 
 	if (request->is_return) {
@@ -260,26 +269,23 @@ static void search_libraries(const struct user_request *request, const char *pro
 	}
 }
 
-static bool resolve(struct elaborator *elaborator, const struct ast_point *point,
-		    handler_list *handlers, struct error *absence)
+bool resolve_user_request(const struct user_request *request, handler_list *handlers,
+			  struct error *absence)
 {
-	struct user_request request = { elaborator, .point = point };
+	struct elaborator *elaborator = request->elaborator;
+	const struct ast_point *point = request->point;
 	struct findings findings = { 0 };
-
-	if (!read_request(&request, absence))
-		return false;
-
 	name_list programs =
 		user_find_programs(elaborator->arena, architecture_of(elaborator)->elf_machine,
-				   request.program, elaborator->input->default_program);
+				   request->program, elaborator->input->default_program);
 
 	if (!programs.count)
-		return fail_unmatched(request.program, absence);
+		return fail_unmatched(request->program, absence);
 	EACH (path, programs) {
-		if (request.library)
-			search_libraries(&request, path, &findings, absence);
+		if (request->library)
+			search_libraries(request, path, &findings, absence);
 		else
-			search_file(&request, NULL, path, &findings, absence);
+			search_file(request, NULL, path, &findings, absence);
 	}
 	if (!findings.sites.count)
 		return findings.files > 1 &&
@@ -296,11 +302,19 @@ static bool resolve(struct elaborator *elaborator, const struct ast_point *point
 		*absence = (struct error){ 0 };
 		return false;
 	}
-	warn_of_doubts(&request, findings.sites);
+	warn_of_doubts(request, findings.sites);
 	EACH (site, findings.sites)
 		PUSH(elaborator->arena, *handlers,
-		     handler_for(&request, findings.programs.items[site_index], site));
+		     handler_for(request, findings.programs.items[site_index], site));
 	return true;
+}
+
+static bool resolve(struct elaborator *elaborator, const struct ast_point *point,
+		    handler_list *handlers, struct error *absence)
+{
+	struct user_request request = { elaborator, .point = point };
+
+	return read_request(&request, absence) && resolve_user_request(&request, handlers, absence);
 }
 
 /* clang-format off */

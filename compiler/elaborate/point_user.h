@@ -13,8 +13,16 @@ struct user_request {
 	struct user_pattern pattern; /* of a function or a statement */
 	bool names_program;	     /* rather than leaving that to -c or -x */
 	bool is_statement, is_return, wants_called, wants_inlined, wants_exported;
-	bool is_wide; /* it takes what there is, so what cannot be probed is left out */
+	bool is_wide;  /* it takes what there is, so what cannot be probed is left out */
+	bool is_found; /* the program is a running one, which the script did not name */
 };
+
+/* point_user.c */
+
+/* A malformed pattern is a mistake, which `?` does not excuse. */
+bool read_user_pattern(struct user_request *request, const char *text, struct span span);
+bool resolve_user_request(const struct user_request *request, handler_list *handlers,
+			  struct error *absence);
 
 /* point_user_sites.c */
 

@@ -204,6 +204,8 @@ static void resolve(struct expansion *expansion, const struct point_kind *kind,
 		else
 			adopt(expansion, handler, choice);
 	}
+	if (expansion->text->unit && !elaborator->is_past_limit)
+		retract_misfits(elaborator, choice, expansion->text->unit);
 }
 
 static struct ir_choice *expand(struct expansion *expansion, const struct ast_point *point,

@@ -170,7 +170,7 @@ struct ast_item {
 		struct {
 			ast_name_list keys, fields, identity;
 			LIST(struct ast_mark *) marks;
-			const char *flights_word, *rate_word;
+			const char *flights_word, *rate_word, *help;
 		} pipeline;
 		struct {
 			bool is_optional;

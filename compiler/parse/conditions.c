@@ -9,7 +9,7 @@
 
 static const char *const settings[] = {
 	"kernel_v", "kernel_vr", "arch",      "systemtap_v", "systemtap_privilege",
-	"runtime",  "guru_mode", "recording",
+	"runtime",  "guru_mode", "recording", "detail",
 };
 
 struct operand {
@@ -72,6 +72,9 @@ static struct operand look_up(struct parser *parser, struct token token)
 		return (struct operand){ OPERAND_NUMBER, .span = token.span };
 	} else if (same(name, "recording")) {
 		return (struct operand){ OPERAND_NUMBER, .number = target->is_recording,
+					 .span = token.span };
+	} else if (same(name, "detail")) {
+		return (struct operand){ OPERAND_NUMBER, .number = target->wants_detail,
 					 .span = token.span };
 	} else {
 		operand.text = same(name, "arch")      ? target->architecture

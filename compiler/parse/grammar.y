@@ -73,7 +73,7 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %token T_IN "'in'" T_LIMIT "'limit'" T_BREAK "'break'" T_CONTINUE "'continue'" T_NEXT "'next'"
 %token T_RETURN "'return'" T_DELETE "'delete'" T_TRY "'try'" T_CATCH "'catch'"
 %token T_PIPELINE "'pipeline'" T_PROFILE "'profile'" T_BY "'by'" T_DECLARE "'declare'" T_FIELD "'field'"
-%token T_IDENTITY "'identity'" T_FLIGHTS "'flights'" T_START "'start'" T_STAGE "'stage'"
+%token T_IDENTITY "'identity'" T_FLIGHTS "'flights'" T_HELP "'help'" T_START "'start'" T_STAGE "'stage'"
 %token T_ABORT "'abort'" T_OPTIONAL "'optional'" T_REMOTE "'remote'" T_AGAIN "'again'"
 %token T_NOTE "'note'" T_UNTIL "'until'" T_LAST "'last'" T_AT "'at'"
 %token T_STRUCT "'struct'" T_ENUM "'enum'" T_TRACE "'trace'" T_SYSCALL "'syscall'"
@@ -263,6 +263,9 @@ pipeline_part
 	| T_FIELD annotated_names	{ EACH(field, $2) ADD(PIPELINE.fields, field); }
 	| T_IDENTITY names		{ EACH(field, $2) ADD(PIPELINE.identity, field); }
 	| T_FLIGHTS T_STRING ',' T_STRING	{ PIPELINE.flights_word = $2; PIPELINE.rate_word = $4; }
+	| T_HELP T_STRING {
+		PIPELINE.help = PIPELINE.help ? arena_printf(parser->arena, "%s %s", PIPELINE.help, $2) : $2;
+	}
 	| mark				{ ADD(PIPELINE.marks, $1); }
 	;
 

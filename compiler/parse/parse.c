@@ -106,7 +106,8 @@ bool parse_files(struct arena *arena, const struct parse_input *input,
 		{ input->arguments,
 		  .target = { arena, .kernel = input->kernel,
 			      .architecture = architecture_named(input->architecture)->name,
-			      .is_recording = input->is_recording } }
+			      .is_recording = input->is_recording,
+			      .wants_detail = input->wants_detail } }
 	};
 	name_list tapsets = { 0 }, libraries = { 0 };
 

@@ -13,7 +13,7 @@ struct parse_input {
 	name_list tapset_folders;
 	const char *kernel;	  /* what -r was given, or NULL */
 	const char *architecture; /* NULL for this machine's */
-	bool is_recording;
+	bool is_recording, wants_detail;
 };
 
 /* A mistake in the text is reported through the diagnostics, and leaves `error` empty. */

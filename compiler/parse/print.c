@@ -241,6 +241,10 @@ static void print_pipeline(struct text *out, const struct ast_item *item)
 		text_printf(out, ", ");
 		text_add_quoted(out, item->pipeline.rate_word);
 	}
+	if (item->pipeline.help) {
+		text_printf(out, "\n\thelp ");
+		text_add_quoted(out, item->pipeline.help);
+	}
 	print_names(out, "\n\tfield ", item->pipeline.fields);
 	print_names(out, "\n\tidentity ", item->pipeline.identity);
 	EACH (mark, item->pipeline.marks)

@@ -10,7 +10,7 @@ struct target {
 	const char *architecture;
 	const char *release;
 	name_list options; /* NAME=VALUE */
-	bool is_recording;
+	bool is_recording, wants_detail;
 };
 
 /* These two return NULL if it cannot be known. An option that is not set is "". */

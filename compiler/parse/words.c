@@ -27,6 +27,7 @@ static const struct keyword *const contextual[] = {
 	[IN_PIPELINE] = (const struct keyword[]){ { "field", T_FIELD },
 						  { "identity", T_IDENTITY },
 						  { "flights", T_FLIGHTS },
+						  { "help", T_HELP },
 						  { "start", T_START },
 						  { "stage", T_STAGE },
 						  { "abort", T_ABORT },

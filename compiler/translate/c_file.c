@@ -52,6 +52,9 @@ static const char *load_argument(struct c_writer *site, const struct c_argument 
 
 	if (argument->constant)
 		return argument->constant;
+	if (layout < 0 && argument->word < FRAME_WORD)
+		return arena_printf(site->arena, "ntap_mark_argument(context, %lld)",
+				    (long long)running_mark_word(argument->word));
 	if (layout < 0 && argument->word == FRAME_WORD && !has_registers)
 		return "ntap_trampoline_frame(context)";
 	if (layout < 0 &&
@@ -74,7 +77,7 @@ static void write_program(struct c_writer *site, const char *section, const char
 {
 	const struct manifest *manifest = site->file->translator->manifest;
 	struct c_writer writer = c_writer_new(site->file);
-	bool is_user = manifest->sites.items[site->site]->kind == SITE_USER_FUNCTION;
+	bool is_user = is_in_program(manifest->sites.items[site->site]);
 	struct text head = { 0 };
 
 	c_line(&writer, "if (!ntap_is_armed()%s) return 0;",
@@ -121,6 +124,9 @@ static void write_site(struct c_file *file, const struct manifest_site *site, in
 			      "", false);
 		write_program(&writer, "kprobe", "_kprobe", true);
 		break;
+	case SITE_RUNNING_MARK:
+		c_include(file, "running_marks");
+		/* fall through */
 	case SITE_USER_FUNCTION:
 		write_program(&writer, "uprobe", "", true);
 		break;
@@ -143,7 +149,7 @@ static void write_preamble(const struct c_file *file, struct text *out)
 	bool has_user_site = false;
 
 	EACH (site, manifest->sites)
-		has_user_site |= site->kind == SITE_USER_FUNCTION;
+		has_user_site |= is_in_program(site);
 	text_printf(out, "#define NTAP_%s\n", same(manifest->arch, "arm64") ? "ARM64" : "X86_64");
 	text_printf(out, "#define NTAP_LAYOUTS %zu\n", manifest->layouts.count);
 	text_printf(out, "#define NTAP_HANDLERS %zu\n", manifest->handlers.count);

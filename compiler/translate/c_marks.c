@@ -93,6 +93,36 @@ static void write_fields(struct c_writer *writer)
 	}
 }
 
+static bool has_mark_that_samples(const struct ir_pipeline *pipeline)
+{
+	EACH (handler, pipeline->unit->handlers)
+		if (handler->site.place && handler->site.place->is_sampled)
+			return true;
+	return false;
+}
+
+static void write_sampling(struct c_writer *writer)
+{
+	const struct ir_pipeline *pipeline = pipeline_of(writer);
+	long long index = pipeline->index;
+
+	if (writer->handler->site.place->is_sampled)
+		c_line(writer, "ntap_count_many(%lld, hit->bank, NTAP_UNSAMPLED, %s);", index,
+		       c_site_constant(writer, arena_printf(writer->arena,
+							    "ntap_mark_argument(context, %d)",
+							    PASSED_OVER_ARGUMENT)));
+	if (!pipeline->has_identity) {
+		c_line(writer, "bool is_sampled = ntap_is_sampled_at_random();");
+		return;
+	}
+	write_hash(writer, "identity", is_identity);
+	if (has_mark_that_samples(pipeline))
+		c_line(writer, "bool is_sampled = ntap_is_sampled_like_marks(%lld, identity);",
+		       index);
+	else
+		c_line(writer, "bool is_sampled = ntap_is_sampled(identity);");
+}
+
 static void write_start(struct c_writer *writer, const struct ir_node *rest)
 {
 	const struct ir_pipeline *pipeline = pipeline_of(writer);
@@ -100,11 +130,7 @@ static void write_start(struct c_writer *writer, const struct ir_node *rest)
 	long long index = pipeline->index;
 
 	write_key_hash(writer);
-	if (pipeline->has_identity)
-		write_hash(writer, "identity", is_identity);
-	c_line(writer, "bool is_sampled = %s;",
-	       pipeline->has_identity ? "ntap_is_sampled(identity)"
-				      : "ntap_is_sampled_at_random()");
+	write_sampling(writer);
 	c_open(writer, "if (%s)",
 	       ir_effects(rest) & (EFFECT_LASTING | EFFECT_NEXT) ? "true" : "is_sampled");
 	c_statement(writer, rest);

@@ -45,12 +45,15 @@ static int64_t add_site(struct translator *translator, struct manifest_site *sit
 
 	EACH (known, manifest->sites) {
 		if (known->kind != site->kind || known->offset != site->offset ||
-		    known->hz != site->hz ||
+		    known->hz != site->hz || known->is_sampled != site->is_sampled ||
 		    (known->is_return != site->is_return && site->kind != SITE_TRACEPOINT) ||
 		    (site->kind != SITE_USER_FUNCTION && !same(known->name, site->name)) ||
 		    !same(known->owner, site->owner))
 			continue;
 		known->is_matched &= site->is_matched;
+		known->is_found |= site->is_found;
+		if (site->arguments > known->arguments)
+			known->arguments = site->arguments;
 		known->semaphore = known->semaphore ?: site->semaphore;
 		return (int64_t)known_index;
 	}
@@ -118,7 +121,8 @@ void describe_units(struct translator *translator)
 
 	EACH (unit, translator->program->units) {
 		struct manifest_unit *described =
-			NEW(arena, struct manifest_unit, unit->name, .role = unit->role);
+			NEW(arena, struct manifest_unit, unit->name, .role = unit->role,
+			    .help = unit->help ?: "", .left_out = unit->left_out);
 
 		unit->index = (int64_t)unit_index;
 		EACH (hook, unit->hooks)

@@ -10,8 +10,8 @@
  *   user_prologue.c    chooses where in a copy the probe goes
  *   user_hazard.c      knows what a probe would miscount or break
  *   user_rows.c        reads the line table
- *   user_mark.c        reads the notes of USDT marks,
- *   user_operand.c       and their arguments
+ *   user_mark.c        makes sites of USDT marks,
+ *   user_operand.c       and reads their arguments
  *   user_scope.c       says which locals are visible
  *   user_global.c      and which global is meant
  *   user_variable.c    decides which account of a variable's place to believe:
@@ -27,9 +27,9 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <gelf.h>
 
 #include "compiler/types/user_file.h"
+#include "runtime/user/elf.h"
 
 /* Bounds each walk along DWARF's references, which in a damaged file may form a circle. */
 enum {
@@ -40,8 +40,6 @@ typedef LIST(Dwarf_Die) die_list;
 
 /* Registers go by their DWARF numbers. */
 struct user_machine {
-	const char *name;
-	const char *multiarch; /* Debian's folder for its libraries */
 	unsigned int elf_machine;
 	unsigned int slot_relocation;	/* fills the global offset table */
 	unsigned int general_registers; /* those from 0 that a probe can read */
@@ -55,11 +53,6 @@ struct user_machine {
 	bool (*find_jump_to_start)(const uint8_t *code, size_t size, size_t *at);
 	bool (*read_operand)(struct user_debug *debug, const char *text,
 			     struct user_variable *variable);
-};
-
-struct user_elf {
-	Elf *elf; /* NULL unless it is open */
-	int fd;
 };
 
 struct user_code {
@@ -184,24 +177,18 @@ struct user_expression {
 };
 
 /* What a file asks of the dynamic linker. */
-struct user_needs {
-	name_list libraries;
-	const char *rpath, *runpath; /* or NULL */
-};
-
 /* user_file.c */
-bool user_open_elf(const char *path, struct user_elf *opened, struct error *error);
-void user_close_elf(struct user_elf *opened);
-bool user_is_traceable(const struct user_machine *machine, const char *path);
-struct user_needs user_read_needs(struct arena *arena, const char *path);
 const char *user_hex(struct arena *arena, const void *bytes, ssize_t size);
 const char *user_build_id(struct arena *arena, Elf *elf);
-Elf_Scn *user_find_section(Elf *elf, const char *name);
 bool user_has_dwarf(struct user_debug *debug);
 bool user_find_code(struct user_debug *debug, uint64_t address, struct user_code *code);
 
 /* user_separate.c */
 void user_open_dwarf(struct user_file *file);
+
+/* Returns its path, or NULL if the program has none. */
+const char *user_open_separate(struct arena *arena, const char *program, Elf *elf,
+			       struct user_elf *separate);
 
 /* user_index.c. Each returns NULL if there is none. */
 const struct user_name *user_index_find(struct user_debug *debug, const char *name);
@@ -262,6 +249,7 @@ const struct user_term *user_evaluate(const struct user_expression *expression);
 const struct user_term *user_named_register(const struct user_debug *debug, const Dwarf_Op *op);
 
 /* user_object.c. A symbol must be unique; an external one may be in another file. */
+bool user_elf_defines(Elf *elf, const char *name); /* `elf` may be NULL */
 void user_read_slots(struct user_debug *debug);
 const struct user_term *user_linked_address(struct user_debug *debug, uint64_t address);
 const struct user_term *user_object_address(struct user_debug *debug, uint64_t address);

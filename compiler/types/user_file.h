@@ -4,19 +4,13 @@
 #include "compiler/types/ctype.h"
 #include "compiler/types/user_pattern.h"
 #include "compiler/types/user_term.h"
+#include "runtime/user/marks.h"
 
 struct user_file {
 	const char *path;     /* absolute, with links resolved */
 	const char *build_id; /* in hex; empty if it has none */
 	bool is_library;
 	struct user_debug *debug; /* private */
-};
-
-/* A USDT probe, as sys/sdt.h leaves it in the file. */
-struct user_mark {
-	const char *provider;
-	name_list arguments;	   /* each is SIZE@OPERAND, in the assembler's syntax */
-	uint64_t semaphore_offset; /* in the file; or 0 */
 };
 
 /* Why a probe may not be hit once for each time that its source runs. */

@@ -56,8 +56,6 @@ static bool arm64_find_jump_to_start(const uint8_t *code, size_t size, size_t *f
 
 static const struct user_machine machines[] = {
 	{
-		.name = "x86-64",
-		.multiarch = "x86_64-linux-gnu",
 		.elf_machine = EM_X86_64,
 		.slot_relocation = R_X86_64_GLOB_DAT,
 		.general_registers = 16,
@@ -71,8 +69,6 @@ static const struct user_machine machines[] = {
 		.read_operand = user_read_x86_operand,
 	},
 	{
-		.name = "arm64",
-		.multiarch = "aarch64-linux-gnu",
 		.elf_machine = EM_AARCH64,
 		.slot_relocation = R_AARCH64_GLOB_DAT,
 		.general_registers = 32,

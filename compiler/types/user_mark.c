@@ -1,106 +1,22 @@
-/* USDT marks: the notes that sys/sdt.h leaves in a file, each for a no-op in its code. */
+/* USDT marks as sites, and their arguments as variables. */
 #include "compiler/types/user_debug.h"
 
 #include <stdlib.h>
 
 #include "runtime/base/text.h"
 
-static const char NOTE_OWNER[] = "stapsdt";
-
-enum {
-	NOTE_TYPE = 3
-};
-
-/* Three strings follow it: the provider, the name and the arguments. */
-struct note {
-	uint64_t address, base, semaphore;
-};
-
-/* Spaces divide them, except in arm64's brackets. */
-static name_list split_arguments(struct arena *arena, const char *text)
-{
-	name_list arguments = { 0 };
-
-	while (*(text += strspn(text, " "))) {
-		size_t length = strcspn(text, " [");
-
-		if (text[length] == '[')
-			length += strcspn(text + length, "]");
-		length += strcspn(text + length, " ");
-		PUSH(arena, arguments, arena_strndup(arena, text, length));
-		text += length;
-	}
-	return arguments;
-}
-
-static const char *next_string(struct arena *arena, const char **at, const char *end)
-{
-	size_t length = strnlen(*at, (size_t)(end - *at));
-	const char *text = arena_strndup(arena, *at, length);
-
-	*at += length + (*at + length < end);
-	return text;
-}
-
-/* Returns 0 for an address that the file's contents do not reach. */
-static uint64_t offset_of(Elf *elf, uint64_t address)
-{
-	GElf_Phdr segment;
-
-	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-		if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
-			return segment.p_offset + (address - segment.p_vaddr);
-	return 0;
-}
-
-/* Tools that move a linked file's sections leave the notes alone, so each notes where one was. */
-static uint64_t distance_moved(Elf *elf, const struct note *note)
-{
-	GElf_Shdr base;
-
-	return note->base && gelf_getshdr(user_find_section(elf, ".stapsdt.base"), &base)
-		       ? base.sh_addr - note->base
-		       : 0;
-}
-
-static void add_mark(struct user_file *file, const char *bytes, size_t size, user_site_list *sites)
-{
-	struct arena *arena = file->debug->arena;
-	Elf *elf = file->debug->program.elf;
-	struct note note;
-
-	if (size < sizeof(note))
-		return;
-	memcpy(&note, bytes, sizeof(note));
-
-	const char *at = bytes + sizeof(note), *end = bytes + size;
-	const char *provider = next_string(arena, &at, end);
-	const char *name = next_string(arena, &at, end);
-	uint64_t moved = distance_moved(elf, &note);
-	struct user_site *site = user_new_site(file, name, note.address + moved, NULL);
-
-	if (!site)
-		return;
-	site->mark = NEW(arena, struct user_mark, provider,
-			 split_arguments(arena, next_string(arena, &at, end)),
-			 note.semaphore ? offset_of(elf, note.semaphore + moved) : 0);
-	PUSH(arena, *sites, site);
-}
-
 user_site_list user_file_marks(struct user_file *file)
 {
-	Elf_Data *notes =
-		elf_getdata(user_find_section(file->debug->program.elf, ".note.stapsdt"), NULL);
+	user_mark_list marks = user_read_marks(file->debug->arena, file->debug->program.elf);
 	user_site_list sites = { 0 };
-	size_t owner, contents;
-	GElf_Nhdr header;
 
-	for (size_t at = 0; notes && (at = gelf_getnote(notes, at, &header, &owner, &contents));) {
-		const char *bytes = notes->d_buf;
+	EACH (mark, marks) {
+		struct user_site *site = user_new_site(file, mark->name, mark->address, NULL);
 
-		if (header.n_type == NOTE_TYPE && header.n_namesz == sizeof(NOTE_OWNER) &&
-		    memcmp(bytes + owner, NOTE_OWNER, sizeof(NOTE_OWNER)) == 0)
-			add_mark(file, bytes + contents, header.n_descsz, &sites);
+		if (!site)
+			continue;
+		site->mark = mark;
+		PUSH(file->debug->arena, sites, site);
 	}
 	return sites;
 }

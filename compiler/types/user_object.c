@@ -98,6 +98,14 @@ static void search_file(Elf *elf, struct search *search)
 			search_table(elf, elf_getdata(section, NULL), header.sh_link, search);
 }
 
+bool user_elf_defines(Elf *elf, const char *name)
+{
+	struct search search = { .name = name };
+
+	search_file(elf, &search);
+	return search.address;
+}
+
 static const struct user_term *find_symbol(struct user_debug *debug, struct search search)
 {
 	search_file(debug->program.elf, &search);

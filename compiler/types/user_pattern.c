@@ -111,16 +111,6 @@ bool user_pattern_meets(const struct user_pattern *pattern, int declared, int fi
 	return false;
 }
 
-bool is_glob(const char *text)
-{
-	return strpbrk(text, "*?[") != NULL;
-}
-
-bool name_matches(const char *pattern, const char *name)
-{
-	return same(pattern, name) || fnmatch(pattern, name, 0) == 0;
-}
-
 bool source_matches(const char *pattern, const char *path)
 {
 	if (strncmp(pattern, "./", 2) == 0)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/base/error.h"
+#include "runtime/user/paths.h"
 
 struct line_range {
 	int first, last;
@@ -24,11 +25,6 @@ bool user_pattern_is_wide(const struct user_pattern *pattern);
 
 /* Whether it names any line from `first` to `last` of a function declared at `declared`. */
 bool user_pattern_meets(const struct user_pattern *pattern, int declared, int first, int last);
-
-bool is_glob(const char *text);
-
-/* A name matches itself even if it looks like a pattern, as operator[] does. */
-bool name_matches(const char *pattern, const char *name);
 
 /* The pattern may leave out the path's first folders. A NULL path matches nothing. */
 bool source_matches(const char *pattern, const char *path);

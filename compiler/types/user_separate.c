@@ -102,19 +102,20 @@ static void open_shared(struct user_debug *debug, const char *from)
 	debug->dwarf = NULL;
 }
 
-static const char *open_separate(struct user_file *file)
+const char *user_open_separate(struct arena *arena, const char *program, Elf *elf,
+			       struct user_elf *separate)
 {
-	struct user_debug *debug = file->debug;
-	name_list paths = paths_by_build_id(debug->arena, file->build_id), others = { 0 };
+	const char *build_id = user_build_id(arena, elf);
+	name_list paths = paths_by_build_id(arena, build_id), others = { 0 };
 	GElf_Word checksum = 0;
-	const char *link = dwelf_elf_gnu_debuglink(debug->program.elf, &checksum);
+	const char *link = dwelf_elf_gnu_debuglink(elf, &checksum);
 
 	if (link)
-		add_linked_paths(debug->arena, file->path, link, &paths);
+		add_linked_paths(arena, program, link, &paths);
 	EACH (path, paths)
-		if (!same(path, file->path))
-			PUSH(debug->arena, others, path);
-	return open_first(debug->arena, others, file->build_id, checksum, &debug->separate);
+		if (!same(path, program))
+			PUSH(arena, others, path);
+	return open_first(arena, others, build_id, checksum, separate);
 }
 
 void user_open_dwarf(struct user_file *file)
@@ -123,7 +124,10 @@ void user_open_dwarf(struct user_file *file)
 
 	debug->dwarf = dwarf_begin_elf(debug->program.elf, DWARF_C_READ, NULL);
 
-	const char *separate = user_has_dwarf(debug) ? NULL : open_separate(file);
+	const char *separate = user_has_dwarf(debug)
+				       ? NULL
+				       : user_open_separate(debug->arena, file->path,
+							    debug->program.elf, &debug->separate);
 
 	if (separate) {
 		dwarf_end(debug->dwarf);

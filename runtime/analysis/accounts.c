@@ -86,7 +86,7 @@ static uint64_t unsampled_of(const struct scope *scope, const struct ledger *led
 		return 0;
 	if (!all || !is_whole(scope))
 		return ledger->sampled * (sample - 1);
-	return larger(all->counts.completed, picked) - picked;
+	return larger(all->counts.completed, picked) - picked + all->counts.unsampled;
 }
 
 static void add_unfinished(struct arena *arena, struct report_profile *profile,

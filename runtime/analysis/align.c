@@ -5,6 +5,8 @@
  */
 #include "runtime/analysis/align.h"
 
+#include <fnmatch.h>
+
 #include "runtime/analysis/fit.h"
 
 enum {
@@ -198,12 +200,14 @@ static bool may_enclose(const struct end *outer, const struct end *inner, bool w
 	return a->identity.count && a->identity.count == b->identity.count;
 }
 
-/* A client always waits for its server, and then goes on. A server seldom does both. */
+/* A client always waits for its server, and then goes on, or is named so. A server seldom does
+ * both. */
 static int outerness(const struct end *end)
 {
 	uint32_t last_mark = 1U << (end->shape->stage_of_mark.count - 1);
 
-	if (end->remote_marks & ~end->shape->optional_marks & ~last_mark)
+	if (end->remote_marks & ~end->shape->optional_marks & ~last_mark ||
+	    fnmatch("*_host", end->shape->name, 0) == 0)
 		return 3;
 	return end->remote_marks & ~end->shape->optional_marks ? 2 : end->remote_marks != 0;
 }

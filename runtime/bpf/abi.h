@@ -80,7 +80,8 @@ struct ntap_state {
 	u32 armed;
 	u32 bank;
 	u32 runtime_tgid; /* as the initial namespace knows it */
-	u32 unused[13];
+	u32 presampled;	  /* a bit for each pipeline that a recording measures only its sample of */
+	u32 unused[12];
 
 	u64 groups_used[NTAP_MAX_PROFILES];
 	u64 faults[NTAP_MAX_PLACES];

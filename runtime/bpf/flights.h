@@ -21,7 +21,7 @@
 NTAP_TABLE(ntap_sets, sizeof(struct ntap_set));
 NTAP_TABLE(ntap_counters, sizeof(struct ntap_counters));
 
-NTAP_SHARED int ntap_count(u32 pipeline, u32 bank, u64 counter)
+NTAP_SHARED int ntap_count_many(u32 pipeline, u32 bank, u64 counter, u64 count)
 {
 	u32 cpu = bpf_get_smp_processor_id();
 	u32 index = ntap_counters_index(ntap_config.cpus, pipeline, bank, cpu);
@@ -29,8 +29,13 @@ NTAP_SHARED int ntap_count(u32 pipeline, u32 bank, u64 counter)
 
 	/* Races only with a handler that interrupts this one. */
 	if (counters && counter < NTAP_COUNTERS)
-		__sync_fetch_and_add(&counters->of[counter], 1);
+		__sync_fetch_and_add(&counters->of[counter], count);
 	return 0;
+}
+
+NTAP_INLINE void ntap_count(u32 pipeline, u32 bank, u64 counter)
+{
+	ntap_count_many(pipeline, bank, counter, 1);
 }
 
 NTAP_INLINE struct ntap_set *ntap_set(u32 pipeline, u64 hash)
@@ -119,6 +124,14 @@ NTAP_INLINE bool ntap_picks(u64 sample, u64 identity_hash)
 NTAP_INLINE bool ntap_is_sampled(u64 identity_hash)
 {
 	return ntap_picks(ntap_config.sample, identity_hash);
+}
+
+/* A recording measures every flight, unless a program has passed over most of them already. */
+NTAP_INLINE bool ntap_is_sampled_like_marks(u32 pipeline, u64 identity_hash)
+{
+	return ntap_state.presampled >> pipeline & 1
+		       ? ntap_picks(ntap_config.recorded_sample, identity_hash)
+		       : ntap_is_sampled(identity_hash);
 }
 
 NTAP_INLINE bool ntap_is_sampled_at_random(void)

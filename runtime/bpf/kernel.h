@@ -68,6 +68,7 @@ static long (*const bpf_ringbuf_output)(void *ring, void *data, u64 size, u64 fl
 static void *(*const bpf_ringbuf_reserve)(void *ring, u64 size, u64 flags) = (void *)131;
 static void (*const bpf_ringbuf_submit)(void *data, u64 flags) = (void *)132;
 static u64 (*const bpf_ringbuf_query)(void *ring, u64 what) = (void *)134;
+static u64 (*const bpf_get_attach_cookie)(void *context) = (void *)174;
 
 /* The kernel lends its memory-reading helpers only to programs that declare this. */
 char ntap_license[] SEC("license") = "GPL";

@@ -63,7 +63,7 @@ static bool check_module(const char *name, struct error *error)
 static bool check_modules(const struct manifest *manifest, struct error *error)
 {
 	EACH (site, manifest->sites)
-		if (site->kind != SITE_USER_FUNCTION && !check_module(site->owner, error))
+		if (!is_in_program(site) && !check_module(site->owner, error))
 			return false;
 	EACH (layout, manifest->layouts)
 		if (!check_module(layout->module, error))

@@ -49,13 +49,16 @@ static bool layout_is_sound(const struct manifest *manifest, const struct manife
 {
 	return (layout->kind != LAYOUT_PARAMETER && layout->kind != LAYOUT_RETURN) ||
 	       (below(layout->site, manifest->sites.count) &&
-		manifest->sites.items[layout->site]->kind != SITE_USER_FUNCTION);
+		!is_in_program(manifest->sites.items[layout->site]));
 }
 
 static bool probes_are_sound(const struct manifest *manifest)
 {
 	size_t leaves = 0;
 
+	EACH (site, manifest->sites)
+		if (!below(site->arguments, MAX_RUNNING_ARGUMENTS + 1))
+			return false;
 	EACH (layout, manifest->layouts)
 		if (!layout_is_sound(manifest, layout))
 			return false;

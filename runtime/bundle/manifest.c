@@ -49,9 +49,10 @@ struct any_list {
 					    (const struct member[]){ __VA_ARGS__, { 0 } } }
 
 #define OWNER struct manifest_site
-SCHEMA(site, CHOICE(kind, SITE_PROFILE), ONE(is_return, FLAG), ONE(owner, TEXT), ONE(name, TEXT),
-       ONE(build_id, TEXT), ONE(offset, NUMBER), ONE(is_library, FLAG), ONE(semaphore, NUMBER),
-       ONE(hz, NUMBER), ONE(is_matched, FLAG));
+SCHEMA(site, CHOICE(kind, SITE_RUNNING_MARK), ONE(is_return, FLAG), ONE(owner, TEXT),
+       ONE(name, TEXT), ONE(build_id, TEXT), ONE(offset, NUMBER), ONE(is_library, FLAG),
+       ONE(semaphore, NUMBER), ONE(hz, NUMBER), ONE(is_matched, FLAG), ONE(is_found, FLAG),
+       ONE(arguments, NUMBER), ONE(is_sampled, FLAG));
 #undef OWNER
 
 #define OWNER struct manifest_layout
@@ -75,7 +76,7 @@ SCHEMA(hook, { AT(choice), .type = OBJECT, .schema = &choice }, ONE(loss, TEXT))
 
 #define OWNER struct manifest_unit
 SCHEMA(unit, ONE(name, TEXT), CHOICE(role, UNIT_HELPER), OBJECTS(hooks, hook),
-       MANY(helpers, NUMBER));
+       MANY(helpers, NUMBER), ONE(help, TEXT), MANY(left_out, TEXT));
 #undef OWNER
 
 #define OWNER struct manifest_place

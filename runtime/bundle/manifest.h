@@ -41,13 +41,20 @@ enum site_kind {
 	SITE_KERNEL_FUNCTION,
 	SITE_USER_FUNCTION, /* or a statement, or a mark */
 	SITE_PROFILE,	    /* an interrupt on every CPU, `hz` times a second */
+	SITE_RUNNING_MARK,  /* a USDT mark, in whichever programs the loader finds it */
+};
+
+enum {
+	MAX_RUNNING_ARGUMENTS = 8, /* a byte of the attachment's cookie for each */
+	PASSED_OVER_ARGUMENT = 1,  /* from 0, of a mark that samples */
 };
 
 /* A place to attach. Its programs are site_N, and for a kernel function site_N_kprobe too. */
 struct manifest_site {
 	enum site_kind kind;
 	bool is_return;
-	const char *owner; /* a module, "vmlinux", or a user file's path */
+	const char
+		*owner; /* a module, "vmlinux", a user file's path, or a running mark's provider */
 	const char *name;
 	const char *build_id;
 	int64_t offset;
@@ -55,7 +62,18 @@ struct manifest_site {
 	int64_t semaphore; /* a USDT mark's, as an offset in the file; or 0 */
 	int64_t hz;
 	bool is_matched; /* by a wildcard, so it is left out if the kernel will not probe it */
+	bool is_found;	 /* among the running programs, so the run says where */
+
+	/* A running mark. */
+	int64_t arguments; /* how many its handlers need */
+	bool is_sampled;   /* it is NAME_N for several N, and the program fires each as --sample N
+			      picks */
 };
+
+static inline bool is_in_program(const struct manifest_site *site)
+{
+	return site->kind == SITE_USER_FUNCTION || site->kind == SITE_RUNNING_MARK;
+}
 
 enum layout_kind {
 	LAYOUT_MEMBER,	   /* `name` is a path, with dots, from struct `scope` */
@@ -118,6 +136,8 @@ struct manifest_unit {
 	enum unit_role role;
 	LIST(struct manifest_hook *) hooks;
 	number_list helpers;
+	const char *help;   /* what to do where it cannot run; may be empty */
+	name_list left_out; /* why each running program that it passed over does not fit */
 };
 
 enum fault_kind {

@@ -41,7 +41,7 @@ struct needs needs_of(struct arena *arena, const struct manifest *manifest)
 	EACH (site, manifest->sites) {
 		if (site->kind == SITE_USER_FUNCTION)
 			add_program(arena, &needs, site);
-		else
+		else if (!is_in_program(site))
 			add_module(arena, &needs, site->owner);
 	}
 	EACH (layout, manifest->layouts)

@@ -10,10 +10,9 @@
 const char *info_site_kind(const struct manifest_site *site)
 {
 	static const char *const kinds[] = {
-		[SITE_TRACEPOINT] = "tracepoint",
-		[SITE_KERNEL_FUNCTION] = "function",
-		[SITE_USER_FUNCTION] = "uprobe",
-		[SITE_PROFILE] = "timer",
+		[SITE_TRACEPOINT] = "tracepoint", [SITE_KERNEL_FUNCTION] = "function",
+		[SITE_USER_FUNCTION] = "uprobe",  [SITE_PROFILE] = "timer",
+		[SITE_RUNNING_MARK] = "mark",
 	};
 
 	return kinds[site->kind];

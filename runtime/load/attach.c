@@ -16,9 +16,9 @@
  * -c follows the command's children, so its breakpoints go into every process that runs the file,
  * and BPF ignores strangers. That would be too dear for a library that the whole machine uses.
  */
-static pid_t breakpoint_pid(const struct manifest_site *site, const struct ntap_config *config)
+static pid_t breakpoint_pid(bool is_library, const struct ntap_config *config)
 {
-	if (!config->target_pid || (config->follows_family && !site->is_library))
+	if (!config->target_pid || (config->follows_family && !is_library))
 		return -1;
 	return (pid_t)config->target_pid;
 }
@@ -37,9 +37,26 @@ static bool attach_uprobe(struct probe *probe, const struct object *object)
 		    .ref_ctr_offset = site->semaphore);
 
 	return keep(probe, object,
-		    bpf_program__attach_uprobe_opts(probe->program,
-						    breakpoint_pid(site, &object->config),
-						    site->owner, site->offset, &how));
+		    bpf_program__attach_uprobe_opts(
+			    probe->program, breakpoint_pid(site->is_library, &object->config),
+			    site->owner, site->offset, &how));
+}
+
+static bool attach_marks(struct probe *probe, const struct probe_target *target,
+			 const struct object *object)
+{
+	EACH (place, target->places) {
+		LIBBPF_OPTS(bpf_uprobe_opts, how, .ref_ctr_offset = place->mark->semaphore_offset,
+			    .bpf_cookie = place->cookie);
+
+		if (!keep(probe, object,
+			  bpf_program__attach_uprobe_opts(
+				  probe->program,
+				  breakpoint_pid(place->is_library, &object->config), place->path,
+				  place->mark->offset, &how)))
+			return false;
+	}
+	return true;
 }
 
 static bool attach_event(struct probe *probe, const struct object *object,
@@ -135,6 +152,8 @@ static bool attach(struct probe *probe, const struct probe_target *target,
 		return attach_uprobe(probe, object);
 	case SITE_PROFILE:
 		return attach_profile(probe, object);
+	case SITE_RUNNING_MARK:
+		return attach_marks(probe, target, object);
 	}
 	return false;
 }
@@ -170,7 +189,7 @@ void probe_explain(const struct manifest_site *site, int error_number, struct er
 	if (site->kind == SITE_PROFILE && error_number == EINVAL)
 		with_help(error,
 			  "ask for fewer, or raise the sysctl kernel.perf_event_max_sample_rate");
-	else if (site->kind == SITE_USER_FUNCTION && !file_exists(EVENT_SOURCES "uprobe"))
+	else if (is_in_program(site) && !file_exists(EVENT_SOURCES "uprobe"))
 		with_help(error, "this kernel lacks uprobes (CONFIG_UPROBE_EVENTS)");
 	else if (check_lockdown(error) && (error_number == EPERM || error_number == EACCES))
 		with_help(error, "%s", perf_denial_help());

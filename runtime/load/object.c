@@ -260,7 +260,7 @@ static bool configure(struct object *object, const struct manifest *manifest,
 	return select_programs(object->bpf, plan->targets, error);
 }
 
-static bool map_state(struct object *object, struct error *error)
+static bool map_state(struct object *object, const struct plan *plan, struct error *error)
 {
 	struct table *state =
 		object_table(object, ".bss", NO_NUMBER, sizeof(struct ntap_state), error);
@@ -271,6 +271,7 @@ static bool map_state(struct object *object, struct error *error)
 	object->state = table_at(state, 0);
 	object->global_words = (state->stride - sizeof(struct ntap_state)) / 8;
 	object->state->runtime_tgid = getpid();
+	object->state->presampled = plan->presampled_pipelines;
 	if (identify_program(object) &&
 	    bpf_prog_test_run_opts(bpf_program__fd(identify_program(object)), &once))
 		return fail(error, "cannot learn this process's number outside its namespace: %s",
@@ -291,7 +292,7 @@ struct object *object_load(const struct bundle *bundle, const struct plan *plan,
 
 	bool ok = object->bpf && configure(object, bundle->manifest, plan, options, error) &&
 		  load_selected(object->bpf, bundle->manifest, log, error) &&
-		  map_state(object, error);
+		  map_state(object, plan, error);
 
 	free(log);
 	if (ok)

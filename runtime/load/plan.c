@@ -2,6 +2,7 @@
 
 #include "runtime/base/file.h"
 #include "runtime/load/build_id.h"
+#include "runtime/load/found.h"
 #include "runtime/load/layout.h"
 
 /* Why something cannot run here. Unloaded modules are gathered, to be named all at once. */
@@ -21,6 +22,7 @@ struct planner {
 	const struct manifest *manifest;
 	struct running_kernel kernel;
 	const char *btf_folder;
+	struct mark_finder *marks;
 	struct plan *plan;
 	LIST(struct misfit) misfits;
 };
@@ -91,6 +93,23 @@ static bool is_reshaped(struct planner *planner, const struct manifest_site *sit
 	return false;
 }
 
+/* What the compiler said of an alternative, which is known by now, is the other half of the story.
+ */
+static bool mark_exists(struct planner *planner, const struct manifest_site *site,
+			struct obstacle *obstacle)
+{
+	struct error error = { 0 };
+
+	if (mark_finder_find(planner->marks, site, &error).count)
+		return true;
+	if (!obstacle->error.cause[0])
+		obstacle->error = error;
+	else if (!strstr(obstacle->error.cause, error.cause))
+		fail(&obstacle->error, "%s, and %s", error.cause,
+		     arena_strdup(planner->arena, obstacle->error.cause));
+	return false;
+}
+
 static bool site_exists(struct planner *planner, const struct manifest_site *site,
 			struct obstacle *obstacle)
 {
@@ -100,6 +119,8 @@ static bool site_exists(struct planner *planner, const struct manifest_site *sit
 
 	if (site->kind == SITE_PROFILE)
 		return true;
+	if (site->kind == SITE_RUNNING_MARK)
+		return mark_exists(planner, site, obstacle);
 	if (site->kind == SITE_USER_FUNCTION)
 		return check_build_id(site->owner, site->build_id, &obstacle->error);
 	if (kernel_find_signature(planner->kernel.types, site->owner, site->name, is_tracepoint,
@@ -274,7 +295,7 @@ bool plan_unit(struct planner *planner, size_t index, struct error *error)
 	if (!fits) {
 		planner->misfits.count = misfits_before;
 		explain(planner, &obstacle, error);
-		return false;
+		return unit->help[0] && with_help(error, "%s", unit->help);
 	}
 	plan->unit_runs[index] = true;
 	EACH (handler, chosen)
@@ -284,9 +305,54 @@ bool plan_unit(struct planner *planner, size_t index, struct error *error)
 	return true;
 }
 
+/* Units that cannot run, and have one reason. */
+struct idlers {
+	name_list names;
+	struct error why;
+};
+
+typedef LIST(struct idlers *) idlers_list;
+
+static void add_idler(struct arena *arena, idlers_list *all, const char *name,
+		      const struct error *why)
+{
+	struct idlers *alike = NULL;
+
+	EACH (known, *all)
+		if (same(known->why.cause, why->cause))
+			alike = known;
+	if (!alike) {
+		alike = NEW(arena, struct idlers, .why = *why);
+		PUSH(arena, *all, alike);
+	}
+	PUSH(arena, alike->names, name);
+}
+
+static const char *describe_idlers(struct arena *arena, const struct idlers *idlers)
+{
+	return arena_printf(arena, "%s: %s", join_names(arena, idlers->names, ", ", " and "),
+			    idlers->why.cause);
+}
+
+static bool fail_to_run(struct arena *arena, idlers_list all, struct error *error)
+{
+	name_list causes = { 0 };
+	const char *helps = "";
+
+	EACH (idlers, all) {
+		PUSH(arena, causes, describe_idlers(arena, idlers));
+		if (!strstr(helps, idlers->why.help))
+			helps = arena_printf(arena, "%s%s%s", helps, helps[0] ? ", or " : "",
+					     idlers->why.help);
+	}
+	fail(error, "cannot run %s", join_names(arena, causes, "; ", "; "));
+	return with_help(error, "%s", helps);
+}
+
 static bool plan_units(struct planner *planner, struct error *error)
 {
-	struct text causes = { 0 }, helps = { 0 };
+	struct arena *arena = planner->arena;
+	idlers_list all = { 0 };
 	bool any_runs = false;
 
 	EACH (unit, planner->manifest->units) {
@@ -298,30 +364,16 @@ static bool plan_units(struct planner *planner, struct error *error)
 			any_runs = true;
 			continue;
 		}
-		if (unit->role == UNIT_REQUIRED) {
-			text_clear(&causes);
-			text_clear(&helps);
-		}
-		text_printf(&causes, "%s%s: %s", causes.length ? "; " : "", unit->name, why.cause);
-		if (!strstr(text_string(&helps), why.help))
-			text_printf(&helps, "%s%s", helps.length ? ", or " : "", why.help);
-		if (unit->role == UNIT_REQUIRED) {
-			any_runs = false;
-			break;
-		}
-		PUSH(planner->arena, planner->plan->notices,
-		     arena_printf(planner->arena, "not profiling %s: %s", unit->name, why.cause));
+		if (unit->role == UNIT_REQUIRED)
+			all.count = 0;
+		add_idler(arena, &all, unit->name, &why);
+		if (unit->role == UNIT_REQUIRED)
+			return fail_to_run(arena, all, error);
 	}
-
-	bool ok = any_runs || !causes.length;
-
-	if (!ok) {
-		fail(error, "cannot run %s", causes.bytes);
-		with_help(error, "%s", text_string(&helps));
-	}
-	text_free(&causes);
-	text_free(&helps);
-	return ok;
+	EACH (idlers, all)
+		PUSH(arena, planner->plan->notices,
+		     arena_printf(arena, "not profiling %s", describe_idlers(arena, idlers)));
+	return any_runs || !all.count || fail_to_run(arena, all, error);
 }
 
 static struct probe_target *target_for(struct planner *planner, int64_t handler)
@@ -353,6 +405,17 @@ static void leave_out(struct planner *planner, struct misfit misfit)
 				  target->first->name, misfit.cause->cause));
 }
 
+static void survey(struct planner *planner, struct probe_target *target)
+{
+	struct error ignored;
+
+	if (target->first->kind == SITE_KERNEL_FUNCTION)
+		target_survey(target, planner->arena, &planner->kernel, planner->manifest,
+			      planner->plan->layouts);
+	else if (target->first->kind == SITE_RUNNING_MARK)
+		target->places = mark_finder_find(planner->marks, target->first, &ignored);
+}
+
 static void plan_targets(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
@@ -363,9 +426,8 @@ static void plan_targets(struct planner *planner)
 	EACH (misfit, planner->misfits)
 		leave_out(planner, misfit);
 	EACH (target, plan->targets)
-		if (target->first->kind == SITE_KERNEL_FUNCTION && !target->lack)
-			target_survey(target, planner->arena, &planner->kernel, planner->manifest,
-				      plan->layouts);
+		if (!target->lack)
+			survey(planner, target);
 }
 
 static void tell_of_supplied_btf(struct planner *planner)
@@ -389,7 +451,7 @@ static void plan_family(struct planner *planner)
 	bool probes_program = false;
 
 	EACH (target, plan->targets)
-		probes_program |= target->first->kind == SITE_USER_FUNCTION;
+		probes_program |= is_in_program(target->first);
 	if (!probes_program)
 		return;
 	if (!kernel_find_struct(planner->kernel.types, KERNEL_PROPER, "task_struct", &task) ||
@@ -405,7 +467,7 @@ static void plan_family(struct planner *planner)
 }
 
 struct planner *planner_new(struct arena *arena, const struct manifest *manifest,
-			    const char *btf_folder)
+			    const struct run_options *options)
 {
 	struct plan *plan = NEW(
 		arena, struct plan, arena,
@@ -416,8 +478,9 @@ struct planner *planner_new(struct arena *arena, const struct manifest *manifest
 		.unit_runs = arena_alloc(arena, manifest->units.count));
 	struct kernel_types *types = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY);
 
-	kernel_types_supply(types, btf_folder);
-	return NEW(arena, struct planner, arena, manifest, .btf_folder = btf_folder,
+	kernel_types_supply(types, options->btf_folder);
+	return NEW(arena, struct planner, arena, manifest, .btf_folder = options->btf_folder,
+		   .marks = mark_finder_new(arena, options),
 		   .kernel = { arena_new(), .types = types }, .plan = plan);
 }
 
@@ -439,21 +502,20 @@ struct probe_target *planner_target(struct planner *planner, int64_t handler)
 	struct probe_target *target = targets_add(planner->arena, &own, manifest,
 						  manifest->handlers.items[handler]->site);
 
-	if (target->first->kind == SITE_KERNEL_FUNCTION)
-		target_survey(target, planner->arena, &planner->kernel, manifest,
-			      planner->plan->layouts);
+	survey(planner, target);
 	return target;
 }
 
 struct plan *plan_make(struct arena *arena, const struct manifest *manifest,
 		       const struct run_options *options, struct error *error)
 {
-	struct planner *planner = planner_new(arena, manifest, options->btf_folder);
+	struct planner *planner = planner_new(arena, manifest, options);
 	struct plan *plan = plan_units(planner, error) ? planner->plan : NULL;
 
 	if (plan) {
 		plan_targets(planner);
 		tell_of_supplied_btf(planner);
+		account_for_found_programs(plan, manifest, options);
 	}
 	if (plan && options->command)
 		plan_family(planner);

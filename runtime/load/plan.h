@@ -12,8 +12,9 @@ struct plan {
 	target_list targets;
 	struct probe_target **target_of_site; /* NULL for a site that is not used */
 	bool *unit_runs;
-	name_list notices;	 /* what is left out, and why */
-	name_list missing_hooks; /* optional ones, and what the figures lack without them */
+	uint32_t presampled_pipelines; /* a bit for each that has only its sample to measure */
+	name_list notices;	       /* what is left out, and why */
+	name_list missing_hooks;       /* optional ones, and what the figures lack without them */
 };
 
 struct plan *plan_make(struct arena *arena, const struct manifest *manifest,
@@ -25,7 +26,7 @@ bool is_match_of(const struct manifest *manifest, const struct manifest_choice *
 
 /* The steps of plan_make(), for a survey of the hooks. */
 struct planner *planner_new(struct arena *arena, const struct manifest *manifest,
-			    const char *btf_folder);
+			    const struct run_options *options);
 void planner_free(struct planner *planner);
 struct running_kernel *planner_kernel(struct planner *planner);
 

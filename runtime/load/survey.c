@@ -4,7 +4,7 @@
 
 #include "runtime/bundle/needs.h"
 #include "runtime/load/attach.h"
-#include "runtime/load/plan.h"
+#include "runtime/load/found.h"
 
 struct surveyor {
 	struct arena *arena;
@@ -56,6 +56,9 @@ static void survey_target(const struct surveyor *surveyor, int64_t handler,
 		return;
 	}
 	result->mechanism = target_mechanism(target);
+	if (target->places.count)
+		result->remark = arena_printf(surveyor->arena, "in %s",
+					      files_of_target(surveyor->arena, target));
 	if (target->no_fentry)
 		result->remark =
 			arena_printf(surveyor->arena, "not by fentry: %s", target->no_fentry);
@@ -151,7 +154,7 @@ surveyed_units survey_hooks(struct arena *arena, const struct manifest *manifest
 			    const struct run_options *options)
 {
 	struct surveyor surveyor = { arena, manifest, options->attach,
-				     planner_new(arena, manifest, options->btf_folder) };
+				     planner_new(arena, manifest, options) };
 	surveyed_units units = { 0 };
 
 	EACH (unit, manifest->units) {

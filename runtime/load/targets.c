@@ -47,6 +47,7 @@ struct probe_target *targets_add(struct arena *arena, target_list *targets,
 
 	EACH (known, *targets)
 		if (known->first->kind == place->kind && known->first->hz == place->hz &&
+		    known->first->is_sampled == place->is_sampled &&
 		    same(known->first->name, place->name) &&
 		    same(known->first->owner, place->owner))
 			target = known;
@@ -70,6 +71,8 @@ const char *target_mechanism(const struct probe_target *target)
 		return "uprobe";
 	case SITE_PROFILE:
 		return "perf_event";
+	case SITE_RUNNING_MARK:
+		return "usdt";
 	}
 	return "";
 }

@@ -7,6 +7,7 @@
 #include "runtime/bpf/abi.h"
 #include "runtime/bundle/manifest.h"
 #include "runtime/kernel/running.h"
+#include "runtime/load/running_marks.h"
 
 struct probe_target {
 	const struct manifest_site *first; /* its kind, owner and name are those of all */
@@ -21,6 +22,8 @@ struct probe_target {
 	number_list addresses;		   /* of each copy; 0 if the kernel hides them */
 	const char *no_fentry, *no_kprobe; /* why that way will not do; or NULL */
 	bool uses_kprobe;
+
+	place_list places; /* of a running mark */
 };
 
 typedef LIST(struct probe_target *) target_list;

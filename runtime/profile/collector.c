@@ -139,8 +139,10 @@ static struct report_profile *report_profile(struct collector *collector, struct
 					     struct pipeline *pipeline)
 {
 	struct report_profile *profile = empty_profile_of(arena, pipeline->flights.shape);
+	const struct object *object = collector->object;
+	bool is_presampled = object->state->presampled >> (pipeline - collector->pipelines) & 1;
 
-	profile->sample = collector->object->config.sample;
+	profile->sample = is_presampled ? object->config.recorded_sample : object->config.sample;
 	profile->counts = counts_of(&pipeline->accounts[span], index);
 	flight_table_report(&pipeline->flights, arena, profile);
 	pipeline->in_flight = profile->counts.in_flight;

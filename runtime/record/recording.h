@@ -15,7 +15,8 @@ enum {
 struct recording {
 	/* Only its script, pipelines, profiles and keeps_fields are kept. */
 	const struct manifest *manifest;
-	int64_t idle_pipelines; /* a bit for each that this machine could not run */
+	int64_t idle_pipelines;	      /* a bit for each that this machine could not run */
+	int64_t presampled_pipelines; /* and for each whose totals are of the sample alone */
 
 	const char *machine, *arch, *kernel, *boot_id;
 	const char *version, *commit; /* ntap's */

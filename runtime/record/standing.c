@@ -104,11 +104,17 @@ struct recorded_totals take_standing(struct cursor *in, struct arena *arena,
 	const struct manifest *manifest = recording->manifest;
 	struct recorded_totals totals = { .report = arena_alloc(arena, sizeof(struct report)) };
 
-	EACH (profile, manifest->profiles)
-		if (recording_has_pipeline(recording, profile->pipeline))
-			PUSH(arena, totals.report->profiles,
-			     take_in_flight(in, arena,
-					    manifest->pipelines.items[profile->pipeline]));
+	EACH (profile, manifest->profiles) {
+		if (!recording_has_pipeline(recording, profile->pipeline))
+			continue;
+
+		struct report_profile *taken =
+			take_in_flight(in, arena, manifest->pipelines.items[profile->pipeline]);
+
+		if (recording->presampled_pipelines >> profile->pipeline & 1)
+			taken->sample = recording->sample;
+		PUSH(arena, totals.report->profiles, taken);
+	}
 	for (size_t i = 0; i < manifest->pipelines.count; i++) {
 		totals.written[i] = take_number(in);
 		totals.lost[i] = take_number(in);

@@ -70,8 +70,8 @@ static bool check_empty_run(struct doubts *doubts)
 	else
 		doubt(doubts,
 		      "no %s were seen. Run the workload while ntap runs, for example with "
-		      "-c COMMAND or a longer -T.",
-		      profile->flights_word);
+		      "-c COMMAND or a longer -T%s.",
+		      profile->flights_word, profile->sample > 1 ? ", or lower --sample" : "");
 	return true;
 }
 

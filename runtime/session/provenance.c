@@ -42,6 +42,7 @@ struct recording *describe_run(struct arena *arena, const struct manifest *manif
 
 	struct recording *recording = NEW(
 		arena, struct recording, .manifest = manifest,
+		.presampled_pipelines = plan->presampled_pipelines,
 		.machine = arena_strdup(arena, system.nodename), .arch = NATIVE_ARCH,
 		.kernel = arena_strdup(arena, system.release), .boot_id = boot_id(arena),
 		.version = ntap_version, .commit = ntap_commit,

@@ -17,7 +17,8 @@
 /* Of one pipeline, since the start. */
 struct account {
 	uint64_t kept, slow;
-	uint64_t completed, incomplete, dropped;
+	uint64_t completed, incomplete,
+		dropped; /* the first with those that a program passed over */
 };
 
 struct recorder {
@@ -155,7 +156,7 @@ static void add_to_accounts(struct recorder *recorder, const struct report *repo
 
 			if (!same(profile->pipeline, pipeline->name))
 				continue;
-			account->completed += counts->completed;
+			account->completed += counts->completed + counts->unsampled;
 			account->incomplete +=
 				counts->missed_mark + counts->restarted + counts->timed_out;
 			account->dropped += counts->dropped;

@@ -1,5 +1,6 @@
-#include "compiler/types/user_path.h"
+#include "runtime/user/paths.h"
 
+#include <fnmatch.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -7,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "compiler/types/user_debug.h"
 #include "runtime/base/text.h"
+#include "runtime/user/elf.h"
 
 enum {
 	MAX_INCLUDE_DEPTH = 8, /* of ld.so.conf */
@@ -17,8 +18,24 @@ enum {
 
 struct search {
 	struct arena *arena;
-	const struct user_machine *machine;
+	unsigned int machine;
 };
+
+bool is_glob(const char *text)
+{
+	return strpbrk(text, "*?[") != NULL;
+}
+
+bool name_matches(const char *pattern, const char *name)
+{
+	return same(pattern, name) || fnmatch(pattern, name, 0) == 0;
+}
+
+/* Debian's folder for the machine's libraries. */
+static const char *multiarch(const struct search *search)
+{
+	return search->machine == EM_AARCH64 ? "aarch64-linux-gnu" : "x86_64-linux-gnu";
+}
 
 static bool is_file(const char *path)
 {
@@ -90,7 +107,7 @@ static name_list find_by_path(const struct search *search, const char *pattern)
 	if (folder_length >= 5 && strncmp(name - 6, "lib64", 5) == 0)
 		folder_length -= 2;
 	return traceable_matches(search, arena_printf(search->arena, "%.*s/%s/%s", folder_length,
-						      pattern, search->machine->multiarch, name));
+						      pattern, multiarch(search), name));
 }
 
 /* Libraries */
@@ -136,7 +153,7 @@ static name_list system_folders(const struct search *search)
 	add_configured_folders(search->arena, "/etc/ld.so.conf", &folders, 0);
 	add_folders(search->arena,
 		    arena_printf(search->arena, "/usr/lib/%s:/lib64:/usr/lib64:/lib:/usr/lib",
-				 search->machine->multiarch),
+				 multiarch(search)),
 		    &folders);
 	return folders;
 }
@@ -269,7 +286,7 @@ static name_list or_as_written(struct arena *arena, name_list paths, const char 
 name_list user_find_libraries(struct arena *arena, unsigned int elf_machine, const char *pattern,
 			      const char *program)
 {
-	const struct search *search = &(struct search){ arena, user_machine_for(elf_machine) };
+	const struct search *search = &(struct search){ arena, elf_machine };
 	name_list paths = { 0 };
 
 	if (!strchr(pattern, '/'))
@@ -319,7 +336,7 @@ static const char *find_interpreter(struct arena *arena, const char *path)
 name_list user_find_programs(struct arena *arena, unsigned int elf_machine, const char *pattern,
 			     const char *program)
 {
-	const struct search *search = &(struct search){ arena, user_machine_for(elf_machine) };
+	const struct search *search = &(struct search){ arena, elf_machine };
 	name_list paths =
 		find_by_path(search, find_interpreter(arena, find_command(arena, pattern)));
 	bool may_be_library = strncmp(pattern, "lib", 3) == 0 || strstr(pattern, ".so");

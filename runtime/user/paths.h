@@ -1,7 +1,14 @@
 /* Finds the files that a probe point names. No program is run for that, not even ldd. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "runtime/base/arena.h"
+
+bool is_glob(const char *text);
+
+/* A name matches itself even if it looks like a pattern, as operator[] does. */
+bool name_matches(const char *pattern, const char *name);
 
 /*
  * Both give each real file once. A plain name that is not found comes back as it is, so that

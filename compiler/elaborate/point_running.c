@@ -1,0 +1,83 @@
+/* Probe points in programs that the script does not name: ntap finds them among those that run. */
+#include "compiler/elaborate/point_user.h"
+
+/* The loader finds a mark, so a bundle needs no program to be compiled. */
+static bool resolve_mark(struct elaborator *elaborator, const struct ast_point *point,
+			 handler_list *handlers, struct error *absence)
+{
+	const char *provider = constant_string(elaborator, point_parameter(point, 1));
+	const char *name = constant_string(elaborator, point_parameter(point, 2));
+	bool is_sampled = point_ends_with(point, "sampled");
+
+	if (!provider || !name)
+		return false;
+	if (is_glob(provider) || is_glob(name)) {
+		fail(absence, "a running mark's name takes no wildcards");
+		return with_help(absence, "name the program: process(\"PATH\").mark(\"NAME\")");
+	}
+
+	struct ir_handler *handler = new_handler(elaborator, HANDLER_PROBE, point->span);
+
+	handler->site.place = NEW(elaborator->arena, struct manifest_site, SITE_RUNNING_MARK,
+				  .owner = provider, .name = name, .build_id = "",
+				  .arguments = is_sampled ? PASSED_OVER_ARGUMENT + 1 : 0,
+				  .is_sampled = is_sampled);
+	PUSH(elaborator->arena, *handlers, handler);
+	return true;
+}
+
+static bool add_handlers(const struct user_request *request, handler_list *handlers,
+			 struct error *why)
+{
+	struct elaborator *elaborator = request->elaborator;
+	const struct misfit *known = misfit_among(elaborator->found.excluded, request->program);
+
+	if (known) {
+		*why = known->why;
+		return false;
+	}
+
+	const struct user_file *file = open_user_file(elaborator, request->program, why);
+
+	if (file && !user_file_has_dwarf(file)) {
+		fail(why, "%s has no debug information", file->path);
+		return with_help(why, "rebuild it with -g, or install its debug symbols");
+	}
+	return file && resolve_user_request(request, handlers, why);
+}
+
+static bool resolve_function(struct elaborator *elaborator, const struct ast_point *point,
+			     handler_list *handlers, struct error *absence)
+{
+	struct user_request request = { elaborator, .point = point, .is_found = true };
+	const struct ast_node *function = point_parameter(point, point->components.count - 1);
+	const char *symbol = constant_string(elaborator, point_parameter(point, 0));
+	const char *pattern = constant_string(elaborator, function), *provider = NULL;
+
+	if (!symbol || !pattern || !read_user_pattern(&request, pattern, function->span) ||
+	    (point->components.count > 2 &&
+	     !(provider = constant_string(elaborator, point_parameter(point, 1)))))
+		return false;
+	if (!elaborator->input->run) {
+		fail(absence, "functions are found only if the script is compiled where it runs");
+		return with_help(absence, "name the program with -c or -x");
+	}
+
+	name_list paths = find_running_files(elaborator, symbol, provider);
+
+	fail(absence, "no %sprogram has the symbol %s", provider ? "unmarked " : "", symbol);
+	EACH (path, paths) {
+		request.program = path;
+		if (!add_handlers(&request, handlers, absence))
+			add_misfit(elaborator, path, absence);
+	}
+	return handlers->count;
+}
+
+const struct point_kind running_points[] = {
+	{ "running.provider().mark()", resolve_mark },
+	{ "running.provider().mark().sampled", resolve_mark },
+	{ "running().function()", resolve_function },
+	{ "running().unmarked().function()", resolve_function },
+	{ 0 },
+};

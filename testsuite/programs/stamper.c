@@ -1,0 +1,137 @@
+/*
+ * Passes made-up I/Os through the header of the SPDK patch, as a host and a target of each
+ *transport would, with known delays.
+ *
+ *	stamper COUNT [--linger] [--same-block] [PLACE=MICROSECONDS...]
+ *
+ * Every fourth I/O is a large write, and every hundredth fails. With --linger it prints a line,
+ *does its I/Os at each line of its input, and prints how many of them it stamped.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "spdk/ntap.h"
+
+enum place {
+	QPAIR,
+	NETWORK,
+	BUFFER,
+	BDEV,
+	PLACES
+};
+enum {
+	OP_WRITE = 1,
+	OP_READ = 2,
+	FAILED = 0x281 << 1
+};
+
+static const char *const place_names[PLACES] = { "qpair=", "network=", "buffer=", "bdev=" };
+static uint64_t delays_ns[PLACES];
+static bool is_same_block;
+static long stamped;
+
+struct end {
+	struct ntap_io io;
+	struct ntap_queue queue;
+};
+
+static void spend(enum place place)
+{
+	for (uint64_t until_ns = delays_ns[place] ? ntap_now_ns() + delays_ns[place] : 0;
+	     until_ns && ntap_now_ns() < until_ns;)
+		continue;
+}
+
+static void begin(struct end *end, uint64_t listeners, struct ntap_identity identity,
+		  const char *device)
+{
+	if (listeners && ntap_begin(&end->io, &end->queue, listeners, identity)) {
+		end->io.device = device;
+		stamped++;
+	}
+}
+
+static void submit(struct end *host, uint64_t listeners, struct ntap_identity identity)
+{
+	begin(host, listeners, identity, "192.0.2.1");
+	spend(QPAIR);
+	ntap_stamp(&host->io, NTAP_ACCEPTED);
+	ntap_stamp(&host->io, NTAP_SENT);
+	spend(NETWORK);
+}
+
+static void serve(struct end *target, uint64_t listeners, struct ntap_identity identity)
+{
+	begin(target, listeners, identity, "Delay0");
+	spend(BUFFER);
+	ntap_stamp(&target->io, NTAP_BUFFERED);
+	if (identity.opcode == OP_WRITE) {
+		ntap_stamp_once(&target->io, NTAP_DATA_ASKED);
+		spend(NETWORK);
+	}
+	ntap_stamp(&target->io, NTAP_DATA_READY);
+	spend(BDEV);
+	ntap_stamp(&target->io, NTAP_EXECUTED);
+	ntap_stamp(&target->io, NTAP_SENT);
+}
+
+static void do_io(uint64_t number)
+{
+	static struct end tcp_host, tcp_target, rdma_host, rdma_target;
+	bool is_write = number % 4 == 3;
+	uint32_t bytes = is_write ? 131072 : 4096, status = number % 100 == 50 ? FAILED : 0;
+	struct ntap_identity identity = {
+		.nqn = "nqn.2014-08.org.example:stamper",
+		.lba = is_same_block ? 0 : (1ULL << 33) + number,
+		.nsid = 1 + number / 64 % 2,
+		.controller_id = 7,
+		.queue = 3,
+		.command_id = is_same_block ? 0 : number % 128,
+		.opcode = is_write ? OP_WRITE : OP_READ,
+	};
+
+	submit(&tcp_host, ntap_listeners(tcp_host), identity);
+	serve(&tcp_target, ntap_listeners(tcp_target), identity);
+	ntap_end(tcp_target, &tcp_target.io, bytes, status);
+	ntap_end(tcp_host, &tcp_host.io, bytes, status);
+
+	identity.controller_id++;
+	submit(&rdma_host, ntap_listeners(rdma_host), identity);
+	serve(&rdma_target, ntap_listeners(rdma_target), identity);
+	ntap_end(rdma_target, &rdma_target.io, bytes, status);
+	ntap_end(rdma_host, &rdma_host.io, bytes, status);
+}
+
+static void do_ios(uint64_t count)
+{
+	stamped = 0;
+	for (uint64_t number = 0; number < count; number++)
+		do_io(number);
+}
+
+int main(int argc, char **argv)
+{
+	uint64_t count = argc > 1 ? strtoull(argv[1], NULL, 10) : 0;
+	bool lingers = false;
+	char line[16];
+
+	for (int i = 2; i < argc; i++) {
+		lingers |= strcmp(argv[i], "--linger") == 0;
+		is_same_block |= strcmp(argv[i], "--same-block") == 0;
+		for (enum place place = 0; place < PLACES; place++)
+			if (strncmp(argv[i], place_names[place], strlen(place_names[place])) == 0)
+				delays_ns[place] =
+					1000 * strtoull(strchr(argv[i], '=') + 1, NULL, 10);
+	}
+	if (!lingers) {
+		do_ios(count);
+		return 0;
+	}
+	setlinebuf(stdout);
+	puts("ready");
+	while (fgets(line, sizeof(line), stdin)) {
+		do_ios(count);
+		printf("%ld\n", stamped);
+	}
+	return 0;
+}
