@@ -173,7 +173,7 @@ test_cache_that_others_can_write_is_ignored() {
 test_installed_tree_can_be_moved() {
 	make -s -C "$NTAP_BUILDDIR" install DESTDIR="$PWD/staged" >/dev/null
 	mv staged moved
-	run env PATH=/none "$(find moved -type f -name ntap)" -v -p4 -m stages nvme_tcp_stages.ntp
+	run env PATH=/none "$(find moved -path '*/bin/ntap')" -v -p4 -m stages nvme_tcp_stages.ntp
 	expect_status 0
 	expect_stderr_has 'Pass 4: compiled'
 }

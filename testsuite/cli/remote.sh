@@ -181,7 +181,7 @@ test_command_waits_until_both_ends_are_armed() {
 test_other_folders_are_tried_and_login_noise_is_dropped() {
 	far_machine 'mount -t tmpfs -o noexec none /run/tmp; mount -t tmpfs -o ro none /dev/shm
 		echo "ForceCommand echo Welcome; eval \"\$SSH_ORIGINAL_COMMAND\"" >>/run/config
-		mount -t tmpfs -o ro none /tmp'
+		mount --bind -o ro /tmp /tmp'
 	run ntap --remote far -e 'probe end { println("hello") }' -c 'echo /run/ntap-*/script.nto >&2'
 	expect_status 0
 	expect_stdout hello

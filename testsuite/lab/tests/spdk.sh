@@ -1,0 +1,204 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2016 # A $ in single quotes is jq's.
+# The real SPDK, from the built tree $SPDK_DIR, patched or not. Its delay bdev is the known answer.
+
+# shellcheck source=testsuite/lab/spdk.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../spdk.sh"
+[[ ! -L spdk ]] || spdk=$(readlink spdk)
+
+# use_spdk SCRIPT [OPTION...]: sets $way, and compiles script.nto for the tree's two programs.
+use_spdk() {
+	[[ -n ${SPDK_DIR-} ]] || skip "needs SPDK_DIR, a built SPDK tree"
+	spdk=$(realpath "$SPDK_DIR")
+	ln -sfT "$spdk" spdk
+	way='by uprobes'
+	[[ ! -f $spdk/include/spdk_internal/ntap.h ]] || way='by the marks'
+	LD_LIBRARY_PATH=$spdk/build/lib compile --keep-fields "$@" \
+		-c "$spdk/build/bin/nvmf_tgt $spdk/build/bin/spdk_nvme_perf"
+}
+
+# watch NAME OPTION...: records in the background, until `unwatch`.
+watch() {
+	rm -f watcher.log
+	ntaprun record --force -o "$1.ntr" "${@:2}" script.nto </dev/null >watcher.log 2>&1 &
+	watcher=$!
+	wait_until grep -qs 'ntaprun: recording' watcher.log || { cat watcher.log >&2 && return 1; }
+}
+
+unwatch() {
+	kill -TERM $watcher
+	wait $watcher
+	cat watcher.log >&2
+}
+
+# record_both NAME SAMPLE HOST_COMMAND: the target is SPDK's if one runs, and else the kernel's.
+record_both() {
+	local chosen=()
+	[[ ! -f target.pid ]] || chosen=(-x "$(<target.pid)")
+	watch "$1.target" --sample "$2" "${chosen[@]}"
+	ntaprun record --force --sample "$2" -o "$1.host.ntr" -c "$3" script.nto >"$1.out" || { cat "$1.out" && return 1; }
+	sleep 0.5
+	unwatch
+}
+
+# record_perf NAME SAMPLE ARGUMENTS of spdk_perf
+record_perf() {
+	record_both "$1" "$2" "$(spdk_perf "${@:3}")"
+}
+
+# join NAME HOST_PIPELINE TARGET_PIPELINE: leaves their joined profile in result.json.
+join() {
+	ntap report --format json "$1.target.ntr" "$1.host.ntr" >joined.json
+	expect_json invariants joined.json
+	jq --arg host "$2" '.profiles[] | select(.pipeline == $host)' joined.json >result.json
+	expect ".join.pipeline | equals(\"$3\")"
+	expect '.join.matched / .completed | about("share joined"; within(0.99; 1))'
+	ntap dump --format json "$1.host.ntr" "$1.target.ntr" >rows.json
+	expect_jsonl 'map(select(.match == "matched" and .size != .other_size)) | length | equals(0)' rows.json
+	jq -c '{pipeline, completed, matched: .join.matched, overlapped: .join.overlapped,
+		target_subsystem_p50_ns: [.groups[].stages[] | select(.name == "target_subsystem").p50_ns]}' result.json
+}
+
+# counts FILE PIPELINE OP:BYTES COUNT
+counts() {
+	ntap report --format json "$1" >counts.json
+	expect_json "invariants, (profile(\"$2\") | about(\"$2\"; none_lost,
+		tallies([{op: \"${3%:*}\", size: ${3#*:}, count: $4}])))" counts.json
+}
+
+# finds_delay MS
+finds_delay() {
+	expect_timing ".groups[] | typical_ms(\"target_subsystem\") / $1 | about(\"share of the delay\"; within(0.85; 1.15))"
+}
+
+spdk_to_spdk() {
+	local job away=write_data
+	[[ $1 == tcp ]] || away=rdma_read
+	use_spdk "spdk_$1_stages.ntp"
+	in_guest spdk_serve "$1" 40000
+	for job in read:4096 write:4096 write:131072; do
+		run in_guest record_perf run 1 "$1" 4 120 $job
+		expect_status 0
+		expect_stderr_has "spdk_$1_host: $way"
+		expect_stderr_has "spdk_$1_target: $way"
+		counts run.host.ntr "spdk_$1_host" $job 120
+		counts run.target.ntr "spdk_$1_target" $job 120
+		expect_json "profile(\"spdk_$1_target\").groups[0] | (if .by.size > 4096 then 120 else 0 end) as \$fetched
+			| stage(\"$away\").count | equals(\$fetched)" counts.json
+		join run "spdk_$1"_{host,target}
+		finds_delay 40
+	done
+	expect_jsonl 'map([.other_device, .status, .other_status]) | unique | equals([["Delay0", 0, 0]])' rows.json
+
+	in_guest record_perf sampled 10 "$1" 32 3000 read:4096
+	join sampled "spdk_$1"_{host,target}
+	expect '(.sample | equals(10)), (.completed | within(220; 380)), (.completed + .unsampled | within(2900; 3000))'
+}
+
+test_tcp_from_spdk_to_spdk() { spdk_to_spdk tcp; }
+test_rdma_from_spdk_to_spdk() { spdk_to_spdk rdma; }
+
+kernel_to_spdk() {
+	use_spdk -e "profile nvme_$1_host? by op, size; profile spdk_$1_target? by op, size"
+	in_guest spdk_serve "$1" 40000
+	disk=$(in_guest fabric reach "$1")
+	guest_script workload fio_jobs 8 600 read:4096
+	in_guest record_both run 10 ./workload
+	join run "nvme_$1_host" "spdk_$1_target"
+	expect '(.completed | within(30; 95)), (.completed + .unsampled | equals(600))'
+	finds_delay 40
+	in_guest fabric down
+}
+
+test_tcp_from_kernel_to_spdk() { kernel_to_spdk tcp; }
+test_rdma_from_kernel_to_spdk() { kernel_to_spdk rdma; }
+
+spdk_to_kernel() {
+	use_spdk -e "profile spdk_$1_host? by op, size; profile nvme_$1_target? by op, size"
+	in_guest fabric offer -t "$1" -d 40
+	in_guest record_perf run 10 "$1" 8 600 write:16384
+	counts run.target.ntr "nvme_$1_target" write:16384 600
+	join run "spdk_$1_host" "nvme_$1_target"
+	expect '.completed | within(30; 95)'
+	finds_delay 40
+}
+
+test_tcp_from_spdk_to_kernel() { spdk_to_kernel tcp; }
+test_rdma_from_spdk_to_kernel() { spdk_to_kernel rdma; }
+
+# blames BASE LOAD STAGE
+blames() {
+	ntap compare --format json "$1.host.ntr,$1.target.ntr" "$2.host.ntr,$2.target.ntr" >result.json
+	expect_timing ".runs[0].stage | equals(\"$3\")"
+}
+
+test_compare_blames_the_bdev_and_the_queue_pair() {
+	use_spdk spdk_tcp_stages.ntp --detail
+	in_guest spdk_serve tcp 10000
+	in_guest record_perf base 1 tcp 8 200 read:4096
+	in_guest record_perf queued 1 tcp 8 200 read:4096 --io-queue-size 3
+	in_guest spdk_stop
+	in_guest spdk_serve tcp 40000
+	in_guest record_perf slow 1 tcp 8 200 read:4096
+	blames base slow target_subsystem
+	blames base queued qpair_submission
+}
+
+# details TRANSPORT STAGE...: the target's, which an unpatched one shows only through its tracepoints.
+details() {
+	local stage
+	use_spdk "spdk_$1_stages.ntp" --detail
+	in_guest spdk_serve "$1" 5000 -e "nvmf_$1"
+	in_guest record_perf run 1 "$1" 2 50 write:131072
+	counts run.host.ntr "spdk_$1_host" write:131072 50
+	counts run.target.ntr "spdk_$1_target" write:131072 50
+	for stage in "${@:2}"; do
+		expect_json "profile(\"spdk_$1_target\").groups[0] | stage(\"$stage\").count
+			| about(\"$stage\"; equals(50))" counts.json
+	done
+}
+
+test_detail_of_tcp() { details tcp buffer_wait nvmet_tcp_submission write_data; }
+test_detail_of_rdma() { details rdma buffer_wait nvmet_rdma_{submission,completion} rdma_read; }
+
+survive_restart() {
+	spdk_serve tcp 1000
+	watch run
+	sh -c "$(spdk_perf tcp 2 30 read:4096)"
+	spdk_stop KILL
+	spdk_serve tcp 1000
+	sh -c "$(spdk_perf tcp 2 40 read:4096)"
+	unwatch
+	watch chosen -x "$(<target.pid)"
+	spdk_stop
+	wait $watcher
+}
+
+test_restart_is_followed_and_exit_ends_the_run() {
+	use_spdk spdk_tcp_stages.ntp
+	in_guest survive_restart
+	counts run.target.ntr spdk_tcp_target read:4096 70
+	run ntap report chosen.ntr
+	expect_status 0
+}
+
+find_by_itself() {
+	spdk_serve tcp 1000
+	ntap probe -x "$(<target.pid)" >offered
+	ntap --format json -G device=Delay0 nvme_stages.ntp >result.json 2>found.log &
+	until grep -qs 'ntap: profiling' found.log; do
+		kill -0 $!
+		sleep 1
+	done
+	sh -c "$(spdk_perf tcp 2 30 read:4096)"
+	kill -TERM $!
+	wait $!
+}
+
+test_default_script_finds_a_running_target() {
+	use_spdk spdk_tcp_stages.ntp
+	in_guest find_by_itself
+	grep -q '^spdk_tcp_target can run' offered || fail "$(<offered)"
+	grep -q "spdk_tcp_target: $way" found.log || fail "$(<found.log)"
+	expect 'profile("spdk_tcp_target") | none_lost, tallies([{op: "read", size: 4096, count: 30}])'
+}
