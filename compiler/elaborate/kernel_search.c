@@ -67,6 +67,8 @@ static bool explain_missing(const struct kernel_request *request, struct error *
 		return with_help(absence, "only loaded modules are searched, or with -r those in a "
 					  "copy of " RUNNING_BTF_DIRECTORY);
 	}
+	if (!kernel->btf_directory && !kernel_has_btf(kernel->btf, module, absence))
+		return false; /* an installed release, which says why */
 	if (!kernel_has_btf(kernel->btf, module, NULL)) {
 		fail(absence, "module %s is not loaded or has no BTF, so %s %s cannot be found",
 		     module, what, name);

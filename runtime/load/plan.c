@@ -349,11 +349,12 @@ static bool fail_to_run(struct arena *arena, idlers_list all, struct error *erro
 	return with_help(error, "%s", helps);
 }
 
-static bool plan_units(struct planner *planner, struct error *error)
+static bool plan_units(struct planner *planner, bool has_chosen_process, struct error *error)
 {
 	struct arena *arena = planner->arena;
 	idlers_list all = { 0 };
-	bool any_runs = false;
+	bool any_runs = false, any_with_help_runs = false;
+	const char *advice = NULL;
 
 	EACH (unit, planner->manifest->units) {
 		struct error why = { 0 };
@@ -362,8 +363,10 @@ static bool plan_units(struct planner *planner, struct error *error)
 			continue;
 		if (plan_unit(planner, unit_index, &why)) {
 			any_runs = true;
+			any_with_help_runs |= unit->help[0] != '\0';
 			continue;
 		}
+		advice = unit->help[0] ? unit->help : advice;
 		if (unit->role == UNIT_REQUIRED)
 			all.count = 0;
 		add_idler(arena, &all, unit->name, &why);
@@ -373,6 +376,10 @@ static bool plan_units(struct planner *planner, struct error *error)
 	EACH (idlers, all)
 		PUSH(arena, planner->plan->notices,
 		     arena_printf(arena, "not profiling %s", describe_idlers(arena, idlers)));
+
+	/* The kernel's pipelines may run, but the user came for that process. */
+	if (has_chosen_process && advice && !any_with_help_runs)
+		PUSH(arena, planner->plan->notices, advice);
 	return any_runs || !all.count || fail_to_run(arena, all, error);
 }
 
@@ -510,7 +517,9 @@ struct plan *plan_make(struct arena *arena, const struct manifest *manifest,
 		       const struct run_options *options, struct error *error)
 {
 	struct planner *planner = planner_new(arena, manifest, options);
-	struct plan *plan = plan_units(planner, error) ? planner->plan : NULL;
+	struct plan *plan = plan_units(planner, options->target_pid && !options->command, error)
+				    ? planner->plan
+				    : NULL;
 
 	if (plan) {
 		plan_targets(planner);

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Choosing tests, running each apart from the others, and counting the results.
 
-patterns=() suite_pid=''
+patterns=() suite_pid='' beside_pid=''
 
 # select_tests NAME|FILE
 select_tests() {
@@ -25,11 +25,19 @@ is_selected() {
 	return $status
 }
 
+stop_suites() {
+	local pid
+	for pid in $suite_pid $beside_pid; do
+		kill "$pid"
+	done
+	wait
+}
+
 # The tally is a file, since each suite has a shell of its own to die in.
 open_tally() {
 	scratch=$(mktemp -d -t ntap-test.XXXXXX) || exit 1
 	touch "$scratch/tally" "$scratch/matched"
-	trap '[[ -z $suite_pid ]] || { kill "$suite_pid" && wait; }; rm -rf "$scratch"' EXIT
+	trap 'stop_suites; rm -rf "$scratch"' EXIT
 	trap 'exit 130' INT
 	trap 'exit 143' TERM
 }
@@ -72,9 +80,6 @@ close_tally() {
 
 # run_suite NAME: calls suite_NAME of lib/suite_NAME.sh.
 run_suite() {
-	local before
-	before=$(count '')
-	rm -f "$scratch/finished"
 	(
 		shopt -s nullglob
 		trap 'exit 130' INT TERM
@@ -82,17 +87,34 @@ run_suite() {
 		# shellcheck source=/dev/null
 		source "$NTAP_SRCDIR/testsuite/lib/suite_$1.sh" || exit
 		"suite_$1"
-		touch "$scratch/finished"
+		touch "$scratch/$1.finished"
 	) &
 	# A signal interrupts `wait`, where it would have to outlast a suite in the foreground.
 	suite_pid=$!
 	wait "$suite_pid"
 	suite_pid=''
-	if [[ ! -e $scratch/finished ]]; then
+	if [[ ! -e $scratch/$1.finished ]]; then
 		failed "$1" <<<"the suite died"
-	elif (($(count '') == before)) && is_selected "$1"; then
+	elif (($(count ".... $1") == 0)) && is_selected "$1"; then
 		failed "$1" <<<"the suite reported no test"
 	fi
+}
+
+# start_beside NAME: runs a suite on the CPU time that the others leave, until finish_beside.
+start_beside() {
+	(
+		trap stop_suites EXIT
+		trap 'exit 143' INT TERM
+		renice -n 19 -p $BASHPID >/dev/null
+		run_suite "$1"
+	) >"$scratch/beside" 2>&1 &
+	beside_pid=$!
+}
+
+finish_beside() {
+	wait "$beside_pid"
+	beside_pid=''
+	cat "$scratch/beside"
 }
 
 # tests_in FILE: the names of its test_* functions, less the prefix, in the file's order.

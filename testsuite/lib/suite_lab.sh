@@ -10,6 +10,27 @@ guest_pid=''
 pci_drive='-blockdev null-co,node-name=blank,size=1073741824,read-zeroes=on'
 pci_drive+=' -device nvme,drive=blank,serial=lab'
 
+# Both kernels for all would take CI too long, so without --long one stands for both in these.
+declare -A only_kernel=(
+	['aliases/*']=6.1 ['latency/*_queue_*']=6.1 ['starved/*']=6.1 ['strings/*']=6.1
+	['transport/*_data_digests']=6.1 ['transport/file_back_end']=6.12 ['latency/*_at_depth_32']=6.12
+	['options/*']=6.12 ['recovery/*']=6.12 ['remote/*']=6.12 ['scripts/*']=6.12 ['shipped/*']=6.12
+	['spdk/*']=6.12
+)
+
+# is_left_to_other SERIES GROUP/NAME: and if so, counts it as skipped.
+is_left_to_other() {
+	local pattern
+	[[ -z $NTAP_LONG_TESTS ]] || return 1
+	for pattern in "${!only_kernel[@]}"; do
+		# shellcheck disable=SC2053 # It is a pattern.
+		[[ $2 == $pattern && $1 != "${only_kernel[$pattern]}" ]] || continue
+		skipped "lab/$1/$2" "${only_kernel[$pattern]} stands for it without --long"
+		return
+	done
+	return 1
+}
+
 stop_guest() {
 	[[ -z $guest_pid ]] || { kill "$guest_pid" && wait "$guest_pid"; } 2>/dev/null
 	guest_pid=''
@@ -109,7 +130,7 @@ suite_lab() {
 		chosen=()
 		for name in "${all[@]}"; do
 			if is_selected "lab/$series/$name" || is_selected "lab/$name"; then
-				chosen+=("$name")
+				is_left_to_other "$series" "$name" || chosen+=("$name")
 			fi
 		done
 		((${#chosen[@]} == 0)) || run_on_kernel "$series" "${chosen[@]}"

@@ -5,6 +5,6 @@ suite_lint() {
 	local file=$NTAP_SRCDIR/testsuite/lib/lint.sh name
 	for name in $(tests_in "$file"); do
 		is_selected "lint/$name" || continue
-		run_case "lint/$name" 1200 "$file" "test_$name"
+		run_case "lint/$name" 1800 "$file" "test_$name"
 	done
 }

@@ -4,7 +4,7 @@
 # shellcheck source=testsuite/lib/sshd.sh
 source "${BASH_SOURCE[0]%/*}/../../lib/sshd.sh"
 
-: "${disk=}" "${NTAP_SERIES=}" "${NTAP_LONG_TESTS=}"
+: "${disk=}"
 
 profile_remotely() {
 	cd "$(mktemp -d -p /run)" || exit
@@ -15,7 +15,6 @@ profile_remotely() {
 }
 
 test_own_pipeline_finds_the_delay() {
-	[[ $NTAP_SERIES == 6.12 || -n $NTAP_LONG_TESTS ]] || skip "6.12 stands for it without --long"
 	needs_sshd
 	cat >own.ntp <<-SCRIPT
 		pipeline own (request) {
