@@ -17,10 +17,18 @@ use_spdk() {
 		-c "$spdk/build/bin/nvmf_tgt $spdk/build/bin/spdk_nvme_perf"
 }
 
+# use_ends HOST_PIPELINE TARGET_PIPELINE: one machine has both, so each recorder gets only its own.
+use_ends() {
+	use_spdk -e "profile $2? by op, size"
+	mv script.nto target.nto
+	use_spdk -e "profile $1? by op, size"
+}
+
 # watch NAME OPTION...: records in the background, until `unwatch`.
 watch() {
 	rm -f watcher.log
-	ntaprun record --force -o "$1.ntr" "${@:2}" script.nto </dev/null >watcher.log 2>&1 &
+	[[ -f target.nto ]] || cp script.nto target.nto
+	ntaprun record --force -o "$1.ntr" "${@:2}" target.nto </dev/null >watcher.log 2>&1 &
 	watcher=$!
 	wait_until grep -qs 'ntaprun: recording' watcher.log || { cat watcher.log >&2 && return 1; }
 }
@@ -55,8 +63,10 @@ join() {
 	expect '.join.matched / .completed | about("share joined"; within(0.99; 1))'
 	ntap dump --format json "$1.host.ntr" "$1.target.ntr" >rows.json
 	expect_jsonl 'map(select(.match == "matched" and .size != .other_size)) | length | equals(0)' rows.json
-	jq -c '{pipeline, completed, matched: .join.matched, overlapped: .join.overlapped,
-		target_subsystem_p50_ns: [.groups[].stages[] | select(.name == "target_subsystem").p50_ns]}' result.json
+	# The figures are left for docs/spdk.md.
+	jq -c --arg tree "$spdk" '{$tree, pipeline, other: .join.pipeline, sample, completed, matched: .join.matched, overlapped: .join.overlapped,
+		target_subsystem_p50_ns: [.groups[].stages[] | select(.name == "target_subsystem").p50_ns]}' result.json \
+		>>"$NTAP_BUILDDIR/spdk_joins.json"
 }
 
 # counts FILE PIPELINE OP:BYTES COUNT
@@ -99,7 +109,7 @@ test_tcp_from_spdk_to_spdk() { spdk_to_spdk tcp; }
 test_rdma_from_spdk_to_spdk() { spdk_to_spdk rdma; }
 
 kernel_to_spdk() {
-	use_spdk -e "profile nvme_$1_host? by op, size; profile spdk_$1_target? by op, size"
+	use_ends "nvme_$1_host" "spdk_$1_target"
 	in_guest spdk_serve "$1" 40000
 	disk=$(in_guest fabric reach "$1")
 	guest_script workload fio_jobs 8 600 read:4096
@@ -114,7 +124,7 @@ test_tcp_from_kernel_to_spdk() { kernel_to_spdk tcp; }
 test_rdma_from_kernel_to_spdk() { kernel_to_spdk rdma; }
 
 spdk_to_kernel() {
-	use_spdk -e "profile spdk_$1_host? by op, size; profile nvme_$1_target? by op, size"
+	use_ends "spdk_$1_host" "nvme_$1_target"
 	in_guest fabric offer -t "$1" -d 40
 	in_guest record_perf run 10 "$1" 8 600 write:16384
 	counts run.target.ntr "nvme_$1_target" write:16384 600
@@ -177,7 +187,7 @@ survive_restart() {
 test_restart_is_followed_and_exit_ends_the_run() {
 	use_spdk spdk_tcp_stages.ntp
 	in_guest survive_restart
-	counts run.target.ntr spdk_tcp_target read:4096 70
+	counts run.ntr spdk_tcp_target read:4096 70
 	run ntap report chosen.ntr
 	expect_status 0
 }

@@ -1,0 +1,162 @@
+# shellcheck shell=bash
+# What ntap costs SPDK, on a null bdev over TCP. $SPDK_DIR is a patched tree, and $SPDK_PLAIN_DIR the
+# same build without the patch. SPDK runs in a guest, where instructions count and time does not.
+
+SPDK_ROUNDS=${NTAP_BENCH_ROUNDS:-3}
+SPDK_DEPTH=32
+STAMPER_IOS=50000
+
+# In the guest.
+
+# raise_semaphores PROGRAM COPY: as ntap's attaching at 1 in 1000 does. Valgrind cannot run a uprobe.
+raise_semaphores() {
+	local address offset semaphore
+	cp "$1" "$2"
+	read -r address offset < <(readelf -SW "$2" | sed -nE 's/.* \.probes +PROGBITS +(\w+) (\w+) .*/\1 \2/p')
+	for semaphore in $(readelf -n "$2" | grep -A1 'Name: tcp_.*_1000$' | sed -n 's/.*Semaphore: //p'); do
+		printf '\1' | dd of="$2" bs=1 seek=$((semaphore - 0x$address + 0x$offset)) conv=notrunc status=none
+	done
+}
+
+make_listened_tree() {
+	local program
+	mkdir -p listened/build/bin
+	ln -s "$1/build/lib" listened/build
+	for program in nvmf_tgt spdk_nvme_perf; do
+		raise_semaphores "$1/build/bin/$program" "listened/build/bin/$program"
+	done
+}
+
+callgrind=(valgrind -q --tool=callgrind --instr-atstart=no --compress-strings=no
+	--callgrind-out-file=/run/counts --vgdb-prefix=/run/vgdb)
+
+tell_callgrind() {
+	vgdb --vgdb-prefix=/run/vgdb --max-invoke-ms=0 "$@" >/dev/null 2>&1
+}
+
+# count_instructions SERIES FUNCTION: in steady state, for each call of the function.
+count_instructions() {
+	local round
+	tell_callgrind instrumentation on
+	sleep 3
+	for ((round = 1; round <= SPDK_ROUNDS; round++)); do
+		tell_callgrind zero
+		sleep 5
+		tell_callgrind dump
+		awk -v called="cfn=$2" '$0 == called { getline; sub(/calls=/, ""); ios += $1 }
+			$1 == "totals:" { print $2 / ios }' /run/counts.$round >>"samples/$1"
+	done
+	cp /run/counts.1 "$1.callgrind"
+	rm /run/counts*
+}
+
+start_perf() {
+	rm -f perf.log
+	sh -c "exec $(spdk_perf tcp $SPDK_DEPTH 1000000000 read:4096)" >perf.log 2>&1 &
+	perf=$!
+	wait_until grep -qs 'Launching workers' perf.log
+}
+
+stop_perf() {
+	kill -KILL $perf
+	wait $perf 2>/dev/null || true
+}
+
+# count_both_ends NAME TREE: the end under Valgrind is far the slower, so it never polls in vain.
+count_both_ends() {
+	spdk=$2
+	spdk_wrapper=("${callgrind[@]}")
+	spdk_serve tcp 0
+	spdk_wrapper=()
+	start_perf
+	count_instructions "spdk_target_$1" spdk_nvmf_request_exec
+	stop_perf
+	spdk_stop KILL 2>/dev/null
+
+	spdk_serve tcp 0
+	spdk_wrapper=("${callgrind[@]}")
+	start_perf
+	spdk_wrapper=()
+	count_instructions "spdk_host_$1" nvme_tcp_qpair_submit_request
+	stop_perf
+	spdk_stop KILL 2>/dev/null
+}
+
+# count_hits END: of the unpatched program's uprobes, for each I/O.
+count_hits() {
+	local ios=2000
+	"$NTAP_BUILDDIR/ntaprun" "$1.nto" >/dev/null 2>"$1.log" &
+	wait_until grep -qs profiling "$1.log"
+	sh -c "$(spdk_perf tcp $SPDK_DEPTH $ios read:4096)" >perf.log 2>&1
+	cat /proc/$!/fdinfo/* | awk -v ios=$ios '$1 == "run_cnt:" { hits += $2 } END { print hits / ios }' \
+		>"samples/spdk_$1_hits"
+	kill $!
+	wait $!
+}
+
+measure_in_guest() {
+	make_listened_tree "$1"
+	count_both_ends plain "$2"
+	count_both_ends idle "$1"
+	count_both_ends sampled "$PWD/listened"
+
+	spdk=$2
+	echo 1 >/proc/sys/kernel/bpf_stats_enabled
+	spdk_serve tcp 0
+	count_hits host
+	count_hits target
+}
+
+# On this machine: the time of a breakpoint and its handler, in programs of our own.
+
+# time_hits SERIES HITS PROGRAM ARGUMENT: with `traced`, a copy of the program, and with the program.
+time_hits() {
+	local traced_ns plain_ns
+	./stopwatch timing "./traced_$3" "$4" && read -r traced_ns _ <timing
+	./stopwatch timing "./$3" "$4" && read -r plain_ns _ <timing
+	add_sample "$1" $((traced_ns - plain_ns)) "$2"
+}
+
+hits_round() {
+	time_hits stamped_io $((4 * STAMPER_IOS)) stamper $STAMPER_IOS
+	time_hits uprobe_hit $((MARKS * ROUND_FLIGHTS)) workload "$ROUND_FLIGHTS"
+}
+
+measure_hits() {
+	cc -D_GNU_SOURCE -O2 -I"$SOURCES" -o stamper "$SOURCES/testsuite/programs/stamper.c"
+	cp stamper traced_stamper
+	mkfifo idle
+	./traced_stamper 0 --linger <>idle >/dev/null &
+	local lingerer=$!
+	start_tracer stamps profiling "$NTAP_BUILDDIR/ntaprun" nvme_stages
+	kill $lingerer
+	start_ntap traced_workload pipeline
+	repeat 9 hits_round
+	stop_tracers
+}
+
+measure_spdk() {
+	local lab=$SOURCES/testsuite/lab end
+	[[ -f ${SPDK_DIR-}/include/spdk_internal/ntap.h && -d ${SPDK_PLAIN_DIR-}/build/bin ]] ||
+		give_up "SPDK_DIR must be a built tree with the patch, and SPDK_PLAIN_DIR one without"
+	for end in host target; do
+		"$NTAP_BUILDDIR/ntap" -p4 -m $end -e "profile spdk_tcp_$end by op, size" \
+			-c "$SPDK_PLAIN_DIR/build/bin/nvmf_tgt $SPDK_PLAIN_DIR/build/bin/spdk_nvme_perf" >/dev/null
+	done
+	printf '%s\n' 'set -e' "NTAP_BUILDDIR=${NTAP_BUILDDIR@Q} NTAP_BENCH_ROUNDS=$SPDK_ROUNDS" \
+		". ${lab@Q}/inside.sh; . ${lab@Q}/spdk.sh; . ${bench@Q}/spdk.sh" \
+		"measure_in_guest ${SPDK_DIR@Q} ${SPDK_PLAIN_DIR@Q}" >in_guest
+	XDG_CACHE_HOME='' "$lab/guest" -k 6.12 -t 1800 -w "$PWD" bash in_guest
+	measure_hits
+}
+
+print_spdk_rows() {
+	local end
+	for end in target host; do
+		print_row "SPDK $end, patched and idle" instructions "spdk_${end}_"{idle,plain} 1.005
+		print_row "SPDK $end, patched, 1 in 1000" instructions "spdk_${end}_"{sampled,plain} 1.01
+	done
+	echo
+	echo "A stamped I/O takes $(median stamped_io ns) more, and a uprobe with a mark $(median uprobe_hit ns)."
+	echo "An unpatched target has $(median spdk_target_hits hits) an I/O, and a host $(median spdk_host_hits hits)."
+}
