@@ -1,12 +1,9 @@
 #include "compiler/passes.h"
 
-#include <limits.h>
-
 #include "compiler/elaborate/elaborator.h"
 #include "compiler/parse/target.h"
 #include "compiler/types/release.h"
 #include "runtime/base/clock.h"
-#include "runtime/base/file.h"
 #include "runtime/vm/globals.h"
 
 bool build_parse(struct build *build, struct error *error)
@@ -22,32 +19,14 @@ bool build_parse(struct build *build, struct error *error)
 	return parse_files(build->arena, &input, &build->diagnostics, &build->files, error);
 }
 
-#define MODULES_FOLDER "/lib/modules/"
-
-/* `kernel` is RELEASE, or ROOT/lib/modules/RELEASE for a package that was unpacked in ROOT. */
 static int open_installed_btf(const char *kernel, const char *module, struct error *error)
 {
-	const char *modules = strstr(kernel, MODULES_FOLDER);
-
-	if (!modules)
-		return release_open_btf("", kernel, module, error);
-
 	struct arena *arena = arena_new();
-	const char *release = modules + strlen(MODULES_FOLDER);
-	int descriptor = release_open_btf(arena_strndup(arena, kernel, modules - kernel),
-					  arena_strndup(arena, release, strcspn(release, "/")),
-					  module, error);
+	struct installed_kernel installed = installed_kernel(arena, kernel);
+	int descriptor = release_open_btf(installed.root, installed.release, module, error);
 
 	arena_free(arena);
 	return descriptor;
-}
-
-static bool names_unpacked_kernel(const char *folder)
-{
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), "%s/" KERNEL_PROPER, folder);
-	return strstr(folder, MODULES_FOLDER) && !file_exists(path);
 }
 
 /* With -a, any kernel's types will do: the loader finds the members again. */
@@ -81,7 +60,7 @@ static bool open_kernel(const char *kernel, struct elaboration_input *input, str
 		input->btf = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY);
 		return true; /* a script may need no BTF at all */
 	}
-	if (names_btf_folder(kernel) && !names_unpacked_kernel(kernel))
+	if (names_btf_folder(kernel))
 		input->btf_directory = kernel;
 	input->btf = kernel_types_new(
 		input->btf_directory ? btf_open_in_directory : open_installed_btf, kernel);

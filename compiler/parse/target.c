@@ -1,10 +1,15 @@
 #include "compiler/parse/target.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <zlib.h>
 
 #include "runtime/base/file.h"
+#include "runtime/kernel/types.h"
+
+#define MODULES_FOLDER "/lib/modules/"
 
 enum {
 	MAX_LINE_BYTES = 4096,
@@ -18,11 +23,32 @@ bool names_running_kernel(const char *kernel)
 	return !kernel || (uname(&running) == 0 && same(kernel, running.release));
 }
 
+static bool names_unpacked_kernel(const char *folder)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/" KERNEL_PROPER, folder);
+	return strstr(folder, MODULES_FOLDER) && !file_exists(path);
+}
+
+struct installed_kernel installed_kernel(struct arena *arena, const char *kernel)
+{
+	const char *modules = strstr(kernel, MODULES_FOLDER);
+
+	if (!modules)
+		return (struct installed_kernel){ "", kernel };
+
+	const char *release = modules + strlen(MODULES_FOLDER);
+
+	return (struct installed_kernel){ arena_strndup(arena, kernel, modules - kernel),
+					  arena_strndup(arena, release, strcspn(release, "/")) };
+}
+
 bool names_btf_folder(const char *kernel)
 {
 	struct stat status;
 
-	return !names_running_kernel(kernel) &&
+	return !names_running_kernel(kernel) && !names_unpacked_kernel(kernel) &&
 	       (strchr(kernel, '/') || (stat(kernel, &status) == 0 && S_ISDIR(status.st_mode)));
 }
 
@@ -49,8 +75,10 @@ const char *target_release(struct target *target, struct error *error)
 		return target->release;
 	if (names_btf_folder(target->kernel))
 		return target->release = release_in_folder(target, error);
+	if (target->kernel)
+		return target->release = installed_kernel(target->arena, target->kernel).release;
 	uname(&running);
-	return target->release = target->kernel ?: arena_strdup(target->arena, running.release);
+	return target->release = arena_strdup(target->arena, running.release);
 }
 
 /* The file may be compressed. One that was read only in part would pass off options as unset. */
@@ -89,17 +117,19 @@ static bool find_options(struct target *target, struct error *error)
 	}
 
 	const char *release = target_release(target, error);
+	const char *root = installed_kernel(arena, target->kernel ?: release).root;
 
-	if (read_options(target, arena_printf(arena, "/boot/config-%s", release)) ||
+	if (read_options(target, arena_printf(arena, "%s/boot/config-%s", root, release)) ||
 	    (names_running_kernel(target->kernel) && read_options(target, "/proc/config.gz")) ||
-	    read_options(target, arena_printf(arena, "/lib/modules/%s/config", release)) ||
-	    read_options(target, arena_printf(arena, "/lib/modules/%s/build/.config", release)))
+	    read_options(target, arena_printf(arena, "%s/lib/modules/%s/config", root, release)) ||
+	    read_options(target,
+			 arena_printf(arena, "%s/lib/modules/%s/build/.config", root, release)))
 		return true;
 	fail(error, "the configuration of kernel '%s' is not known", release);
 	return with_help(error,
-			 "put it in /boot/config-%s, or give -r a copy of the kernel's BTF "
+			 "put it in %s/boot/config-%s, or give -r a copy of the kernel's BTF "
 			 "with a file 'config' in it",
-			 release);
+			 root, release);
 }
 
 const char *target_option(struct target *target, const char *name, struct error *error)

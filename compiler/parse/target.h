@@ -20,3 +20,10 @@ const char *target_option(struct target *target, const char *name, struct error 
 /* Whether what -r was given is a copy of a kernel's BTF, and not a release. */
 bool names_btf_folder(const char *kernel);
 bool names_running_kernel(const char *kernel);
+
+struct installed_kernel {
+	const char *root, *release;
+};
+
+/* `kernel` is RELEASE, or ROOT/lib/modules/RELEASE for a package that was unpacked in ROOT. */
+struct installed_kernel installed_kernel(struct arena *arena, const char *kernel);

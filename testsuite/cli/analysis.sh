@@ -1,35 +1,10 @@
 # shellcheck shell=bash disable=SC2016 # A $ in single quotes is the script's.
 # report, compare and dump, on real recordings of a client and its server.
 
-guest_script='
-pipeline guest (ticket) {
-	field size: bytes
-	field dish
-	field order
-	identity order
-	start process("./diner").function("chosen") {
-		ticket = $ticket; order = $ticket; size = $size; dish = user_string($dish)
-	}
-	stage choosing until process("./diner").function("ordered") { ticket = $ticket }
-	remote stage waiting until process("./diner").function("served") { ticket = $ticket }
-	stage eating until process("./diner").function("eaten") { ticket = $ticket }
-}
-profile guest by size'
-
-kitchen_script='
-pipeline kitchen (ticket) {
-	field order
-	identity order
-	start process("./diner").function("heard") { ticket = $ticket; order = $ticket }
-	stage cooking until process("./diner").function("cooked") { ticket = $ticket }
-}
-profile kitchen'
-
 prepare() {
 	needs root uprobes
 	cc -g -O0 -o diner "$NTAP_SRCDIR/testsuite/programs/diner.c"
-	echo "$guest_script" >guest.ntp
-	echo "$kitchen_script" >kitchen.ntp
+	cp "$NTAP_SRCDIR"/testsuite/samples/{guest,kitchen}.ntp .
 }
 
 # record_ends NAME ARGUMENTS [OPTIONS]: makes NAME.ntr and NAME_kitchen.ntr, by two recorders.

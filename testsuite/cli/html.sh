@@ -1,37 +1,12 @@
 # shellcheck shell=bash disable=SC2016 # A $ in single quotes is the script's, or jq's.
 # report and compare as HTML: real recordings, and what a real browser makes of the pages.
 
-guest_script='
-pipeline guest (ticket) {
-	field size: bytes
-	field dish
-	field order
-	identity order
-	start process("./diner").function("chosen") {
-		ticket = $ticket; order = $ticket; size = $size; dish = user_string($dish)
-	}
-	stage choosing until process("./diner").function("ordered") { ticket = $ticket }
-	# For the <i>kitchen</i> & its "cook".
-	remote stage waiting until process("./diner").function("served") { ticket = $ticket }
-	stage eating until process("./diner").function("eaten") { ticket = $ticket }
-}
-profile guest by size'
-
-kitchen_script='
-pipeline kitchen (ticket) {
-	field order
-	identity order
-	start process("./diner").function("heard") { ticket = $ticket; order = $ticket }
-	stage cooking until process("./diner").function("cooked") { ticket = $ticket }
-}
-profile kitchen'
-
 sample=$NTAP_SRCDIR/testsuite/samples/format1-oven.ntr
 
 prepare() {
 	needs root uprobes
 	cc -g -O0 -o diner "$NTAP_SRCDIR/testsuite/programs/diner.c"
-	printf '%s\n' "$guest_script" "$kitchen_script" >both.ntp
+	cat "$NTAP_SRCDIR"/testsuite/samples/{guest,kitchen}.ntp >both.ntp
 }
 
 # record FILE ORDERS COOKING_US [DISH], with any options in $options
@@ -106,7 +81,7 @@ test_a_joined_page_has_the_figures_of_the_json_report() {
 test_one_end_is_exact_and_its_map_is_of_the_sample() {
 	local sampled
 	prepare
-	echo "$guest_script" >both.ntp
+	cp "$NTAP_SRCDIR/testsuite/samples/guest.ntp" both.ntp
 	options='--sample 8 --slower-than 100ms' record run.ntr 400 0
 	sampled=$(ntap dump --format json run.ntr | jq -s 'map(select(.sampled)) | length')
 	browse report run.ntr

@@ -123,6 +123,11 @@ test_conditionals_ask_the_target_kernel() {
 	printf '%s\n' CONFIG_HZ_1=y CONFIG_HZ=250 CONFIG_NFS=m '# CONFIG_SMP is not set' | gzip >btf/config
 	run ntap -p1 -r btf -e "$version $options"
 	expect_stdout 'global a' 'global b'
+
+	mkdir -p package/{boot,lib/modules/6.1.0-18-amd64}
+	cp btf/config package/boot/config-6.1.0-18-amd64
+	run ntap -p1 -r package/lib/modules/6.1.0-18-amd64 -e "$version $options"
+	expect_stdout 'global a' 'global b'
 }
 
 test_deepest_script_runs_in_both_back_ends() {
