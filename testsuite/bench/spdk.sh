@@ -50,11 +50,15 @@ count_instructions() {
 	rm /run/counts*
 }
 
+# It is the second connection to port 4420.
+has_io_queue() {
+	(($(grep -c ':1144 01' /proc/net/tcp) >= 2))
+}
+
 start_perf() {
-	rm -f perf.log
 	sh -c "exec $(spdk_perf tcp $SPDK_DEPTH 1000000000 read:4096)" >perf.log 2>&1 &
 	perf=$!
-	wait_until grep -qs 'Launching workers' perf.log
+	wait_until has_io_queue
 }
 
 stop_perf() {

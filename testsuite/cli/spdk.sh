@@ -143,7 +143,7 @@ test_program_with_no_hooks_gets_the_ways_out() {
 	run ntap spdk_tcp_stages.ntp -c ./bare
 	expect_status 1
 	expect_stderr_has 'the command has no marks from ntap_spdk_1, and no unmarked program has the symbol'
-	expect_stderr_has "must be unstripped, or have its debug file in /usr/lib/debug or NTAP_DEBUG_PATH, or be built with ntap's patch"
+	expect_stderr_has "unstripped, or with its debug file in /usr/lib/debug or NTAP_DEBUG_PATH, or built with ntap's patch"
 }
 
 test_patch_only_adds_and_goes_only_where_it_fits() {
