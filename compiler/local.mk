@@ -81,6 +81,7 @@ libcompiler_a_SOURCES = \
 	compiler/parse/target.c compiler/parse/target.h \
 	compiler/parse/token.h \
 	compiler/parse/tokens.c \
+	compiler/parse/trust.c compiler/parse/trust.h \
 	compiler/parse/words.c \
 	compiler/passes.c compiler/passes.h \
 	compiler/quote.c compiler/quote.h \

@@ -76,22 +76,36 @@ struct source *source_from_bytes(struct arena *arena, const char *name, const ch
 	return source;
 }
 
+/* Of a file that is too large, it is more useful to hear that it is binary. */
+static struct source *source_of(struct arena *arena, const char *name, bool was_read,
+				struct text *contents, struct error *error)
+{
+	struct source *source = NULL;
+
+	if (was_read || contents->length > MAX_SOURCE_BYTES)
+		source = source_from_bytes(arena, name, text_string(contents), contents->length,
+					   error);
+	text_free(contents);
+	return was_read ? source : NULL;
+}
+
+struct source *source_read_descriptor(struct arena *arena, int descriptor, const char *name,
+				      struct error *error)
+{
+	struct text contents = { 0 };
+	bool was_read = file_read_descriptor(descriptor, name, MAX_SOURCE_BYTES, &contents, error);
+
+	return source_of(arena, name, was_read, &contents, error);
+}
+
 struct source *source_read(struct arena *arena, const char *path, struct error *error)
 {
-	bool is_input = same(path, "-");
-	const char *name = is_input ? "<input>" : path;
 	struct text contents = { 0 };
-	struct source *source = NULL;
-	bool ok = is_input ? file_read_descriptor(STDIN_FILENO, name, MAX_SOURCE_BYTES, &contents,
-						  error)
-			   : file_read(path, MAX_SOURCE_BYTES, &contents, error);
 
-	/* Of a file that is too large, it is more useful to hear that it is binary. */
-	if (ok || contents.length > MAX_SOURCE_BYTES)
-		source = source_from_bytes(arena, name, text_string(&contents), contents.length,
-					   error);
-	text_free(&contents);
-	return ok ? source : NULL;
+	if (same(path, "-"))
+		return source_read_descriptor(arena, STDIN_FILENO, "<input>", error);
+	return source_of(arena, path, file_read(path, MAX_SOURCE_BYTES, &contents, error),
+			 &contents, error);
 }
 
 static int trail_length(const struct trail *trail)

@@ -50,6 +50,8 @@ struct position {
 
 /* Both refuse what is not text, and take UTF-8 or UTF-16. A path of "-" is standard input. */
 struct source *source_read(struct arena *arena, const char *path, struct error *error);
+struct source *source_read_descriptor(struct arena *arena, int descriptor, const char *name,
+				      struct error *error);
 struct source *source_from_bytes(struct arena *arena, const char *name, const char *bytes,
 				 size_t size, struct error *error);
 

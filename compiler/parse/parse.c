@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "compiler/parse/grammar.h"
+#include "compiler/parse/trust.h"
 #include "compiler/types/architecture.h"
 
 /* What the files of one build are read with. */
@@ -10,6 +11,7 @@ struct reader {
 	struct arena *arena;
 	struct diagnostics *diagnostics;
 	struct environment environment;
+	const char *shipped_folder;
 };
 
 static void parse_items(struct parser *parser)
@@ -52,7 +54,7 @@ static struct ast_file *parse_with(struct reader *reader, const struct source *s
 struct ast_file *parse_source(struct arena *arena, const struct source *source,
 			      struct diagnostics *diagnostics)
 {
-	struct reader reader = { arena, diagnostics, { .target.arena = arena } };
+	struct reader reader = { arena, diagnostics, .environment.target.arena = arena };
 
 	return parse_with(&reader, source, parse_items);
 }
@@ -89,7 +91,8 @@ static bool list_folder(struct arena *arena, const char *folder, name_list *taps
 static struct ast_file *parse_tapset(struct reader *reader, const char *path,
 				     void (*parse)(struct parser *parser), struct error *error)
 {
-	struct source *source = source_read(reader->arena, path, error);
+	struct source *source =
+		read_trusted_tapset(reader->arena, path, reader->shipped_folder, error);
 
 	if (!source)
 		return NULL;
@@ -101,19 +104,21 @@ bool parse_files(struct arena *arena, const struct parse_input *input,
 		 struct diagnostics *diagnostics, ast_file_list *files, struct error *error)
 {
 	struct reader reader = {
-		arena,
-		diagnostics,
-		{ input->arguments,
-		  .target = { arena, .kernel = input->kernel,
-			      .architecture = architecture_named(input->architecture)->name,
-			      .is_recording = input->is_recording,
-			      .wants_detail = input->wants_detail } }
+		arena, diagnostics,
+		.environment = { input->arguments,
+				 .target = { arena, .kernel = input->kernel,
+					     .architecture =
+						     architecture_named(input->architecture)->name,
+					     .is_recording = input->is_recording,
+					     .wants_detail = input->wants_detail } }
 	};
 	name_list tapsets = { 0 }, libraries = { 0 };
 
-	EACH (folder, input->tapset_folders)
+	EACH (folder, input->tapset_folders) {
 		if (!list_folder(arena, folder, &tapsets, &libraries, error))
 			return false;
+		reader.shipped_folder = folder;
+	}
 	EACH (path, libraries)
 		if (!parse_tapset(&reader, path, parse_library_macros, error))
 			return false;

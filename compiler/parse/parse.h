@@ -10,7 +10,7 @@ typedef LIST(struct ast_file *) ast_file_list;
 struct parse_input {
 	const struct source *script;
 	name_list arguments;
-	name_list tapset_folders;
+	name_list tapset_folders; /* the shipped one last */
 	const char *kernel;	  /* what -r was given, or NULL */
 	const char *architecture; /* NULL for this machine's */
 	bool is_recording, wants_detail;

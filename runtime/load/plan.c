@@ -294,6 +294,9 @@ bool plan_unit(struct planner *planner, size_t index, struct error *error)
 				    &obstacle);
 	if (!fits) {
 		planner->misfits.count = misfits_before;
+		if (obstacle.unloaded.count)
+			PUSH(planner->arena, plan->awaiting_modules,
+			     ((struct awaiting_unit){ unit->name, obstacle.unloaded }));
 		explain(planner, &obstacle, error);
 		return unit->help[0] && with_help(error, "%s", unit->help);
 	}

@@ -4,6 +4,12 @@
 #include "runtime/load/targets.h"
 #include "runtime/options.h"
 
+/* One that was left out for lack of modules, which may come while the others run. */
+struct awaiting_unit {
+	const char *name;
+	name_list modules;
+};
+
 struct plan {
 	struct arena *arena;
 	struct ntap_config config; /* its task offsets */
@@ -15,6 +21,7 @@ struct plan {
 	uint32_t presampled_pipelines; /* a bit for each that has only its sample to measure */
 	name_list notices;	       /* what is left out, and why */
 	name_list missing_hooks;       /* optional ones, and what the figures lack without them */
+	LIST(struct awaiting_unit) awaiting_modules;
 };
 
 struct plan *plan_make(struct arena *arena, const struct manifest *manifest,

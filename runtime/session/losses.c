@@ -1,5 +1,7 @@
 #include "runtime/session/losses.h"
 
+#include "runtime/base/file.h"
+
 static const struct fault {
 	const char *kind; /* NULL for one that ends the run */
 	const char *what, *way_out;
@@ -150,6 +152,32 @@ static const struct fault *fault_of_a_miss(const struct manifest *manifest,
 	return manifest->pipelines.count ? &missed : &unseen;
 }
 
+static bool are_loaded(struct arena *arena, name_list modules)
+{
+	EACH (module, modules)
+		if (!file_exists(arena_printf(arena, "/sys/module/%s", module)))
+			return false;
+	return true;
+}
+
+static void add_missing_hooks(const struct plan *plan, struct arena *arena, struct report *report)
+{
+	name_list messages = { 0 };
+
+	EACH (message, plan->missing_hooks)
+		PUSH(arena, messages, message);
+	EACH (unit, plan->awaiting_modules)
+		if (are_loaded(arena, unit.modules))
+			PUSH(arena, messages,
+			     arena_printf(
+				     arena,
+				     "%s is not profiled, since its modules came after the start. Start again.",
+				     unit.name));
+	EACH (message, messages)
+		PUSH(arena, report->losses,
+		     NEW(arena, struct report_loss, "missing_hook", 1, message));
+}
+
 void losses_report(struct losses *losses, enum time_span span, struct arena *arena,
 		   struct report *report)
 {
@@ -158,9 +186,7 @@ void losses_report(struct losses *losses, enum time_span span, struct arena *are
 	struct tally *tally = &losses->tallies[span];
 
 	gather(losses);
-	EACH (message, losses->plan->missing_hooks)
-		PUSH(arena, report->losses,
-		     NEW(arena, struct report_loss, "missing_hook", 1, message));
+	add_missing_hooks(losses->plan, arena, report);
 	EACH (place, manifest->places)
 		if (tally->faults[place_index])
 			add_loss(arena, report, &faults[place->fault], tally->faults[place_index],

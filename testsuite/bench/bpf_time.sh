@@ -63,11 +63,11 @@ bpf_totals() {
 		"/proc/${tracer_pids[$1]}"/fdinfo/*
 }
 
-# time_flights NAME HITS_A_FLIGHT: adds to NAME.flight, NAME.hit and NAME.maps.
+# time_flights NAME HITS_A_FLIGHT [IN_THE_AIR SIZES]: adds to NAME.flight, NAME.hit and NAME.maps.
 time_flights() {
 	local hits=$(($2 * ROUND_FLIGHTS)) ns_before runs_before ns runs bytes
 	read -r ns_before runs_before bytes < <(bpf_totals "$1")
-	./with_bpf_stats "./$1" $ROUND_FLIGHTS
+	./with_bpf_stats "./$1" $ROUND_FLIGHTS "${@:3}"
 	read -r ns runs bytes < <(bpf_totals "$1")
 	((runs - runs_before == hits)) || give_up "$1 ran $((runs - runs_before)) times, not $hits"
 	add_sample "$1.flight" $((ns - ns_before)) $ROUND_FLIGHTS
@@ -80,9 +80,14 @@ bpf_time_round() {
 	time_flights bpftrace_empty 1
 	time_flights ntap_count 1
 	time_flights bpftrace_count 1
+	time_flights ntap_histogram 1
+	time_flights bpftrace_histogram 1
 	time_flights ntap_sampled $MARKS
 	time_flights ntap_pipeline $MARKS
 	time_flights bpftrace_pipeline $MARKS
+	time_flights by_hand_pipeline $MARKS
+	time_flights ntap_crowded $MARKS 320 4
+	time_flights ntap_grouped $MARKS 32 40
 }
 
 # expect_counted NAME CLAIM: of the array of all that it printed. A tracer that skips work is fast.
@@ -94,8 +99,14 @@ expect_counted() {
 check_counts() {
 	local all_histograms='length == marks * 4 and all(. == flights / 4)'
 	local all_keys='length == 64 and all(. == flights / 64)'
-	expect_counted ntap_pipeline "[.[0].profiles[0].groups[] | .total, .stages[] | .count] |
-		$all_histograms"
+	local name
+	for name in ntap_{pipeline,crowded}; do
+		expect_counted "$name" "[.[0].profiles[0].groups[] | .total, .stages[] | .count] | $all_histograms"
+	done
+	expect_counted ntap_grouped '[.[0].profiles[0].groups[].total.count] | length == 40 and all(. == flights / 40)'
+	expect_counted by_hand_pipeline "$all_histograms"
+	expect_counted ntap_histogram "$all_keys"
+	expect_counted bpftrace_histogram "[.[] | select(.type == \"hist\").data[][] | map(.count) | add] | $all_keys"
 	expect_counted bpftrace_pipeline "[.[] | select(.type == \"hist\").data[][] |
 		map(.count) | add] | $all_histograms"
 	expect_counted ntap_sampled '.[0].profiles[0] |
@@ -115,6 +126,12 @@ measure_bpf_time() {
 	start_ntap ntap_count keyed_count
 	start_ntap ntap_pipeline pipeline
 	start_ntap ntap_sampled pipeline --sample 1000
+	start_ntap ntap_histogram keyed_histogram
+	start_ntap ntap_crowded pipeline
+	start_ntap ntap_grouped pipeline
+	cp workload by_hand_pipeline
+	start_tracer by_hand_pipeline attached ./by_hand pipeline "$PWD/by_hand_pipeline"
+	start_bpftrace bpftrace_histogram keyed_histogram
 	start_bpftrace bpftrace_empty empty
 	start_bpftrace bpftrace_count keyed_count
 	start_bpftrace bpftrace_pipeline pipeline

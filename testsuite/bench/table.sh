@@ -35,13 +35,14 @@ print_heading() {
 	echo '|---|--:|--:|--:|--:|--:|---|'
 }
 
-# print_row WHAT UNIT SERIES PEER_SERIES [TARGET]: a ratio is taken within each round.
+# print_row WHAT UNIT SERIES PEER_SERIES [TARGET [≥]]: a ratio is taken within each round.
 print_row() {
-	local target=${5-} low ratio high verdict=''
+	local target=${5-} relation=${6-≤} test='<=' low ratio high verdict=''
+	[[ $relation == ≤ ]] || test='>='
 	read -r low ratio high < <(paste "samples/$3" "samples/$4" |
 		awk '{ print $1 / $2 }' | quartiles)
 	[[ -z $target ]] ||
-		verdict=$(awk "BEGIN { print ($ratio <= $target ? \"yes\" : \"**no**\") }")
+		verdict=$(awk "BEGIN { print ($ratio $test $target ? \"yes\" : \"**no**\") }")
 	printf '| %s | %s | %s | %.3f | %.3f to %.3f | %s | %s |\n' "$1" "$(median "$3" "$2")" \
-		"$(median "$4" "$2")" "$ratio" "$low" "$high" "${target:+≤ $target}" "$verdict"
+		"$(median "$4" "$2")" "$ratio" "$low" "$high" "${target:+$relation $target}" "$verdict"
 }

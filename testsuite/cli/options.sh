@@ -118,6 +118,22 @@ test_own_tapsets() {
 	expect_stderr_has 'cannot read the tapsets in absent'
 }
 
+test_root_loads_no_tapset_that_another_could_plant() {
+	needs root
+	mkdir shared
+	echo 'function planted() { return 1 }' >shared/extra.ntp
+	chown 4321 shared/extra.ntp
+	run ntap -I shared -e 'probe oneshot { println(planted()) }'
+	expect_status 1
+	expect_stderr_has 'root will not load the tapset shared/extra.ntp, which belongs to user 4321'
+	run env SUDO_UID=4321 ntap -I shared -e 'probe oneshot { println(planted()) }'
+	expect_stdout 1
+	chown 0 shared/extra.ntp
+	chmod o+w shared/extra.ntp
+	run env NTAP_TAPSET=shared ntap -e 'probe oneshot { println(planted()) }'
+	expect_stderr_has 'which anyone can write'
+}
+
 test_types_from_a_copy_of_btf() {
 	needs btf
 	local script='probe kernel.trace("sched_switch") { println($prev->tgid) }'

@@ -34,6 +34,7 @@ tidy_file() {
 		flags+=(-DNTAP_EVENT_BYTES=256 -DNTAP_SCRATCH_WORDS=256 -DNTAP_VALUE_WORDS=32)
 		flags+=(-DNTAP_CALL_WORDS=2 -DNTAP_LAYOUTS=8 -DNTAP_HANDLERS=8)
 		;;
+	*.bpf.c) flags=(--target=bpf -mcpu=v3 -I. "-I/usr/include/$(uname -m)-linux-gnu" -D__TARGET_ARCH_x86) ;;
 	*.cc)
 		read -ra llvm <<<"$("$2" --cxxflags)"
 		flags+=("${llvm[@]/#-I/-isystem}")

@@ -7,6 +7,7 @@ suite_cli() {
 		group=cli/$(basename "$file" .sh)
 		limit=180
 		[[ $group != cli/fuzz && -z $NTAP_LONG_TESTS ]] || limit=900
+		[[ $group != cli/endurance ]] || limit=1500
 		check_test_file "$group" "$file" || continue
 		for name in $(tests_in "$file"); do
 			is_selected "$group/$name" || continue
