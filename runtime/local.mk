@@ -66,6 +66,7 @@ libruntime_a_SOURCES = \
 	runtime/kernel/namespace.h \
 	runtime/kernel/running.c runtime/kernel/running.h \
 	runtime/kernel/types.c runtime/kernel/types.h \
+	runtime/load/alike.c runtime/load/alike.h \
 	runtime/load/attach.c runtime/load/attach.h \
 	runtime/load/build_id.c runtime/load/build_id.h \
 	runtime/load/fentry.c runtime/load/fentry.h \

@@ -271,7 +271,7 @@ struct ir_mark {
 
 struct ir_hook {
 	struct ir_choice *choice;
-	const char *loss;
+	const char *loss, *stage; /* the second may be NULL */
 	bool is_required_mark;
 };
 

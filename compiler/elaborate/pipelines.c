@@ -216,6 +216,7 @@ static void lower_mark(struct elaborator *elaborator, struct ir_pipeline *pipeli
 
 	PUSH(arena, pipeline->unit->hooks,
 	     NEW(arena, struct ir_hook, choice, loss,
+		 written->stage && !written->part ? written->stage->text : NULL,
 		 !(mark->flags & (MARK_OPTIONAL | MARK_ABORT | MARK_NOTE))));
 }
 

@@ -128,7 +128,8 @@ void describe_units(struct translator *translator)
 		EACH (hook, unit->hooks)
 			PUSH(arena, described->hooks,
 			     NEW(arena, struct manifest_hook,
-				 describe_choice(translator, hook->choice), hook->loss));
+				 describe_choice(translator, hook->choice), hook->loss,
+				 hook->stage ?: ""));
 		PUSH(arena, translator->manifest->units, described);
 	}
 	EACH (unit, translator->program->units)

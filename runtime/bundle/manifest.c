@@ -71,7 +71,7 @@ SCHEMA(choice, ONE(text, TEXT), ONE(is_optional, FLAG), ONE(is_sufficient, FLAG)
 #undef OWNER
 
 #define OWNER struct manifest_hook
-SCHEMA(hook, { AT(choice), .type = OBJECT, .schema = &choice }, ONE(loss, TEXT));
+SCHEMA(hook, { AT(choice), .type = OBJECT, .schema = &choice }, ONE(loss, TEXT), ONE(stage, TEXT));
 #undef OWNER
 
 #define OWNER struct manifest_unit

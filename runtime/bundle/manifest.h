@@ -121,7 +121,8 @@ struct manifest_choice {
 /* A probe, or a pipeline's mark. */
 struct manifest_hook {
 	struct manifest_choice *choice;
-	const char *loss; /* what a run lacks without an optional one; may be empty */
+	const char *loss;  /* what a run lacks without an optional one; may be empty */
+	const char *stage; /* that it ends, if that is all the loss; or empty */
 };
 
 enum unit_role {

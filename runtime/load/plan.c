@@ -1,6 +1,7 @@
 #include "runtime/load/plan.h"
 
 #include "runtime/base/file.h"
+#include "runtime/load/alike.h"
 #include "runtime/load/build_id.h"
 #include "runtime/load/found.h"
 #include "runtime/load/layout.h"
@@ -259,6 +260,8 @@ bool planner_choose(struct planner *planner, const struct manifest_choice *choic
 static bool choose_unit(struct planner *planner, const struct manifest_unit *unit,
 			number_list *chosen, name_list *losses, struct obstacle *obstacle)
 {
+	struct arena *arena = planner->arena;
+	alike_list stages = { 0 };
 	bool fits = true;
 
 	EACH (hook, unit->hooks) {
@@ -270,11 +273,19 @@ static bool choose_unit(struct planner *planner, const struct manifest_unit *uni
 			continue;
 		fits = fits && may_lack;
 		explain(planner, &lack, &why);
-		if (may_lack && hook->loss[0])
-			PUSH(planner->arena, *losses,
-			     arena_printf(planner->arena, "In %s %s: %s.", unit->name, hook->loss,
+		if (may_lack && hook->stage[0])
+			add_alike(arena, &stages, hook->stage, &why);
+		else if (may_lack && hook->loss[0])
+			PUSH(arena, *losses,
+			     arena_printf(arena, "In %s %s: %s.", unit->name, hook->loss,
 					  why.cause));
 	}
+	EACH (alike, stages)
+		PUSH(arena, *losses,
+		     arena_printf(
+			     arena, "In %s some time of stage%s %s will count toward the next: %s.",
+			     unit->name, alike->names.count > 1 ? "s" : "",
+			     join_names(arena, alike->names, ", ", " and "), alike->why.cause));
 	return fits;
 }
 
@@ -308,54 +319,10 @@ bool plan_unit(struct planner *planner, size_t index, struct error *error)
 	return true;
 }
 
-/* Units that cannot run, and have one reason. */
-struct idlers {
-	name_list names;
-	struct error why;
-};
-
-typedef LIST(struct idlers *) idlers_list;
-
-static void add_idler(struct arena *arena, idlers_list *all, const char *name,
-		      const struct error *why)
-{
-	struct idlers *alike = NULL;
-
-	EACH (known, *all)
-		if (same(known->why.cause, why->cause))
-			alike = known;
-	if (!alike) {
-		alike = NEW(arena, struct idlers, .why = *why);
-		PUSH(arena, *all, alike);
-	}
-	PUSH(arena, alike->names, name);
-}
-
-static const char *describe_idlers(struct arena *arena, const struct idlers *idlers)
-{
-	return arena_printf(arena, "%s: %s", join_names(arena, idlers->names, ", ", " and "),
-			    idlers->why.cause);
-}
-
-static bool fail_to_run(struct arena *arena, idlers_list all, struct error *error)
-{
-	name_list causes = { 0 };
-	const char *helps = "";
-
-	EACH (idlers, all) {
-		PUSH(arena, causes, describe_idlers(arena, idlers));
-		if (!strstr(helps, idlers->why.help))
-			helps = arena_printf(arena, "%s%s%s", helps, helps[0] ? ", or " : "",
-					     idlers->why.help);
-	}
-	fail(error, "cannot run %s", join_names(arena, causes, "; ", "; "));
-	return with_help(error, "%s", helps);
-}
-
 static bool plan_units(struct planner *planner, bool has_chosen_process, struct error *error)
 {
 	struct arena *arena = planner->arena;
-	idlers_list all = { 0 };
+	alike_list all = { 0 };
 	bool any_runs = false, any_with_help_runs = false;
 	const char *advice = NULL;
 
@@ -372,13 +339,13 @@ static bool plan_units(struct planner *planner, bool has_chosen_process, struct 
 		advice = unit->help[0] ? unit->help : advice;
 		if (unit->role == UNIT_REQUIRED)
 			all.count = 0;
-		add_idler(arena, &all, unit->name, &why);
+		add_alike(arena, &all, unit->name, &why);
 		if (unit->role == UNIT_REQUIRED)
 			return fail_to_run(arena, all, error);
 	}
 	EACH (idlers, all)
 		PUSH(arena, planner->plan->notices,
-		     arena_printf(arena, "not profiling %s", describe_idlers(arena, idlers)));
+		     arena_printf(arena, "not profiling %s", describe_alike(arena, idlers)));
 
 	/* The kernel's pipelines may run, but the user came for that process. */
 	if (has_chosen_process && advice && !any_with_help_runs)
