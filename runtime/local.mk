@@ -81,6 +81,7 @@ libruntime_a_SOURCES = \
 	runtime/load/running_marks.c runtime/load/running_marks.h \
 	runtime/load/survey.c runtime/load/survey.h \
 	runtime/load/targets.c runtime/load/targets.h \
+	runtime/load/uprobe_link.c runtime/load/uprobe_link.h \
 	runtime/load/verifier_log.c runtime/load/verifier_log.h \
 	runtime/metrics/address.c runtime/metrics/address.h \
 	runtime/metrics/exporter.c runtime/metrics/exporter.h \

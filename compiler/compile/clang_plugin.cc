@@ -175,8 +175,30 @@ static void quote_places(Module &module)
 	}
 }
 
+/* BTF has no use for where variables are, and following them is a fifth of LLVM's work. */
+static void forget_variables(Function &function)
+{
+	for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+#if LLVM_VERSION_MAJOR >= 19
+		instruction.dropDbgRecords();
+#endif
+		if (isa<DbgInfoIntrinsic>(instruction))
+			instruction.eraseFromParent();
+	}
+}
+
 namespace
 {
+/* Runs between the front end and the optimiser. */
+struct BeginModule : PassInfoMixin<BeginModule> {
+	PreservedAnalyses run(Module &module, ModuleAnalysisManager &)
+	{
+		for (Function &function : module)
+			forget_variables(function);
+		return PreservedAnalyses::none();
+	}
+};
+
 /* Runs between the optimiser and the back end. */
 struct FinishModule : PassInfoMixin<FinishModule> {
 	PreservedAnalyses run(Module &module, ModuleAnalysisManager &)
@@ -200,6 +222,8 @@ struct FinishModule : PassInfoMixin<FinishModule> {
 
 static void add_passes(PassBuilder &builder)
 {
+	builder.registerPipelineStartEPCallback(
+		[](ModulePassManager &passes, auto...) { passes.addPass(BeginModule()); });
 	builder.registerOptimizerLastEPCallback(
 		[](ModulePassManager &passes, auto...) { passes.addPass(FinishModule()); });
 }

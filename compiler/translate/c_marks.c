@@ -47,7 +47,7 @@ static size_t opening_length(const struct c_writer *writer)
 	return length;
 }
 
-static void write_hash(struct c_writer *writer, const char *name,
+static void write_hash(struct c_writer *writer, const char *name, const char *mixer,
 		       bool (*is_part)(const struct ir_variable *))
 {
 	c_line(writer, "u64 %s = NTAP_HASH_SEED;", name);
@@ -61,17 +61,17 @@ static void write_hash(struct c_writer *writer, const char *name,
 			c_line(writer, "%s = ntap_hash_string(%s, %s, %d);", name, name, value.text,
 			       value.words);
 		else
-			c_line(writer, "%s = ntap_hash(%s, %s);", name, name, value.text);
+			c_line(writer, "%s = %s(%s, %s);", name, mixer, name, value.text);
 	}
 }
 
 static void write_key_hash(struct c_writer *writer)
 {
-	write_hash(writer, "hash", is_key);
+	write_hash(writer, "hash", "ntap_hash_key", is_key);
 	if (!pipeline_of(writer)->is_per_process)
 		return;
 	c_line(writer, "u64 process = bpf_get_current_pid_tgid() >> 32;");
-	c_line(writer, "hash = ntap_hash(hash, process);");
+	c_line(writer, "hash = ntap_hash_key(hash, process);");
 }
 
 static void write_slot(struct c_writer *writer)
@@ -115,7 +115,7 @@ static void write_sampling(struct c_writer *writer)
 		c_line(writer, "bool is_sampled = ntap_is_sampled_at_random();");
 		return;
 	}
-	write_hash(writer, "identity", is_identity);
+	write_hash(writer, "identity", "ntap_hash", is_identity);
 	if (has_mark_that_samples(pipeline))
 		c_line(writer, "bool is_sampled = ntap_is_sampled_like_marks(%lld, identity);",
 		       index);

@@ -50,7 +50,7 @@ struct ntap_profile_config {
 /* Frozen before loading, so the verifier takes it for constants and drops the code not needed. */
 struct ntap_config {
 	u32 cpus;
-	u32 shards;   /* a power of two */
+	u32 shards;   /* a power of two, and at least 2 */
 	u32 set_mask; /* each pipeline has this many sets, and one more */
 	u32 target_pid;
 	u64 sample;
@@ -146,7 +146,7 @@ struct ntap_histogram {
 
 	u32 buckets[NTAP_BUCKETS];
 	u64 least_ranked_ns; /* a total below it is not among the slowest */
-	u64 padding;
+	u64 is_taken;	     /* its block is one handler's own for the moment */
 };
 
 /*

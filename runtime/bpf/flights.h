@@ -38,6 +38,13 @@ NTAP_INLINE void ntap_count(u32 pipeline, u32 bank, u64 counter)
 	ntap_count_many(pipeline, bank, counter, 1);
 }
 
+/* Every mark pays for it, and a key is compared in full, so it is half of ntap_hash(). */
+NTAP_INLINE u64 ntap_hash_key(u64 hash, u64 word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+	return hash ^ hash >> 32;
+}
+
 NTAP_INLINE struct ntap_set *ntap_set(u32 pipeline, u64 hash)
 {
 	u32 mask = ntap_config.set_mask;
@@ -95,20 +102,24 @@ NTAP_SHARED int ntap_flight_seize(u32 pipeline, u32 slot, u64 hash)
 	return ntap_is_live(seen, hash) && ntap_seize(word, seen);
 }
 
-/* Gives up a BUSY slot. What was done to it must be seen by other CPUs before the new word is. */
+/* Other CPUs see all that was stored before, by the time they see this. */
+NTAP_INLINE void ntap_store_last(u64 *word, u64 value)
+{
+#ifdef NTAP_ARM64
+	__sync_lock_test_and_set(word, value);
+#else
+	asm volatile("" ::: "memory"); /* x86 keeps stores in order */
+	NTAP_ONCE(*word) = value;
+#endif
+}
+
+/* Gives up a BUSY slot. */
 NTAP_INLINE void ntap_flight_release(u32 pipeline, u32 slot, u64 tag_and_state)
 {
 	u64 *word = ntap_state_word(pipeline, slot);
 
-	if (!word)
-		return;
-	tag_and_state |= *word & NTAP_GENERATION_MASK;
-#ifdef NTAP_ARM64
-	__sync_lock_test_and_set(word, tag_and_state);
-#else
-	asm volatile("" ::: "memory"); /* x86 keeps stores in order */
-	NTAP_ONCE(*word) = tag_and_state;
-#endif
+	if (word)
+		ntap_store_last(word, tag_and_state | (*word & NTAP_GENERATION_MASK));
 }
 
 NTAP_INLINE void ntap_flight_publish(u32 pipeline, u32 slot, u64 hash)

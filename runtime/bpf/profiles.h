@@ -7,6 +7,10 @@
  *
  * A row's sum is kept apart for each band of the flights' totals. That takes no more additions than
  * one sum would, and tells how the slowest flights differ from the usual ones.
+ *
+ * A flight makes two additions a row. Rather than lock each, it takes its CPU's shard for itself.
+ * If that is taken it goes to shard 0, which is nobody's, and adds atomically, as it does in a
+ * group that has no shards.
  */
 #pragma once
 
@@ -25,8 +29,16 @@ NTAP_INLINE void ntap_raise(u64 *record, u64 value)
 	}
 }
 
-/* Returns the bucket. Races with the other CPUs of the shard. */
-NTAP_SHARED int ntap_histogram_add(u32 index, u64 ns)
+#define ntap_accrue(sum, addend, is_own)                                                           \
+	do {                                                                                       \
+		if (is_own)                                                                        \
+			*(sum) += (addend);                                                        \
+		else                                                                               \
+			__sync_fetch_and_add(sum, addend);                                         \
+	} while (0)
+
+/* Returns the bucket. */
+NTAP_SHARED int ntap_histogram_add(u32 index, u64 ns, u32 is_own)
 {
 	struct ntap_histogram *histogram = ntap_element(&ntap_histograms, index);
 
@@ -37,7 +49,7 @@ NTAP_SHARED int ntap_histogram_add(u32 index, u64 ns)
 
 	/* The verifier cannot see the bound through the arithmetic. */
 	asm volatile("if %0 < %1 goto +1; %0 = 0" : "+r"(bucket) : "i"(NTAP_BUCKETS));
-	__sync_fetch_and_add(&histogram->buckets[bucket], 1);
+	ntap_accrue(&histogram->buckets[bucket], 1, is_own);
 	ntap_raise(&histogram->inverted_min_ns, ~ns);
 	ntap_raise(&histogram->max_ns, ns);
 	return (int)bucket;
@@ -68,22 +80,31 @@ NTAP_INLINE u32 ntap_group(u32 profile, void *numbers, void *keys, const u64 *ke
 	return group;
 }
 
-NTAP_SHARED int ntap_block(u32 group)
+/* Returns twice the group's block, and 1 more if that is now the caller's own. */
+NTAP_SHARED int ntap_block_take(u32 group, u32 bank, u32 first_histogram, u32 groups, u32 rows)
 {
-	if (group == NTAP_OTHER_GROUP)
-		return 0;
+	struct ntap_profile_config config = { first_histogram, groups };
+	u32 shards = ntap_config.shards;
+	u32 common =
+		ntap_banked_block(config, shards, bank,
+				  group == NTAP_OTHER_GROUP ? 0 : ntap_first_block(shards, group));
 
-	u32 block = ntap_first_block(ntap_config.shards, group);
+	if (group >= NTAP_SHARDED_GROUPS)
+		return (int)(2 * common);
 
-	if (group < NTAP_SHARDED_GROUPS)
-		block += bpf_get_smp_processor_id() & (ntap_config.shards - 1);
-	return (int)block;
+	u32 own = common + 1 + bpf_get_smp_processor_id() % (shards - 1);
+	struct ntap_histogram *total =
+		ntap_element(&ntap_histograms, ntap_histogram_index(config, rows, own));
+
+	/* Races with the shard's other CPUs, and with a handler that interrupts this one. */
+	return (int)(total && !__sync_lock_test_and_set(&total->is_taken, 1) ? 2 * own + 1
+									     : 2 * common);
 }
 
-NTAP_INLINE void ntap_add_times(u32 index, void *bands, u32 block,
+NTAP_INLINE void ntap_add_times(u32 index, void *bands, u32 block, bool is_own,
 				const volatile struct ntap_ending *ending, u32 rows)
 {
-	u32 band = ntap_band(ntap_histogram_add(index, ending->total_ns));
+	u32 band = ntap_band(ntap_histogram_add(index, ending->total_ns, is_own));
 	u64 *sums_ns = ntap_element(bands, block * NTAP_BANDS + band);
 
 	if (!sums_ns)
@@ -94,8 +115,8 @@ NTAP_INLINE void ntap_add_times(u32 index, void *bands, u32 block,
 
 		if (ns == NTAP_NO_SAMPLE)
 			continue;
-		__sync_fetch_and_add(&sums_ns[row], ns);
-		ntap_histogram_add(index + 1 + row, ns);
+		ntap_accrue(&sums_ns[row], ns, is_own);
+		ntap_histogram_add(index + 1 + row, ns, is_own);
 	}
 }
 
@@ -120,7 +141,9 @@ NTAP_INLINE void ntap_profile_add(u32 profile, u32 group, void *bands, void *slo
 {
 	struct ntap_profile_config config = { ntap_config.profiles[profile].first_histogram,
 					      ntap_config.profiles[profile].groups };
-	u32 block = ntap_banked_block(config, ntap_config.shards, hit->bank, ntap_block(group));
+	u32 taken = ntap_block_take(group, hit->bank, config.first_histogram, config.groups,
+				    shape->rows);
+	u32 block = taken / 2, is_own = taken % 2;
 	u32 index = ntap_histogram_index(config, shape->rows, block);
 	struct ntap_histogram *total = ntap_element(&ntap_histograms, index);
 
@@ -132,10 +155,12 @@ NTAP_INLINE void ntap_profile_add(u32 profile, u32 group, void *bands, void *slo
 		total->first_start_ns = ending->stamps[0];
 	total->last_end_ns = hit->now_ns;
 	if (bytes > 0)
-		__sync_fetch_and_add(&total->bytes, bytes);
+		ntap_accrue(&total->bytes, bytes, is_own);
 	if (ending->total_ns >= total->least_ranked_ns)
 		ntap_keep_if_slowest(profile, index, slowest, block, slot, ending, shape);
-	ntap_add_times(index, bands, block, ending, shape->rows);
+	ntap_add_times(index, bands, block, is_own, ending, shape->rows);
+	if (is_own)
+		ntap_store_last(&total->is_taken, 0);
 	if (ntap_is_recording())
 		ending->profiles |= 1U << profile;
 }

@@ -9,6 +9,7 @@
 
 #include "runtime/base/file.h"
 #include "runtime/kernel/access.h"
+#include "runtime/load/uprobe_link.h"
 
 #define EVENT_SOURCES "/sys/bus/event_source/devices/"
 
@@ -30,32 +31,48 @@ static bool keep(struct probe *probe, const struct object *object, struct bpf_li
 	return link != NULL;
 }
 
-static bool attach_uprobe(struct probe *probe, const struct object *object)
+static bool attach_place(struct probe *probe, const struct probe_target *target,
+			 const struct object *object, struct uprobe_place place)
 {
-	const struct manifest_site *site = probe->site;
-	LIBBPF_OPTS(bpf_uprobe_opts, how, .retprobe = site->is_return,
-		    .ref_ctr_offset = site->semaphore);
+	if (target->uses_uprobe_link) {
+		int link = uprobe_link_create(probe->program, &place);
+
+		if (link >= 0)
+			PUSH(object->arena, probe->uprobe_links, link);
+		return link >= 0;
+	}
+
+	LIBBPF_OPTS(bpf_uprobe_opts, how, .retprobe = place.is_return,
+		    .ref_ctr_offset = place.semaphore_offset, .bpf_cookie = place.cookie);
 
 	return keep(probe, object,
-		    bpf_program__attach_uprobe_opts(
-			    probe->program, breakpoint_pid(site->is_library, &object->config),
-			    site->owner, site->offset, &how));
+		    bpf_program__attach_uprobe_opts(probe->program, place.pid, place.path,
+						    place.offset, &how));
+}
+
+static bool attach_uprobe(struct probe *probe, const struct probe_target *target,
+			  const struct object *object)
+{
+	const struct manifest_site *site = probe->site;
+
+	return attach_place(
+		probe, target, object,
+		(struct uprobe_place){ site->owner, site->offset, site->semaphore,
+				       .pid = breakpoint_pid(site->is_library, &object->config),
+				       .is_return = site->is_return });
 }
 
 static bool attach_marks(struct probe *probe, const struct probe_target *target,
 			 const struct object *object)
 {
-	EACH (place, target->places) {
-		LIBBPF_OPTS(bpf_uprobe_opts, how, .ref_ctr_offset = place->mark->semaphore_offset,
-			    .bpf_cookie = place->cookie);
-
-		if (!keep(probe, object,
-			  bpf_program__attach_uprobe_opts(
-				  probe->program,
-				  breakpoint_pid(place->is_library, &object->config), place->path,
-				  place->mark->offset, &how)))
+	EACH (place, target->places)
+		if (!attach_place(probe, target, object,
+				  (struct uprobe_place){ place->path, place->mark->offset,
+							 place->mark->semaphore_offset,
+							 place->cookie,
+							 .pid = breakpoint_pid(place->is_library,
+									       &object->config) }))
 			return false;
-	}
 	return true;
 }
 
@@ -149,7 +166,7 @@ static bool attach(struct probe *probe, const struct probe_target *target,
 			       ? attach_kprobes(probe, target, object)
 			       : keep(probe, object, bpf_program__attach_trace(probe->program));
 	case SITE_USER_FUNCTION:
-		return attach_uprobe(probe, object);
+		return attach_uprobe(probe, target, object);
 	case SITE_PROFILE:
 		return attach_profile(probe, object);
 	case SITE_RUNNING_MARK:
@@ -175,7 +192,9 @@ void probe_detach(struct probe *probe)
 {
 	EACH (link, probe->links)
 		bpf_link__destroy(link);
-	probe->links.count = 0;
+	EACH (link, probe->uprobe_links)
+		close((int)link);
+	probe->links.count = probe->uprobe_links.count = 0;
 }
 
 void probe_explain(const struct manifest_site *site, int error_number, struct error *error)

@@ -8,6 +8,7 @@ struct probe {
 	struct bpf_program *program;
 	bool is_kprobe;
 	LIST(struct bpf_link *) links; /* for each CPU of a profile, or each copy of a function */
+	number_list uprobe_links;      /* descriptors */
 	uint64_t misses_seen;
 };
 

@@ -9,6 +9,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/kernel/namespace.h"
 #include "runtime/load/refusal.h"
+#include "runtime/load/uprobe_link.h"
 
 enum {
 	MAX_SHARDS = 16,
@@ -87,7 +88,8 @@ static void describe_machine(struct ntap_config *config, const struct run_option
 	struct pid_namespace namespace = own_pid_namespace();
 
 	config->cpus = cpus > 0 ? cpus : sysconf(_SC_NPROCESSORS_CONF);
-	config->shards = power_of_two_from(config->cpus < MAX_SHARDS ? config->cpus : MAX_SHARDS);
+	config->shards =
+		power_of_two_from(config->cpus < MAX_SHARDS ? config->cpus + 1 : MAX_SHARDS);
 	config->set_mask =
 		power_of_two_from((options->max_flights + NTAP_WAYS - 1) / NTAP_WAYS) - 1;
 	config->page_bytes = getpagesize();
@@ -201,6 +203,8 @@ static bool select_programs(struct bpf_object *bpf, target_list targets, struct 
 					    "the bundle is corrupt: it has no program for %s",
 					    target->first->name);
 			bpf_program__set_autoload(program, !target->lack);
+			if (target->uses_uprobe_link)
+				uprobe_link_prepare(program);
 		}
 	}
 	return true;

@@ -11,6 +11,7 @@
 #include "runtime/load/fentry.h"
 #include "runtime/load/omissions.h"
 #include "runtime/load/release.h"
+#include "runtime/load/uprobe_link.h"
 
 enum {
 	MAX_AWAITED_PROBES = 48, /* at about a tenth of a second each */
@@ -183,10 +184,24 @@ static bool attach_targets(struct job *job, target_list targets, target_list *re
 	return true;
 }
 
+static void choose_uprobes(target_list targets)
+{
+	bool has_links = false, has_asked = false;
+
+	EACH (target, targets) {
+		if (!is_in_program(target->first))
+			continue;
+		has_links = has_asked ? has_links : kernel_has_uprobe_links();
+		has_asked = true;
+		target->uses_uprobe_link = has_links;
+	}
+}
+
 static bool attach_all(struct job *job)
 {
 	target_list retries = { 0 }, none = { 0 };
 
+	choose_uprobes(job->plan->targets);
 	EACH (target, job->plan->targets)
 		if (is_function(target) && !choose_mechanism(job, target))
 			return false;

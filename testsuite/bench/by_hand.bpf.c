@@ -14,7 +14,7 @@ struct flight {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(max_entries, 4096);
+	__uint(max_entries, 65536); /* as ntap has */
 	__type(key, __u64);
 	__type(value, struct flight);
 } flights SEC(".maps");

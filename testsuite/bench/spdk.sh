@@ -34,19 +34,27 @@ tell_callgrind() {
 	vgdb --vgdb-prefix=/run/vgdb --max-invoke-ms=0 "$@" >/dev/null 2>&1
 }
 
-# count_instructions SERIES FUNCTION: in steady state, for each call of the function.
+# The functions that the patch changes or adds, and the clock.
+patched_code='^fn=(nvmf_tcp_req_process|nvmf_tcp_send_r2t_pdu|nvme_qpair_submit_request|nvme_tcp_qpair_submit_request'
+patched_code+='|nvme_tcp_qpair_cmd_send_complete|nvme_tcp_req_complete|.*ntap|.*clock_gettime)'
+
+# count_instructions SERIES FUNCTION: in steady state, for each call of the function. Each line of the
+# series has all instructions, and those in the patched code.
 count_instructions() {
 	local round
 	tell_callgrind instrumentation on
 	sleep 3
 	for ((round = 1; round <= SPDK_ROUNDS; round++)); do
 		tell_callgrind zero
-		sleep 5
+		sleep 6
 		tell_callgrind dump
-		awk -v called="cfn=$2" '$0 == called { getline; sub(/calls=/, ""); ios += $1 }
-			$1 == "totals:" { print $2 / ios }' /run/counts.$round >>"samples/$1"
+		awk -v called="cfn=$2" -v patched="$patched_code" '
+			/^fn=/ { is_patched = $0 ~ patched }
+			/^cfn=/ { is_io = $0 == called }
+			/^calls=/ { if (is_io) ios += substr($1, 7); getline; next }
+			/^[-+*0-9]/ { all += $2; if (is_patched) own += $2 }
+			END { print all / ios, own / ios }' "/run/counts.$round" >>"samples/$1.counts"
 	done
-	cp /run/counts.1 "$1.callgrind"
 	rm /run/counts*
 }
 
@@ -63,7 +71,7 @@ start_perf() {
 
 stop_perf() {
 	kill -KILL $perf
-	wait $perf 2>/dev/null || true
+	wait $perf || true
 }
 
 # count_both_ends NAME TREE: the end under Valgrind is far the slower, so it never polls in vain.
@@ -75,7 +83,7 @@ count_both_ends() {
 	start_perf
 	count_instructions "spdk_target_$1" spdk_nvmf_request_exec
 	stop_perf
-	spdk_stop KILL 2>/dev/null
+	spdk_stop KILL
 
 	spdk_serve tcp 0
 	spdk_wrapper=("${callgrind[@]}")
@@ -83,7 +91,7 @@ count_both_ends() {
 	spdk_wrapper=()
 	count_instructions "spdk_host_$1" nvme_tcp_qpair_submit_request
 	stop_perf
-	spdk_stop KILL 2>/dev/null
+	spdk_stop KILL
 }
 
 # count_hits END: of the unpatched program's uprobes, for each I/O.
@@ -109,6 +117,16 @@ measure_in_guest() {
 	spdk_serve tcp 0
 	count_hits host
 	count_hits target
+}
+
+# Polls and batches vary by more than the patch adds, so only its own code is taken from its runs.
+add_patch_to_plain() {
+	local end state
+	for end in host target; do
+		for state in plain idle sampled; do
+			paste "samples/spdk_${end}_"{plain,$state}.counts | awk '{ print $1 - $2 + $4 }' >"samples/spdk_${end}_$state"
+		done
+	done
 }
 
 # On this machine: the time of a breakpoint and its handler, in programs of our own.
@@ -150,7 +168,9 @@ measure_spdk() {
 	printf '%s\n' 'set -e' "NTAP_BUILDDIR=${NTAP_BUILDDIR@Q} NTAP_BENCH_ROUNDS=$SPDK_ROUNDS" \
 		". ${lab@Q}/inside.sh; . ${lab@Q}/spdk.sh; . ${bench@Q}/spdk.sh" \
 		"measure_in_guest ${SPDK_DIR@Q} ${SPDK_PLAIN_DIR@Q}" >in_guest
-	XDG_CACHE_HOME='' "$lab/guest" -k 6.12 -t 1800 -w "$PWD" bash in_guest
+	XDG_CACHE_HOME='' "$lab/guest" -k 6.12 -t 1800 -w "$PWD" bash in_guest 2>guest.log ||
+		give_up "$(<guest.log)"
+	add_patch_to_plain
 	measure_hits
 }
 
