@@ -73,6 +73,7 @@ libruntime_a_SOURCES = \
 	runtime/load/found.c runtime/load/found.h \
 	runtime/load/layout.c runtime/load/layout.h \
 	runtime/load/object.c runtime/load/object.h \
+	runtime/load/sizes.c runtime/load/sizes.h \
 	runtime/load/omissions.c runtime/load/omissions.h \
 	runtime/load/plan.c runtime/load/plan.h \
 	runtime/load/probes.c runtime/load/probes.h \

@@ -5,6 +5,7 @@
 
 #include "runtime/base/file.h"
 #include "runtime/commands/commands.h"
+#include "runtime/load/sizes.h"
 #include "runtime/report/escape.h"
 
 const char *info_site_kind(const struct manifest_site *site)
@@ -78,6 +79,11 @@ static void add_needs(struct info *info)
 	add_item(info, "architecture", info->manifest->arch);
 	add_item(info, "privileges",
 		 info->needs.privileges ? "root, or CAP_BPF and CAP_PERFMON" : "none");
+	if (info->few_cpus_bytes)
+		add_line(info,
+			 "  %-13s up to %.1f MiB in the kernel with %d CPUs, and %.1f with %d",
+			 "memory", info->few_cpus_bytes / 0x1p20, INFO_FEW_CPUS,
+			 info->many_cpus_bytes / 0x1p20, INFO_MANY_CPUS);
 	add_item(info, "a shell",
 		 info->needs.runs_commands ? "it runs commands, with system()" : "");
 	add_list(info, "modules", info->needs.modules);
@@ -187,6 +193,16 @@ static void add_text(struct info *info)
 		add_hooks(info, unit);
 }
 
+static void measure_maps(struct info *info, const struct bundle *bundle,
+			 const struct run_options *options)
+{
+	size_t units = info->manifest->units.count;
+	bool *all_run = memset(arena_alloc(info->arena, units), true, units);
+
+	info->few_cpus_bytes = maps_bytes(bundle, INFO_FEW_CPUS, all_run, options);
+	info->many_cpus_bytes = maps_bytes(bundle, INFO_MANY_CPUS, all_run, options);
+}
+
 bool show_bundle(const struct bundle *bundle, const struct run_options *options,
 		 struct error *error)
 {
@@ -196,6 +212,8 @@ bool show_bundle(const struct bundle *bundle, const struct run_options *options,
 	struct info info = { arena_new(), .manifest = bundle->manifest };
 
 	info.needs = needs_of(info.arena, info.manifest);
+	if (info.needs.privileges)
+		measure_maps(&info, bundle, options);
 	(options->format == REPORT_JSON ? info_add_json : add_text)(&info);
 
 	bool ok = file_write(options->output_path, info.out.bytes, info.out.length, error);

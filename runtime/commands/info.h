@@ -4,10 +4,16 @@
 #include "runtime/bundle/bundle.h"
 #include "runtime/bundle/needs.h"
 
+enum {
+	INFO_FEW_CPUS = 2,
+	INFO_MANY_CPUS = 256
+};
+
 struct info {
 	struct arena *arena;
 	const struct manifest *manifest;
 	struct needs needs;
+	uint64_t few_cpus_bytes, many_cpus_bytes; /* of maps, if every pipeline runs */
 	struct text out;
 };
 

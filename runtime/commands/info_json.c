@@ -136,6 +136,8 @@ void info_add_json(struct info *info)
 		    "\"needs_privileges\":%s,\"runs_commands\":%s,\"modules\":%s,\"programs\":%s,",
 		    truth(info->needs.privileges), truth(info->needs.runs_commands),
 		    strings(info, info->needs.modules), programs(info));
+	text_printf(&info->out, "\"map_bytes_by_cpus\":{\"%d\":%" PRIu64 ",\"%d\":%" PRIu64 "},",
+		    INFO_FEW_CPUS, info->few_cpus_bytes, INFO_MANY_CPUS, info->many_cpus_bytes);
 	text_printf(&info->out, "\"settings\":%s,\"arguments\":%s,\"pipelines\":%s,\"units\":%s}\n",
 		    settings(info), arguments(info), pipelines(info), units(info));
 }

@@ -12,7 +12,6 @@
 #include "runtime/load/uprobe_link.h"
 
 enum {
-	MAX_SHARDS = 16,
 	FORMAT_1_LAYOUTS = 512,
 	FORMAT_1_HANDLERS = 1024,
 	VERIFIER_LOG_BYTES = (16 << 20) - 1,
@@ -20,10 +19,7 @@ enum {
 
 struct bpf_map *object_map(const struct object *object, const char *name, size_t number)
 {
-	char numbered[64];
-
-	snprintf(numbered, sizeof(numbered), "%s_%zu", name, number);
-	return bpf_object__find_map_by_name(object->bpf, number == NO_NUMBER ? name : numbered);
+	return find_map(object->bpf, name, number);
 }
 
 static struct bpf_program *find_program(const struct bpf_object *bpf, size_t site, bool is_kprobe)
@@ -73,25 +69,12 @@ struct table *object_table(struct object *object, const char *name, size_t numbe
 	return table;
 }
 
-static uint32_t power_of_two_from(uint32_t least)
-{
-	uint32_t power = 1;
-
-	while (power < least)
-		power *= 2;
-	return power;
-}
-
 static void describe_machine(struct ntap_config *config, const struct run_options *options)
 {
 	int cpus = libbpf_num_possible_cpus();
 	struct pid_namespace namespace = own_pid_namespace();
 
 	config->cpus = cpus > 0 ? cpus : sysconf(_SC_NPROCESSORS_CONF);
-	config->shards =
-		power_of_two_from(config->cpus < MAX_SHARDS ? config->cpus + 1 : MAX_SHARDS);
-	config->set_mask =
-		power_of_two_from((options->max_flights + NTAP_WAYS - 1) / NTAP_WAYS) - 1;
 	config->page_bytes = getpagesize();
 	config->target_pid = options->target_pid;
 	config->sample = options->is_recording ? 1 : options->sample;
@@ -100,68 +83,6 @@ static void describe_machine(struct ntap_config *config, const struct run_option
 	config->unix_offset_ns = clock_ns(CLOCK_REALTIME) - monotonic_ns();
 	config->pid_namespace_device = namespace.device;
 	config->pid_namespace_inode = namespace.inode;
-}
-
-static void resize(struct object *object, const char *name, size_t number, size_t entries)
-{
-	struct bpf_map *map = object_map(object, name, number);
-
-	if (map)
-		bpf_map__set_max_entries(map, entries ? entries : 1);
-}
-
-static void size_profiles(struct object *object, const struct manifest *manifest,
-			  const struct plan *plan, const struct run_options *options)
-{
-	struct ntap_config *config = &object->config;
-	size_t histograms = 0, ranks = 0;
-
-	EACH (profile, manifest->profiles) {
-		const struct manifest_pipeline *pipeline =
-			manifest->pipelines.items[profile->pipeline];
-		struct ntap_profile_config *sizes = &config->profiles[profile_index];
-
-		if (!plan->unit_runs[pipeline->unit])
-			continue;
-		sizes->first_histogram = histograms;
-		sizes->groups = profile->by.count ? options->max_groups : 1;
-		config->first_ranks[profile_index] = ranks;
-
-		size_t blocks = ntap_banked_block(*sizes, config->shards, 2, 0);
-
-		resize(object, "groups", profile_index, sizes->groups);
-		resize(object, "keys", profile_index, sizes->groups);
-		resize(object, "bands", profile_index, blocks * NTAP_BANDS);
-		resize(object, "slowest", profile_index, blocks * NTAP_WAYS);
-		histograms = ntap_histogram_index(*sizes, pipeline_rows(pipeline), blocks);
-		ranks += blocks;
-	}
-	resize(object, "ntap_histograms", NO_NUMBER, histograms);
-	resize(object, "ntap_ranks", NO_NUMBER, ranks);
-}
-
-/* A pipeline that does not run here costs no memory. */
-static void size_maps(struct object *object, const struct manifest *manifest,
-		      const struct plan *plan, const struct run_options *options)
-{
-	struct ntap_config *config = &object->config;
-	size_t sets = config->set_mask + 1UL, areas = (size_t)config->cpus * NTAP_SCRATCH_LEVELS;
-
-	resize(object, "ntap_scratch", NO_NUMBER, areas);
-	resize(object, "ntap_stacks", NO_NUMBER, options->max_stacks);
-	resize(object, "ntap_calls", NO_NUMBER, options->max_flights);
-	resize(object, "ntap_sets", NO_NUMBER, manifest->pipelines.count * sets);
-	resize(object, "ntap_counters", NO_NUMBER,
-	       ntap_counters_index(config->cpus, manifest->pipelines.count, 0, 0));
-	resize(object, "ntap_flight_ring", NO_NUMBER,
-	       options->is_recording ? NTAP_RING_BYTES : sysconf(_SC_PAGESIZE));
-	EACH (pipeline, manifest->pipelines) {
-		if (!plan->unit_runs[pipeline->unit])
-			continue;
-		resize(object, "flights", pipeline_index, sets * NTAP_WAYS);
-		resize(object, "lanes", pipeline_index, options->is_recording ? areas : 1);
-	}
-	size_profiles(object, manifest, plan, options);
 }
 
 static struct bpf_program *identify_program(const struct object *object)
@@ -256,7 +177,7 @@ static bool configure(struct object *object, const struct manifest *manifest,
 		      struct error *error)
 {
 	describe_machine(&object->config, options);
-	size_maps(object, manifest, plan, options);
+	size_maps(object->bpf, &object->config, manifest, plan->unit_runs, options);
 	if (identify_program(object))
 		bpf_program__set_autoload(identify_program(object), true);
 	if (!write_config(object, manifest, plan))

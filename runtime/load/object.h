@@ -1,11 +1,8 @@
 /* A bundle's programs and maps, loaded into the kernel. */
 #pragma once
 
-#include <bpf/libbpf.h>
-
-#include "runtime/bundle/bundle.h"
 #include "runtime/load/plan.h"
-#include "runtime/options.h"
+#include "runtime/load/sizes.h"
 
 /* A BPF array, mapped into this process. */
 struct table {
@@ -41,8 +38,7 @@ bool object_load_more(struct object *object, const struct bundle *bundle, target
 
 struct bpf_program *object_site_program(const struct object *object, size_t site, bool is_kprobe);
 
-/* These take a map's name and its number, or NO_NUMBER, and return NULL if it is not there. */
-#define NO_NUMBER SIZE_MAX
+/* These name a map as find_map() does. */
 struct bpf_map *object_map(const struct object *object, const char *name, size_t number);
 struct table *object_table(struct object *object, const char *name, size_t number,
 			   size_t least_stride, struct error *error);

@@ -63,7 +63,7 @@ bpf_totals() {
 		"/proc/${tracer_pids[$1]}"/fdinfo/*
 }
 
-# time_flights NAME HITS_A_FLIGHT [IN_THE_AIR SIZES]: adds to NAME.flight, NAME.hit and NAME.maps.
+# time_flights NAME HITS_A_FLIGHT [IN_THE_AIR SIZES [PROCESSES]]: adds to NAME.flight, NAME.hit and NAME.maps.
 time_flights() {
 	local hits=$(($2 * ROUND_FLIGHTS)) ns_before runs_before ns runs bytes
 	read -r ns_before runs_before bytes < <(bpf_totals "$1")
@@ -88,6 +88,7 @@ bpf_time_round() {
 	time_flights by_hand_pipeline $MARKS
 	time_flights ntap_crowded $MARKS 320 4
 	time_flights ntap_grouped $MARKS 32 40
+	time_flights ntap_paired $MARKS 32 4 2
 }
 
 # expect_counted NAME CLAIM: of the array of all that it printed. A tracer that skips work is fast.
@@ -100,7 +101,7 @@ check_counts() {
 	local all_histograms='length == marks * 4 and all(. == flights / 4)'
 	local all_keys='length == 64 and all(. == flights / 64)'
 	local name
-	for name in ntap_{pipeline,crowded}; do
+	for name in ntap_{pipeline,crowded,paired}; do
 		expect_counted "$name" "[.[0].profiles[0].groups[] | .total, .stages[] | .count] | $all_histograms"
 	done
 	expect_counted ntap_grouped '[.[0].profiles[0].groups[].total.count] | length == 40 and all(. == flights / 40)'
@@ -129,6 +130,7 @@ measure_bpf_time() {
 	start_ntap ntap_histogram keyed_histogram
 	start_ntap ntap_crowded pipeline
 	start_ntap ntap_grouped pipeline
+	start_ntap ntap_paired pipeline
 	cp workload by_hand_pipeline
 	start_tracer by_hand_pipeline attached ./by_hand pipeline "$PWD/by_hand_pipeline"
 	start_bpftrace bpftrace_histogram keyed_histogram

@@ -68,3 +68,23 @@ measure_start_up() {
 	write_script 50
 	repeat 9 start_up_round
 }
+
+# is_refused TEXT: adds the time and memory of one refusal.
+is_refused() {
+	cat >big.ntp
+	./stopwatch timing "$NTAP_BUILDDIR/ntap" -p3 big.ntp >stdout 2>stderr || true
+	grep -qF "$1" stderr || give_up "not refused with '$1': $(<stderr)"
+	cat timing >>samples/refusals
+}
+
+measure_refusals() {
+	past_limits_of_the_text
+	past_limits_of_expansion
+	past_limits_of_the_preprocessor
+}
+
+print_refusals() {
+	awk '$1 > ns { ns = $1 } $2 > kib { kib = $2 }
+		END { printf "%d scripts past the limits were refused within %.0f ms and %.0f MiB.\n", NR, ns / 1e6, kib / 1024 }' \
+		samples/refusals
+}

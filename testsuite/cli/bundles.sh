@@ -82,10 +82,12 @@ test_info_says_what_a_bundle_is_and_needs() {
 	build_id=$(readelf -n program | sed -n 's/.*Build ID: //p')
 	rm program
 	run unprivileged ntaprun --info shop.nto
+	sed -i -E '/^  memory/s/[0-9]+\.[0-9]/N/g' stdout
 	expect_stdout "<input>, compiled by ntap $(ntap version | cut -d' ' -f2) to a bundle of format 2" \
 		'' Needs \
 		"  architecture  $(uname -m | sed s/aarch64/arm64/)" \
 		'  privileges    root, or CAP_BPF and CAP_PERFMON' \
+		'  memory        up to N MiB in the kernel with 2 CPUs, and N with 256' \
 		'  a shell       it runs commands, with system()' \
 		"  program       $PWD/program, build-id $build_id" \
 		'' Settings '  -G least=7' '  -G label="a b"' '  -G hits=0' \
@@ -98,6 +100,23 @@ test_info_says_what_a_bundle_is_and_needs() {
 	expect_json '[.runs_commands, .programs[0].build_id, .settings[1], .arguments[2], .pipelines[0].profiles]
 		| equals([true, "'"$build_id"'", {name: "label", default: "a b"},
 			{position: 3, type: "number", default: "5"}, [{by: ["size"]}]])'
+}
+
+test_info_gives_the_memory_that_the_kernel_charges() {
+	needs root uprobes btf
+	ntap -p4 -m sized -e 'global seen
+		pipeline oven (id) {
+			field size
+			start process("./oven").function("order") { id = $id; size = $size; seen[id]++ }
+			stage bake until process("./oven").function("baked") { id = $id }
+		}
+		profile oven by size
+		probe end { delete seen }'
+	ntaprun sized.nto --max-flights 200000 -c 'cat /proc/$PPID/fdinfo/* >descriptors 2>/dev/null; true' >/dev/null
+	local charged
+	charged=$(awk '$1 == "memlock:" { size = $2 } $1 == "map_id:" && !seen[$2]++ { sum += size } END { print sum }' descriptors)
+	run ntaprun --info --format json --max-flights 200000 sized.nto
+	expect_json '.map_bytes_by_cpus | (.["2"] * 0.95) as $least | (.["256"] * 1.05) as $most | '"$charged"' | within($least; $most)'
 }
 
 test_info_takes_any_architecture_and_format_1() {
@@ -168,6 +187,27 @@ test_cache_that_others_can_write_is_ignored() {
 	chmod o+w "$XDG_CACHE_HOME/ntap"
 	expect_pass_4 compiled
 	XDG_CACHE_HOME=/proc/none expect_pass_4 compiled
+}
+
+test_cache_entry_of_another_user_is_ignored() {
+	needs root
+	expect_pass_4 compiled
+	chown 4321 "$XDG_CACHE_HOME"/ntap/*.nto
+	expect_pass_4 compiled
+}
+
+test_home_that_is_read_only_or_full_costs_only_the_cache() {
+	needs root
+	unshare --mount true || skip "needs a mount namespace"
+	mkdir home
+	local options
+	for options in ro size=4k; do
+		run env -u XDG_CACHE_HOME HOME="$PWD/home" unshare --mount bash -c '
+			mount -t tmpfs -o "$1" tmpfs home
+			echo filler 2>/dev/null >home/filler
+			ntap -e "$2" world && ntap -e "$2" again && find home -type f ! -name filler' - $options "$greeter"
+		expect_stdout 'hello world!' 'hello again!'
+	done
 }
 
 test_installed_tree_can_be_moved() {

@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # Scripts as editors save them, files that are no scripts, and the limits of size.
 
+# shellcheck source=testsuite/lib/oversized.sh
+source "$NTAP_SRCDIR/testsuite/lib/oversized.sh"
+
 lines=$'# Größe\nprobe begin {\n\tprintln("größe")\n\texit()\n}'
 
 test_encodings_and_line_ends() {
@@ -40,52 +43,24 @@ test_folder_is_not_a_script() {
 	expect_stderr_has 'Is a directory'
 }
 
-repeat() {
-	yes -- "$2" | head -n "$1" | tr -d '\n'
-}
-
 # is_refused TEXT: the script is on standard input.
 is_refused() {
 	cat >big.ntp
-	run ntap -p3 big.ntp
+	run prlimit --as=$((512 << 20)) ntap -p3 big.ntp
 	expect_status 1
 	expect_stderr_has "$1"
 }
 
 test_limits_of_the_text() {
-	is_refused 'limit of 1024 KiB' < <(repeat 1100000 ' ')
-	is_refused 'nested more than 400 deep' <<<"probe begin { $(repeat 100000 '(') }"
-	is_refused 'nested more than 400 deep' <<<"probe begin $(repeat 100000 '{')"
-	is_refused 'nested more than 400 deep' <<<"probe begin { x = 1$(repeat 100000 +1) }"
-	is_refused 'at most 64 characters' <<<"global $(repeat 65 x)"
-	is_refused 'at most 255 bytes' <<<"probe begin { x = \"$(repeat 256 x)\" }"
-	is_refused 'at most 4096 probes and definitions' < <(seq -f 'global g%g' 5000)
-	is_refused 'at most 8192 probe points' < <(repeat 2049 'probe begin, begin, begin, begin { } ')
+	past_limits_of_the_text
 }
 
 test_limits_of_expansion() {
-	local i
-	is_refused 'more than 16384 points' < <(
-		for i in {1..30}; do echo "probe a$i = a$((i + 1)), a$((i + 1))"; done
-		echo 'probe a31 = nothing? probe a1 { }'
-	)
-	is_refused 'more than 200000 terms' < <(
-		for i in {1..30}; do echo "function f$i() { return f$((i + 1))() + f$((i + 1))() }"; done
-		echo 'function f31() { return 1 } declare kernel { trace t() } probe kernel.trace("t") { println(f1()) }'
-	)
+	past_limits_of_expansion
 }
 
 test_limits_of_the_preprocessor() {
-	local i
-	is_refused 'expand to more than 250000 tokens' < <(
-		for i in {1..30}; do echo "@define m$i %( @m$((i + 1)) @m$((i + 1)) %)"; done
-		echo '@define m31 %( %) @m1'
-	)
-	is_refused 'nested more than 32 deep' < <(
-		for i in {1..40}; do echo "@define m$i %( @m$((i + 1)) %)"; done
-		echo '@m1'
-	)
-	is_refused 'braces make more than 1024 probe points' <<<"probe a$(repeat 20 '.{b,c}') { }"
+	past_limits_of_the_preprocessor
 }
 
 test_library_macros() {
@@ -133,7 +108,7 @@ test_conditionals_ask_the_target_kernel() {
 test_deepest_script_runs_in_both_back_ends() {
 	needs root uprobes btf
 	local sum
-	sum="println(pid() - pid()$(repeat 390 ' + 1'))"
+	sum="println(pid() - pid()$(repeated 390 ' + 1'))"
 	run ntap -c './oven --orders 1' -e "probe begin, process.function(\"order\") { $sum }"
 	expect_stdout 390 390
 }
