@@ -26,6 +26,7 @@ libruntime_a_SOURCES = \
 	runtime/base/arena.c runtime/base/arena.h \
 	runtime/base/clock.h \
 	runtime/base/error.c runtime/base/error.h \
+	runtime/base/escape.c runtime/base/escape.h \
 	runtime/base/file.c runtime/base/file.h \
 	runtime/base/hash.h \
 	runtime/base/number.c runtime/base/number.h \
@@ -65,6 +66,7 @@ libruntime_a_SOURCES = \
 	runtime/kernel/kallsyms.c runtime/kernel/kallsyms.h \
 	runtime/kernel/namespace.h \
 	runtime/kernel/running.c runtime/kernel/running.h \
+	runtime/kernel/skim.c runtime/kernel/skim.h \
 	runtime/kernel/types.c runtime/kernel/types.h \
 	runtime/load/alike.c runtime/load/alike.h \
 	runtime/load/attach.c runtime/load/attach.h \
@@ -75,7 +77,8 @@ libruntime_a_SOURCES = \
 	runtime/load/object.c runtime/load/object.h \
 	runtime/load/sizes.c runtime/load/sizes.h \
 	runtime/load/omissions.c runtime/load/omissions.h \
-	runtime/load/plan.c runtime/load/plan.h \
+	runtime/load/fit.c \
+	runtime/load/plan.c runtime/load/plan.h runtime/load/planner.h \
 	runtime/load/probes.c runtime/load/probes.h \
 	runtime/load/refusal.c runtime/load/refusal.h \
 	runtime/load/release.c runtime/load/release.h \
@@ -117,7 +120,6 @@ libruntime_a_SOURCES = \
 	runtime/regex/parse.c \
 	runtime/regex/tree.h \
 	runtime/report/csv.c \
-	runtime/report/escape.c runtime/report/escape.h \
 	runtime/report/fields.c runtime/report/fields.h \
 	runtime/report/figures.c runtime/report/figures.h \
 	runtime/report/forms.h \

@@ -2,8 +2,8 @@
 
 #include "compiler/home.h"
 #include "compiler/types/architecture.h"
+#include "runtime/base/escape.h"
 #include "runtime/base/file.h"
-#include "runtime/report/escape.h"
 
 #define PLACES "$TMPDIR, /tmp, /dev/shm, /run and $HOME"
 

@@ -8,7 +8,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "runtime/report/escape.h"
+#include "runtime/base/escape.h"
 
 enum {
 	MAX_TMPDIR_LENGTH = 60, /* a socket's path has 108 bytes, and ssh adds to ours */

@@ -4,7 +4,7 @@
 
 #include "runtime/analysis/comparison.h"
 #include "runtime/analysis/table.h"
-#include "runtime/report/escape.h"
+#include "runtime/base/escape.h"
 #include "runtime/report/units.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "runtime/analysis/quantity.h"
-#include "runtime/report/escape.h"
+#include "runtime/base/escape.h"
 
 enum {
 	MOST_LEVELS = 64,

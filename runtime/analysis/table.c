@@ -3,9 +3,9 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "runtime/base/escape.h"
 #include "runtime/base/text.h"
 #include "runtime/bpf/abi.h"
-#include "runtime/report/escape.h"
 
 struct table {
 	FILE *out;

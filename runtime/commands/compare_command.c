@@ -2,10 +2,10 @@
 #include <unistd.h>
 
 #include "runtime/analysis/comparison.h"
+#include "runtime/base/escape.h"
 #include "runtime/commands/commands.h"
 #include "runtime/commands/reading.h"
 #include "runtime/html/html.h"
-#include "runtime/report/escape.h"
 
 static const struct reading_command command = {
 	.name = "compare",

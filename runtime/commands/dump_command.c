@@ -2,9 +2,9 @@
  * timeline. */
 #include "runtime/analysis/accounts.h"
 #include "runtime/analysis/table.h"
+#include "runtime/base/escape.h"
 #include "runtime/commands/commands.h"
 #include "runtime/commands/reading.h"
-#include "runtime/report/escape.h"
 #include "runtime/report/units.h"
 #include "runtime/timeline/timeline.h"
 

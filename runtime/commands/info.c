@@ -3,10 +3,10 @@
 
 #include <inttypes.h>
 
+#include "runtime/base/escape.h"
 #include "runtime/base/file.h"
 #include "runtime/commands/commands.h"
 #include "runtime/load/sizes.h"
-#include "runtime/report/escape.h"
 
 const char *info_site_kind(const struct manifest_site *site)
 {

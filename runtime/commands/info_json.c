@@ -1,8 +1,8 @@
 /* --info --format json: one object, on one line. */
 #include <inttypes.h>
 
+#include "runtime/base/escape.h"
 #include "runtime/commands/info.h"
-#include "runtime/report/escape.h"
 
 static const char *quoted(const struct info *info, const char *text)
 {

@@ -1,10 +1,10 @@
 /* `probe`: prints how this kernel offers the hooks that a script needs. */
 #include <sys/utsname.h>
 
+#include "runtime/base/escape.h"
 #include "runtime/base/file.h"
 #include "runtime/commands/commands.h"
 #include "runtime/load/survey.h"
-#include "runtime/report/escape.h"
 
 enum {
 	MAX_POINT_COLUMNS = 36

@@ -1,9 +1,9 @@
 /* ntap report: where the time of a run's flights went, across both its ends if both are given. */
 #include "runtime/analysis/summary.h"
+#include "runtime/base/escape.h"
 #include "runtime/commands/commands.h"
 #include "runtime/commands/reading.h"
 #include "runtime/html/html.h"
-#include "runtime/report/escape.h"
 
 static const struct reading_command command = {
 	.name = "report",

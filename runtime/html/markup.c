@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "runtime/base/escape.h"
 #include "runtime/html/style.h"
-#include "runtime/report/escape.h"
 #include "runtime/report/units.h"
 #include "runtime/version.h"
 

@@ -1,8 +1,8 @@
 /* Where and how a run was recorded, and what was asked of it. */
 #include <time.h>
 
+#include "runtime/base/escape.h"
 #include "runtime/html/sections.h"
-#include "runtime/report/escape.h"
 #include "runtime/report/units.h"
 
 enum {

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "runtime/base/escape.h"
 #include "runtime/base/text.h"
 #include "runtime/profile/ordinal.h"
-#include "runtime/report/escape.h"
 
 #define FIELD_PREFIX "field_"
 

@@ -5,8 +5,8 @@
  */
 #include <inttypes.h>
 
+#include "runtime/base/escape.h"
 #include "runtime/base/text.h"
-#include "runtime/report/escape.h"
 #include "runtime/report/figures.h"
 #include "runtime/report/forms.h"
 #include "runtime/report/tail.h"

@@ -1,8 +1,8 @@
 /* The report as one line of JSON. Written here because Jansson's integers end at 2^63 - 1. */
 #include <inttypes.h>
 
+#include "runtime/base/escape.h"
 #include "runtime/base/text.h"
-#include "runtime/report/escape.h"
 #include "runtime/report/figures.h"
 #include "runtime/report/forms.h"
 #include "runtime/report/tail.h"

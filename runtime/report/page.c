@@ -1,7 +1,7 @@
 #include "runtime/report/page.h"
 
+#include "runtime/base/escape.h"
 #include "runtime/base/text.h"
-#include "runtime/report/escape.h"
 
 /* Errs on the wide side, where wcwidth() would need the locale to be installed. */
 static size_t columns_of(uint32_t code)

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <time.h>
 
+#include "runtime/base/escape.h"
 #include "runtime/base/text.h"
-#include "runtime/report/escape.h"
 
 const char *units_decimal(struct arena *arena, double value, int places)
 {

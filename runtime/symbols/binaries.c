@@ -8,9 +8,9 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/base/error.h"
+#include "runtime/base/escape.h"
 #include "runtime/base/hash.h"
 #include "runtime/base/text.h"
-#include "runtime/report/escape.h"
 #include "runtime/symbols/elf_symbols.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "runtime/report/escape.h"
+#include "runtime/base/escape.h"
 
 bool style_exists(int letter)
 {

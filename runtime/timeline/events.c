@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "runtime/report/escape.h"
+#include "runtime/base/escape.h"
 
 /* The format counts microseconds. */
 #define US "%" PRIu64 ".%03" PRIu64

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "runtime/analysis/names.h"
-#include "runtime/report/escape.h"
+#include "runtime/base/escape.h"
 #include "runtime/report/units.h"
 #include "runtime/timeline/clocks.h"
 #include "runtime/timeline/slices.h"

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "runtime/base/escape.h"
 #include "runtime/base/text.h"
-#include "runtime/report/escape.h"
 
 struct frame frame_like(const struct frame *frame, size_t height)
 {

@@ -63,14 +63,25 @@ has_io_queue() {
 	(($(grep -c ':1144 01' /proc/net/tcp) >= 2))
 }
 
+has_io_queue_or_ended() {
+	has_io_queue || [[ ! -d /proc/$perf ]]
+}
+
+# Under Valgrind a queue can take longer to connect than the host waits.
 start_perf() {
-	sh -c "exec $(spdk_perf tcp $SPDK_DEPTH 1000000000 read:4096)" >perf.log 2>&1 &
-	perf=$!
-	wait_until has_io_queue
+	for _ in {1..5}; do
+		sh -c "exec $(spdk_perf tcp $SPDK_DEPTH 1000000000 read:4096)" >perf.log 2>&1 &
+		perf=$!
+		wait_until has_io_queue_or_ended
+		sleep 3
+		! has_io_queue || return 0
+		cat perf.log >&2
+	done
+	return 1
 }
 
 stop_perf() {
-	kill -KILL $perf
+	kill -KILL $perf || { cat perf.log target.log >&2 && false; }
 	wait $perf || true
 }
 

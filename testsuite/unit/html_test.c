@@ -5,8 +5,8 @@
 #include <stdint.h>
 
 #include "runtime/base/clock.h"
+#include "runtime/base/escape.h"
 #include "runtime/html/html.h"
-#include "runtime/report/escape.h"
 #include "testsuite/unit/made_up_run.h"
 #include "testsuite/unit/traffic.h"
 

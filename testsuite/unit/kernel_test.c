@@ -1,8 +1,9 @@
-/* The kernel's symbols, from a made-up list, and the spelling of C types. */
+/* The kernel's symbols, from a made-up list; the spelling of C types; and the skimming of BTF. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include <cmocka.h>
 
@@ -12,6 +13,8 @@
 #include "compiler/types/ctype.h"
 #include "runtime/base/file.h"
 #include "runtime/kernel/kallsyms.h"
+#include "runtime/kernel/skim.h"
+#include "runtime/kernel/types.h"
 
 static const char list[] = "ffffffff81000010 D jiffies\n"
 			   "ffffffff81000020 d count\n"
@@ -84,12 +87,38 @@ static void types_are_spelt_as_in_c(void **state)
 	assert_string_equal(ctype_text(arena, derived(CTYPE_POINTER, array)), "char (*)[4]");
 }
 
+static void skim_agrees_with_libbpf(void **state)
+{
+	struct kernel_types *types = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY);
+	const char *path = RUNNING_BTF_DIRECTORY "/vmlinux";
+	struct wanted_member members[] = { { .name = "family" }, { .name = "sendmsg" }, { 0 } };
+	struct wanted_member absent[] = { { .name = "family" }, { .name = "send" }, { 0 } };
+	struct kernel_member member;
+	struct kernel_type type;
+
+	(void)state;
+	if (!kernel_find_struct(types, KERNEL_PROPER, "proto_ops", &type)) {
+		printf("needs btf\n");
+		skip();
+	}
+	assert_true(skim_offsets(path, "proto_ops", members));
+	for (int i = 0; i < 2; i++) {
+		assert_true(kernel_find_member(type, members[i].name, &member));
+		assert_int_equal(members[i].offset, member.bit_offset / 8);
+	}
+	assert_false(skim_offsets(path, "proto_ops", absent));
+	assert_false(skim_offsets(path, "proto_op", members));
+	assert_false(skim_offsets("kallsyms", "proto_ops", members));
+	kernel_types_free(types);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(symbol_is_sought_in_its_module_first),
 		cmocka_unit_test(doubtful_symbol_has_no_address),
 		cmocka_unit_test(types_are_spelt_as_in_c),
+		cmocka_unit_test(skim_agrees_with_libbpf),
 	};
 	struct error error;
 

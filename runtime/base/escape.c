@@ -1,4 +1,4 @@
-#include "runtime/report/escape.h"
+#include "runtime/base/escape.h"
 
 #include "runtime/base/text.h"
 
