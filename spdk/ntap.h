@@ -62,17 +62,32 @@ struct ntap_identity {
 	uint8_t opcode;
 };
 
-struct ntap_queue {
-	uint64_t listeners, densest; /* as last seen, and the least of their rates */
-	uint32_t seen, seen_at_pick[NTAP_RATES];
-	bool has_unsent; /* for a transport that sends in batches */
+enum ntap_field {
+	NTAP_OP,
+	NTAP_NQN,
+	NTAP_CONTROLLER_ID,
+	NTAP_NSID,
+	NTAP_LBA,
+	NTAP_QUEUE,
+	NTAP_COMMAND_ID
+};
 
-	/* The hash of all that comes before the LBA; by the opcode's low bit, so reads and writes
-	 * mix. */
-	struct ntap_prefix {
-		uint64_t key, hash, lba_mask;
-	} prefixes[2];
-	uint64_t nqn_sum;
+enum {
+	NTAP_USUAL_OPS = 3 /* flush, write and read */
+};
+
+struct ntap_queue {
+	uint64_t listeners;	/* as last seen */
+	uint64_t greatest_hash; /* that any of them wants */
+
+	/* Of an I/O's sum: what its queue and its op give. From memory, a factor takes no load. */
+	uint64_t sums[NTAP_USUAL_OPS], lba_factors[NTAP_USUAL_OPS];
+	uint64_t nsid_factor, command_id_factor, last_factor;
+
+	uint32_t seen, seen_at_pick[NTAP_RATES];
+	uint32_t number; /* the controller's and its own, when the rest was learned */
+	uint64_t sum;	 /* of its own fields */
+	bool has_unsent; /* for a transport that sends in batches */
 };
 
 union ntap_semaphores {
@@ -112,7 +127,12 @@ NTAP_INLINE uint64_t ntap_mix(uint64_t hash, uint64_t word)
 	return hash ^ hash >> 32;
 }
 
-NTAP_RARE uint64_t ntap_sum_text(const char *text)
+NTAP_INLINE uint64_t ntap_factor(uint64_t position)
+{
+	return ntap_mix(NTAP_SEED, position) | 1;
+}
+
+NTAP_RARE uint64_t ntap_hash_text(const char *text)
 {
 	uint64_t sum = 0;
 
@@ -120,9 +140,9 @@ NTAP_RARE uint64_t ntap_sum_text(const char *text)
 		uint64_t word = 0;
 
 		memcpy(&word, text + at, length - at < 8 ? length - at : 8);
-		sum += word * (ntap_mix(NTAP_SEED, at / 8) | 1);
+		sum += word * ntap_factor(at / 8);
 	}
-	return sum;
+	return ntap_mix(NTAP_SEED, sum);
 }
 
 /* As tapsets/nvme.ntp has them. */
@@ -136,22 +156,36 @@ static const struct ntap_op {
 	{ "zone_append", 0x7d, true }, { "other", 0xff, false },
 };
 
-/* The key holds the opcode, the controller's id from bit 16, and the namespace's from bit 32. */
-NTAP_RARE void ntap_learn_prefix(struct ntap_queue *queue, uint64_t key, const char *nqn)
+NTAP_RARE void ntap_weigh_op(const struct ntap_queue *queue, uint8_t opcode, uint64_t *sum,
+			     uint64_t *lba_factor)
 {
-	struct ntap_prefix *prefix = &queue->prefixes[key & 1];
 	const struct ntap_op *op = ntap_ops;
 
-	while (op->opcode != (uint8_t)key && op->opcode != 0xff) {
+	while (op->opcode != opcode && op->opcode != 0xff) {
 		op++;
 	}
-	if (!queue->nqn_sum) {
-		queue->nqn_sum = ntap_sum_text(nqn);
+	*sum = queue->sum + ntap_hash_text(op->name) * ntap_factor(NTAP_OP);
+	*lba_factor = op->has_lba ? ntap_factor(NTAP_LBA) : 0;
+}
+
+NTAP_RARE void ntap_learn_queue(struct ntap_queue *queue, const struct ntap_identity *identity)
+{
+	queue->sum = NTAP_SEED + ntap_hash_text(identity->nqn) * ntap_factor(NTAP_NQN) +
+		     identity->controller_id * ntap_factor(NTAP_CONTROLLER_ID) +
+		     identity->queue * ntap_factor(NTAP_QUEUE);
+	for (int opcode = 0; opcode < NTAP_USUAL_OPS; opcode++) {
+		ntap_weigh_op(queue, opcode, &queue->sums[opcode], &queue->lba_factors[opcode]);
 	}
-	prefix->key = key;
-	prefix->lba_mask = op->has_lba ? UINT64_MAX : 0;
-	prefix->hash = ntap_mix(ntap_mix(NTAP_SEED, ntap_sum_text(op->name)), queue->nqn_sum);
-	prefix->hash = ntap_mix(ntap_mix(prefix->hash, (uint16_t)(key >> 16)), key >> 32);
+	queue->nsid_factor = ntap_factor(NTAP_NSID);
+	queue->command_id_factor = ntap_factor(NTAP_COMMAND_ID);
+	queue->last_factor = 0xd6e8feb86659fd93ULL;
+}
+
+NTAP_INLINE uint64_t ntap_hash(const struct ntap_queue *queue, uint64_t sum, uint64_t nsid,
+			       uint64_t command_id)
+{
+	sum += nsid * queue->nsid_factor + command_id * queue->command_id_factor;
+	return (sum ^ sum >> 32) * queue->last_factor;
 }
 
 NTAP_INLINE bool ntap_is_heard(uint64_t listeners, int rate)
@@ -159,16 +193,18 @@ NTAP_INLINE bool ntap_is_heard(uint64_t listeners, int rate)
 	return (uint16_t)(listeners >> 16 * rate) != 0;
 }
 
+static const uint64_t ntap_greatest_hashes[NTAP_RATES]
+	__attribute__((unused)) = { UINT64_MAX, UINT64_MAX / 10, UINT64_MAX / 100,
+				    UINT64_MAX / 1000 };
+
 NTAP_RARE void ntap_learn_listeners(struct ntap_queue *queue, uint64_t listeners)
 {
-	uint64_t sample = 1000;
-
-	for (int rate = NTAP_RATES - 1; rate >= 0; rate--, sample /= 10) {
+	for (int rate = NTAP_RATES - 1; rate >= 0; rate--) {
 		if (!ntap_is_heard(queue->listeners, rate)) {
 			queue->seen_at_pick[rate] = queue->seen;
 		}
 		if (ntap_is_heard(listeners, rate)) {
-			queue->densest = sample;
+			queue->greatest_hash = ntap_greatest_hashes[rate];
 		}
 	}
 	queue->listeners = listeners;
@@ -176,11 +212,9 @@ NTAP_RARE void ntap_learn_listeners(struct ntap_queue *queue, uint64_t listeners
 
 NTAP_RARE void ntap_pick(struct ntap_io *io, struct ntap_queue *queue, uint64_t hash)
 {
-	uint64_t sample = 1;
-
 	memset(io, 0, sizeof(*io));
 	queue->has_unsent = true;
-	for (int rate = 0; rate < NTAP_RATES && hash % sample == 0; rate++, sample *= 10) {
+	for (int rate = 0; rate < NTAP_RATES && hash <= ntap_greatest_hashes[rate]; rate++) {
 		if (ntap_is_heard(queue->listeners, rate)) {
 			io->picked |= 1 << rate;
 			io->passed_over[rate] = queue->seen - queue->seen_at_pick[rate] - 1;
@@ -191,28 +225,57 @@ NTAP_RARE void ntap_pick(struct ntap_io *io, struct ntap_queue *queue, uint64_t 
 }
 
 /*
- * Call it for each I/O while `listeners` is not 0. If it picks the I/O, it returns true, and the
- * caller adds the device, and an earlier start if it knows of one.
+ * All that most I/Os pay while somebody listens. `command` is the 64 bytes of NVMe. After a queue
+ * has moved to another controller it may pass over one I/O that it should have picked, on average.
+ */
+NTAP_INLINE bool ntap_passes_over(struct ntap_queue *queue, uint64_t listeners, const void *command)
+{
+	const uint8_t *bytes = (const uint8_t *)command;
+	uint64_t opcode = bytes[0], lba;
+	uint32_t nsid;
+	uint16_t command_id;
+
+	if (NTAP_SELDOM(listeners != queue->listeners) || NTAP_SELDOM(opcode >= NTAP_USUAL_OPS)) {
+		return false;
+	}
+	memcpy(&command_id, bytes + 2, sizeof(command_id));
+	memcpy(&nsid, bytes + 4, sizeof(nsid));
+	memcpy(&lba, bytes + 40, sizeof(lba));
+	if (NTAP_SELDOM(ntap_hash(queue, queue->sums[opcode] + lba * queue->lba_factors[opcode],
+				  nsid, command_id) <= queue->greatest_hash)) {
+		return false;
+	}
+	queue->seen++;
+	return true;
+}
+
+/*
+ * For each I/O that is not passed over. If it picks the I/O, it returns true, and the caller adds
+ * the device, and an earlier start if it knows of one.
  */
 NTAP_INLINE bool ntap_begin(struct ntap_io *io, struct ntap_queue *queue, uint64_t listeners,
 			    struct ntap_identity identity)
 {
-	uint64_t key = identity.opcode | 0x100 | (uint64_t)identity.controller_id << 16 |
-		       (uint64_t)identity.nsid << 32;
-	const struct ntap_prefix *prefix = &queue->prefixes[identity.opcode & 1];
+	uint32_t number = (uint32_t)identity.controller_id << 16 | identity.queue;
+	uint64_t sum, lba_factor;
 
-	if (NTAP_SELDOM(listeners != queue->listeners)) {
+	if (NTAP_SELDOM(listeners != queue->listeners || number != queue->number)) {
 		ntap_learn_listeners(queue, listeners);
+		ntap_learn_queue(queue, &identity);
+		queue->number = number;
 	}
-	if (NTAP_SELDOM(key != prefix->key)) {
-		ntap_learn_prefix(queue, key, identity.nqn);
+	if (identity.opcode < NTAP_USUAL_OPS) {
+		sum = queue->sums[identity.opcode];
+		lba_factor = queue->lba_factors[identity.opcode];
+	} else {
+		ntap_weigh_op(queue, identity.opcode, &sum, &lba_factor);
 	}
 	queue->seen++;
 
-	uint64_t hash = ntap_mix(prefix->hash, identity.lba & prefix->lba_mask);
+	uint64_t hash = ntap_hash(queue, sum + identity.lba * lba_factor, identity.nsid,
+				  identity.command_id);
 
-	hash = ntap_mix(ntap_mix(hash, identity.queue), identity.command_id);
-	if (!NTAP_SELDOM(hash % queue->densest == 0)) {
+	if (hash > queue->greatest_hash) {
 		return false;
 	}
 	ntap_pick(io, queue, hash);
@@ -226,11 +289,11 @@ NTAP_INLINE bool ntap_begin(struct ntap_io *io, struct ntap_queue *queue, uint64
 	return true;
 }
 
-/* Calls `begin`, which gathers the I/O's identity for ntap_begin(), if anybody listens. */
-#define NTAP_IF_HEARD(pipeline, begin, io, queue, request)                                         \
+/* Calls `begin`, which gathers the I/O's identity for ntap_begin(), if anybody may want the I/O. */
+#define NTAP_IF_HEARD(pipeline, begin, io, queue, request, command)                                \
 	do {                                                                                       \
 		uint64_t ntap_heard = ntap_listeners(pipeline);                                    \
-		if (NTAP_SELDOM(ntap_heard))                                                       \
+		if (NTAP_SELDOM(ntap_heard) && !ntap_passes_over(queue, ntap_heard, command))      \
 			begin(io, queue, ntap_heard, request);                                     \
 	} while (0)
 

@@ -1,27 +1,16 @@
 /* What sends a completed flight to a recording. runtime/bpf/flight_stream.h explains lanes. */
 #include "compiler/translate/c_writer.h"
 
-/* As the start hashes it, but of the values that the flight ended with and the other end saw. */
+/* As the start sums it, but of the values that the flight ended with and the other end saw. */
 static void write_identity(struct c_writer *writer, const struct ir_pipeline *pipeline)
 {
-	c_line(writer, "u64 identity = %s;",
-	       pipeline->has_identity ? "NTAP_HASH_SEED" : "bpf_get_prandom_u32()");
-	EACH (variable, pipeline->variables) {
-		if (!variable->is_identity)
-			continue;
-
-		struct c_value stored = c_field(writer, variable);
-
-		if (stored.words)
-			c_line(writer, "identity = ntap_hash_string(identity, %s, %d);",
-			       stored.text, stored.words);
-		else
-			c_line(writer, "identity = ntap_hash(identity, ntap_known_or_zero(%s));",
-			       stored.text);
-	}
+	if (pipeline->has_identity)
+		c_identity(writer, pipeline, c_field);
+	else
+		c_line(writer, "u64 identity = bpf_get_prandom_u32();");
 }
 
-/* Returns where the numbers end. */
+/* Returns where the numbers end. */ /* Returns where the numbers end. */
 static size_t write_fields(struct c_writer *writer, const struct manifest_pipeline *pipeline)
 {
 	size_t end = pipeline->stage_of_mark.count;

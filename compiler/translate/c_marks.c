@@ -22,11 +22,6 @@ static bool is_key(const struct ir_variable *variable)
 	return variable->kind == VARIABLE_KEY;
 }
 
-static bool is_identity(const struct ir_variable *variable)
-{
-	return variable->is_identity;
-}
-
 static bool is_stored_field(const struct ir_variable *variable)
 {
 	return variable->kind == VARIABLE_FIELD && variable->is_stored;
@@ -47,27 +42,43 @@ static size_t opening_length(const struct c_writer *writer)
 	return length;
 }
 
-static void write_hash(struct c_writer *writer, const char *name, const char *mixer,
-		       bool (*is_part)(const struct ir_variable *))
+void c_identity(struct c_writer *writer, const struct ir_pipeline *pipeline,
+		struct c_value (*value_of)(struct c_writer *, const struct ir_variable *))
 {
-	c_line(writer, "u64 %s = NTAP_HASH_SEED;", name);
-	EACH (variable, pipeline_of(writer)->variables) {
-		if (!is_part(variable))
+	int position = 0;
+
+	c_line(writer, "u64 identity = NTAP_HASH_SEED;");
+	EACH (variable, pipeline->variables) {
+		if (!variable->is_identity)
 			continue;
 
-		struct c_value value = c_variable(writer, variable);
+		struct c_value value = value_of(writer, variable);
+		const char *number =
+			value.words
+				? arena_printf(writer->arena,
+					       "ntap_hash_string(NTAP_HASH_SEED, %s, %d)",
+					       value.text, value.words)
+				: arena_printf(writer->arena, "ntap_known_or_zero(%s)", value.text);
 
-		if (value.words)
-			c_line(writer, "%s = ntap_hash_string(%s, %s, %d);", name, name, value.text,
-			       value.words);
-		else
-			c_line(writer, "%s = %s(%s, %s);", name, mixer, name, value.text);
+		c_line(writer, "identity += ntap_identity_term(%d, %s);", position++, number);
 	}
 }
 
 static void write_key_hash(struct c_writer *writer)
 {
-	write_hash(writer, "hash", "ntap_hash_key", is_key);
+	c_line(writer, "u64 hash = NTAP_HASH_SEED;");
+	EACH (key, pipeline_of(writer)->variables) {
+		if (!is_key(key))
+			continue;
+
+		struct c_value value = c_variable(writer, key);
+
+		if (value.words)
+			c_line(writer, "hash = ntap_hash_string(hash, %s, %d);", value.text,
+			       value.words);
+		else
+			c_line(writer, "hash = ntap_hash_key(hash, %s);", value.text);
+	}
 	if (!pipeline_of(writer)->is_per_process)
 		return;
 	c_line(writer, "u64 process = bpf_get_current_pid_tgid() >> 32;");
@@ -115,7 +126,7 @@ static void write_sampling(struct c_writer *writer)
 		c_line(writer, "bool is_sampled = ntap_is_sampled_at_random();");
 		return;
 	}
-	write_hash(writer, "identity", "ntap_hash", is_identity);
+	c_identity(writer, pipeline, c_variable);
 	if (has_mark_that_samples(pipeline))
 		c_line(writer, "bool is_sampled = ntap_is_sampled_like_marks(%lld, identity);",
 		       index);

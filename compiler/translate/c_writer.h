@@ -168,6 +168,10 @@ void c_loop_body(struct c_writer *writer, const struct ir_node *node, const stru
 /* c_marks.c */
 void c_mark_body(struct c_writer *writer);
 
+/* Declares `identity`, from the handler's variables or from the flight's fields. */
+void c_identity(struct c_writer *writer, const struct ir_pipeline *pipeline,
+		struct c_value (*value_of)(struct c_writer *, const struct ir_variable *));
+
 /* c_pipelines.c */
 void c_pipeline(struct c_file *file, const struct ir_pipeline *pipeline);
 void c_lane(struct c_file *file, const struct ir_pipeline *pipeline);

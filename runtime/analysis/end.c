@@ -97,7 +97,7 @@ bool end_next_span(const struct end *end, struct reader *reader, bool is_outer, 
 enum fate fate_of_single(const struct end *end, uint32_t flags, const struct end *other)
 {
 	const struct recording *here = end->source->recording, *there = other->source->recording;
-	bool is_picked_alike = flags & FLIGHT_SAMPLED && here->sample % there->sample == 0 &&
+	bool is_picked_alike = flags & FLIGHT_SAMPLED && here->sample >= there->sample &&
 			       here->sampling_hash == there->sampling_hash;
 
 	if (there->sample > 1 && !is_picked_alike)

@@ -25,12 +25,12 @@ NTAP_INLINE bool ntap_is_recording(void)
 }
 
 /* Returns NULL for a flight that is neither sampled nor slow. */
-NTAP_INLINE struct ntap_lane *ntap_lane_begin(void *lanes, u32 area, u64 identity_hash,
+NTAP_INLINE struct ntap_lane *ntap_lane_begin(void *lanes, u32 area, u64 identity,
 					      const volatile struct ntap_ending *ending,
 					      const struct ntap_shape *shape)
 {
 	u64 slow_ns = ntap_config.slower_than_ns;
-	u32 why = ntap_picks(ntap_config.recorded_sample, identity_hash) ? FLIGHT_SAMPLED : 0;
+	u32 why = ntap_picks(ntap_config.recorded_sample, identity) ? FLIGHT_SAMPLED : 0;
 
 	if (slow_ns && ending->total_ns >= slow_ns)
 		why |= FLIGHT_SLOW;

@@ -127,22 +127,38 @@ NTAP_INLINE void ntap_flight_publish(u32 pipeline, u32 slot, u64 hash)
 	ntap_flight_release(pipeline, slot, (hash & NTAP_TAG_MASK) | NTAP_LIVE);
 }
 
-NTAP_INLINE bool ntap_picks(u64 sample, u64 identity_hash)
+/*
+ * An identity is the sum of a term for each field, so a program that samples by itself can keep
+ * most of it from one flight to the next. spdk/ntap.h does.
+ */
+NTAP_INLINE u64 ntap_identity_term(u32 position, u64 value)
 {
-	return sample <= 1 || identity_hash % sample == 0;
+	return value * (ntap_hash(NTAP_HASH_SEED, position) | 1);
 }
 
-NTAP_INLINE bool ntap_is_sampled(u64 identity_hash)
+/* A sparser sample is part of every denser one. */
+NTAP_INLINE bool ntap_picks(u64 sample, u64 identity)
 {
-	return ntap_picks(ntap_config.sample, identity_hash);
+	if (sample <= 1)
+		return true;
+
+	/* The optimiser would make a 128-bit product of the comparison, which BPF lacks. */
+	u64 greatest_hash = ntap_opaque((long)(~0ULL / sample));
+
+	return (identity ^ identity >> 32) * 0xd6e8feb86659fd93ULL <= greatest_hash;
+}
+
+NTAP_INLINE bool ntap_is_sampled(u64 identity)
+{
+	return ntap_picks(ntap_config.sample, identity);
 }
 
 /* A recording measures every flight, unless a program has passed over most of them already. */
-NTAP_INLINE bool ntap_is_sampled_like_marks(u32 pipeline, u64 identity_hash)
+NTAP_INLINE bool ntap_is_sampled_like_marks(u32 pipeline, u64 identity)
 {
 	return ntap_state.presampled >> pipeline & 1
-		       ? ntap_picks(ntap_config.recorded_sample, identity_hash)
-		       : ntap_is_sampled(identity_hash);
+		       ? ntap_picks(ntap_config.recorded_sample, identity)
+		       : ntap_is_sampled(identity);
 }
 
 NTAP_INLINE bool ntap_is_sampled_at_random(void)

@@ -231,7 +231,7 @@ NTAP_INLINE bool ntap_read_string_n(u64 *to, u64 length, bool is_user, long addr
 	       ntap_read_bytes(to, length, is_user, address);
 }
 
-/* Sampling on two machines relies on this function: it must never change within a format. */
+/* Sampling on two machines relies on these: a change needs a new SAMPLING_HASH. */
 NTAP_INLINE u64 ntap_hash(u64 hash, u64 word)
 {
 	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;

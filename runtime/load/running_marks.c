@@ -110,7 +110,7 @@ static int64_t choose_sample(const struct run_options *options, const struct mar
 	EACH (mark, file->marks) {
 		int64_t sample = sample_of(mark, site);
 
-		if (sample > best && wanted % sample == 0)
+		if (sample > best && sample <= wanted)
 			best = sample;
 	}
 	return best;

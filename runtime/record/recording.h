@@ -8,7 +8,7 @@
 
 enum {
 	RECORDING_FORMAT = 1,
-	SAMPLING_HASH = 1, /* two recordings have picked the same flights only if theirs agree */
+	SAMPLING_HASH = 2, /* two recordings have picked the same flights only if theirs agree */
 };
 
 /* For a writer, zero is a fair value of all but the manifest. A reader leaves no text NULL. */

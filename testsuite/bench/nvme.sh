@@ -19,12 +19,31 @@ count_in_guest() {
 	wait $!
 }
 
+# count_all SERIES COMMAND...: the instructions of the whole guest for each I/O, on a second run.
+count_all() {
+	local ns
+	"${@:2}"
+	./stopwatch timing "${@:2}"
+	read -r ns _ <timing
+	echo $((ns / NVME_IOS)) >"samples/$1"
+}
+
+# count_all_while_traced SAMPLE COMMAND...
+count_all_while_traced() {
+	"$NTAP_BUILDDIR/ntaprun" nvme_tcp_stages --sample "$1" >/dev/null 2>"sample_$1.err" &
+	wait_until grep -qs profiling "sample_$1.err"
+	count_all "sample_$1" "${@:2}"
+	kill $!
+	wait $!
+}
+
 count_nvme_in_guest() {
-	local disk end
-	disk=$(fabric up)
+	local end reader=(dd "if=$(fabric up)" of=/dev/null bs=4k "count=$NVME_IOS" iflag=direct status=none)
+	count_all untraced "${reader[@]}"
+	count_all_while_traced 1 "${reader[@]}"
+	count_all_while_traced 1000 "${reader[@]}"
 	for end in host target; do
-		count_in_guest nvme_$end $NVME_IOS \
-			dd if="$disk" of=/dev/null bs=4k count=$NVME_IOS iflag=direct status=none
+		count_in_guest nvme_$end $NVME_IOS "${reader[@]}"
 	done
 	count_in_guest pipeline $NVME_IOS ./workload $NVME_IOS
 }
@@ -74,6 +93,8 @@ print_nvme_table() {
 				'{ printf "| %s | %.1f | %.0f | %.1f | %d MiB |\n", end, $1, $2, $2 * flight_ns / $3 / 1000, mib }'
 	done
 	echo
+	echo "Untraced, an I/O takes $(median untraced instructions) at both ends together. Traced at both, it takes" \
+		"$(median sample_1 instructions), and $(median sample_1000 instructions) with --sample 1000."
 	echo "A flight of the bench's pipeline takes $(median pipeline.instructions instructions), and" \
 		"$(median ntap_pipeline.flight ns)."
 	echo "With both ends the maps take $(most_map_mib nvme_tcp_stages) MiB, and" \

@@ -115,7 +115,7 @@ test_kill_9_loses_under_a_second() {
 	local oven=$! recorder ended
 	ntap record script.ntp -x $oven -o run.ntr >ended &
 	recorder=$!
-	until (($(wc -l <ended) > 500)); do kill -0 $recorder && sleep 0.1; done
+	until (($(wc -l <ended) > 500)); do kill -0 $recorder; sleep 0.1; done
 	ended=$(wc -l <ended)
 	sleep 1
 	kill -9 $recorder $oven

@@ -68,11 +68,11 @@ picked_blocks() {
 # With --slower-than the program stamps all, and ntap's own hash picks, as it does for a kernel.
 test_program_picks_what_ntap_would() {
 	own_stamper
-	for sample in 10 300 1000; do
+	for sample in 10 333 1000; do
 		run ntaprun record nvme_stages --force --sample $sample --slower-than 60s -o ntap.ntr -c './mine 20000'
 		expect_stderr_has 'which fire for all'
 		run ntaprun record nvme_stages --force --sample $sample -o program.ntr -c './mine 20000'
-		expect_stderr_has "which fire for 1 in ${sample/3/1}"
+		expect_stderr_has "which fire for 1 in ${sample/333/100}"
 		[[ -n $(picked_blocks ntap.ntr) && $(picked_blocks ntap.ntr) == "$(picked_blocks program.ntr)" ]] ||
 			fail "1 in $sample differ"
 		run ntap report --format json program.ntr

@@ -1,11 +1,11 @@
 /*
  * Passes made-up I/Os through the header of the SPDK patch, as a host and a target of each
- *transport would, with known delays.
+ * transport would, with known delays.
  *
  *	stamper COUNT [--linger] [--same-block] [PLACE=MICROSECONDS...]
  *
  * Every fourth I/O is a large write, and every hundredth fails. With --linger it prints a line,
- *does its I/Os at each line of its input, and prints how many of them it stamped.
+ * does its I/Os at each line of its input, and prints how many of them it stamped.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,7 +45,15 @@ static void spend(enum place place)
 static void begin(struct end *end, uint64_t listeners, struct ntap_identity identity,
 		  const char *device)
 {
-	if (listeners && ntap_begin(&end->io, &end->queue, listeners, identity)) {
+	struct {
+		uint8_t opcode, flags;
+		uint16_t command_id;
+		uint32_t nsid;
+		uint64_t pointers[4], lba, rest[2];
+	} command = { identity.opcode, 0, identity.command_id, identity.nsid, .lba = identity.lba };
+
+	if (listeners && !ntap_passes_over(&end->queue, listeners, &command) &&
+	    ntap_begin(&end->io, &end->queue, listeners, identity)) {
 		end->io.device = device;
 		stamped++;
 	}

@@ -16,14 +16,16 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 static bool is_sampled(const struct model *model, int64_t word, int64_t tag)
 {
 	const uint64_t seed = 0x6e746170;
-	uint64_t name[NTAP_STRING_BYTES / 8] = { 0 }, sum = 0, hash = seed;
+	uint64_t name[NTAP_STRING_BYTES / 8] = { 0 }, sum = 0, identity = seed, position = 0;
 
 	strncpy((char *)name, words[word], sizeof(name) - 1);
 	for (size_t i = 0; i < ARRAY_SIZE(name); i++)
 		sum += name[i] * (mix(seed, i) | 1);
 	if (model->pipeline->name_is_identity)
-		hash = mix(hash, sum);
-	return mix(hash, tag) % model->options->sample == 0;
+		identity += mix(seed, sum) * (mix(seed, position++) | 1);
+	identity += tag * (mix(seed, position) | 1);
+	return (identity ^ identity >> 32) * 0xd6e8feb86659fd93 <=
+	       UINT64_MAX / model->options->sample;
 }
 
 static struct model_flight *find(const struct model *model, struct hit hit)

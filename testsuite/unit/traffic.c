@@ -186,7 +186,7 @@ static bool record(struct simulation *simulation, const struct machine *machine,
 		return false;
 	for (size_t mark = 0; mark < MARKS; mark++)
 		flight.stamps_ns[mark] = true_ns[mark] ? by_clock(machine, true_ns[mark]) : 0;
-	flight.flags = hash % (machine->sample ?: 1) ? 0 : FLIGHT_SAMPLED;
+	flight.flags = hash <= UINT64_MAX / (machine->sample ?: 1) ? FLIGHT_SAMPLED : 0;
 	if (machine->slower_than_ns &&
 	    true_ns[MARKS - 1] - true_ns[0] >= (uint64_t)machine->slower_than_ns)
 		flight.flags |= FLIGHT_SLOW;
