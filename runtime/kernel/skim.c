@@ -5,6 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
+enum {
+	LEAST_MEMBERS = 32 /* reading a struct's name takes a system call */
+};
+
 struct skim {
 	FILE *file; /* at the next type or member */
 	off_t strings;
@@ -65,6 +69,19 @@ static bool read_members(const struct skim *skim, const struct btf_type *type,
 	return !missing;
 }
 
+/* fseek() would make a system call each time. */
+static bool skip(FILE *file, size_t bytes)
+{
+	char passed[256];
+
+	for (size_t step; bytes; bytes -= step) {
+		step = bytes < sizeof(passed) ? bytes : sizeof(passed);
+		if (fread_unlocked(passed, step, 1, file) != 1)
+			return false;
+	}
+	return true;
+}
+
 static bool skim_types(FILE *file, const char *struct_name, struct wanted_member *members)
 {
 	struct btf_header header;
@@ -76,12 +93,14 @@ static bool skim_types(FILE *file, const char *struct_name, struct wanted_member
 
 	struct skim skim = { file, (off_t)header.hdr_len + header.str_off };
 
-	for (size_t at = 0; at < header.type_len && fread(&type, sizeof(type), 1, file) == 1;) {
+	for (size_t at = 0;
+	     at < header.type_len && fread_unlocked(&type, sizeof(type), 1, file) == 1;) {
 		long words = trailing_words(&type);
 
-		if (btf_is_struct(&type) && is_named(&skim, type.name_off, struct_name))
+		if (btf_is_struct(&type) && btf_vlen(&type) >= LEAST_MEMBERS &&
+		    is_named(&skim, type.name_off, struct_name))
 			return read_members(&skim, &type, members);
-		if (words < 0 || fseek(file, 4 * words, SEEK_CUR) != 0)
+		if (words < 0 || !skip(file, 4 * words))
 			return false;
 		at += sizeof(type) + 4 * words;
 	}

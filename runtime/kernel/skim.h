@@ -1,4 +1,4 @@
-/* One struct's offsets, without the 12 MiB and 10 ms that it takes to load the kernel's BTF. */
+/* A large struct's offsets, without the 11 MiB that it takes to load the kernel's BTF. */
 #pragma once
 
 #include <stdbool.h>

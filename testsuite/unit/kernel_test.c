@@ -91,24 +91,24 @@ static void skim_agrees_with_libbpf(void **state)
 {
 	struct kernel_types *types = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY);
 	const char *path = RUNNING_BTF_DIRECTORY "/vmlinux";
-	struct wanted_member members[] = { { .name = "family" }, { .name = "sendmsg" }, { 0 } };
-	struct wanted_member absent[] = { { .name = "family" }, { .name = "send" }, { 0 } };
+	struct wanted_member members[] = { { .name = "tgid" }, { .name = "comm" }, { 0 } };
+	struct wanted_member absent[] = { { .name = "tgid" }, { .name = "com" }, { 0 } };
 	struct kernel_member member;
 	struct kernel_type type;
 
 	(void)state;
-	if (!kernel_find_struct(types, KERNEL_PROPER, "proto_ops", &type)) {
+	if (!kernel_find_struct(types, KERNEL_PROPER, "task_struct", &type)) {
 		printf("needs btf\n");
 		skip();
 	}
-	assert_true(skim_offsets(path, "proto_ops", members));
+	assert_true(skim_offsets(path, "task_struct", members));
 	for (int i = 0; i < 2; i++) {
 		assert_true(kernel_find_member(type, members[i].name, &member));
 		assert_int_equal(members[i].offset, member.bit_offset / 8);
 	}
-	assert_false(skim_offsets(path, "proto_ops", absent));
-	assert_false(skim_offsets(path, "proto_op", members));
-	assert_false(skim_offsets("kallsyms", "proto_ops", members));
+	assert_false(skim_offsets(path, "task_struct", absent));
+	assert_false(skim_offsets(path, "task_struc", members));
+	assert_false(skim_offsets("kallsyms", "task_struct", members));
 	kernel_types_free(types);
 }
 
