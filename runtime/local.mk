@@ -77,6 +77,7 @@ libruntime_a_SOURCES = \
 	runtime/load/object.c runtime/load/object.h \
 	runtime/load/sizes.c runtime/load/sizes.h \
 	runtime/load/omissions.c runtime/load/omissions.h \
+	runtime/load/direct_reads.c runtime/load/direct_reads.h \
 	runtime/load/fit.c \
 	runtime/load/plan.c runtime/load/plan.h runtime/load/planner.h \
 	runtime/load/probes.c runtime/load/probes.h \

@@ -10,7 +10,7 @@ static void write_identity(struct c_writer *writer, const struct ir_pipeline *pi
 		c_line(writer, "u64 identity = bpf_get_prandom_u32();");
 }
 
-/* Returns where the numbers end. */ /* Returns where the numbers end. */
+/* Returns where the numbers end. */
 static size_t write_fields(struct c_writer *writer, const struct manifest_pipeline *pipeline)
 {
 	size_t end = pipeline->stage_of_mark.count;

@@ -189,7 +189,10 @@ static struct c_value read_memory(struct c_writer *writer, const struct ir_node 
 	struct c_value value = c_temporary(writer, 0);
 	long long place = c_place(writer, node, FAULT_BAD_READ);
 
-	if (node->kind == IR_READ)
+	if (node->kind == IR_READ && !node->reads_user && node->number == sizeof(uint64_t))
+		c_line(writer, "NTAP_CHECK(ntap_read_pointer(&%s, %s), %lld);", value.text, address,
+		       place);
+	else if (node->kind == IR_READ)
 		c_line(writer, "NTAP_CHECK(ntap_read(&%s, %s, %s, %lld), %lld);", value.text,
 		       node->reads_user ? "true" : "false", address, (long long)node->number,
 		       place);

@@ -24,7 +24,7 @@ struct ntap_bench {
 	u32 at, mark; /* for the function at work */
 	u8 out[2 * NTAP_STRING_BYTES];
 	u8 in[2 * NTAP_STRING_BYTES];
-	u8 other[NTAP_STRING_BYTES];
+	_Alignas(u64) u8 other[NTAP_STRING_BYTES];
 };
 
 _Static_assert(sizeof(struct ntap_bench) <= NTAP_BENCH_WORDS * 8,

@@ -16,10 +16,12 @@ enum {
 	NTAP_BANDS = NTAP_BUCKETS >> NTAP_BAND_BITS,
 };
 
-/* Halves the search for the highest bit, with no branch for the CPU to guess wrong. */
+/* Halves the search for the highest bit. The empty assembly keeps it free of branches to guess. */
 #define NTAP_LOG2_STEP(rest, log, bits)                                                            \
 	do {                                                                                       \
-		unsigned long long step = (((1ULL << (bits)) - 1 - (rest)) >> 63) * (bits);        \
+		unsigned long long step = (1ULL << (bits)) - 1 - (rest);                           \
+		__asm__("" : "+r"(step));                                                          \
+		step = (step >> 63) * (bits);                                                      \
 		(rest) >>= step;                                                                   \
 		(log) += step;                                                                     \
 	} while (0)

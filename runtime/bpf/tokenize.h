@@ -32,7 +32,7 @@ NTAP_SHARED int ntap_mark_delimiters(struct ntap_bench *bench, long delimiters)
 	if (!bench)
 		return 0;
 	ntap_fetch(bench->in, delimiters);
-	bpf_probe_read_kernel(bench->other, sizeof(bench->other), (long)ntap_zeros);
+	ntap_clear((u64 *)bench->other, (int)sizeof(bench->other) / 8);
 #pragma nounroll
 	for (u64 i = 0; i < NTAP_STRING_BYTES; i++) {
 		if (!bench->in[i])

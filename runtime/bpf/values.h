@@ -45,34 +45,46 @@ NTAP_INLINE u64 ntap_so_far(u64 value, int words)
 }
 
 /*
- * A helper clears and copies the longest strings. Written out, a hundred of them take clang many
- * seconds, and make a handler longer than a BPF jump can span.
+ * The longest strings are cleared and copied by calls, a piece at a time. Written out, a hundred of
+ * them take clang many seconds, and make a handler longer than a BPF jump can span.
  */
 enum {
 	NTAP_UNROLLED_WORDS = 16
 };
 
-static const u64 ntap_zeros[2 * NTAP_STRING_WORDS] = { 0 };
+NTAP_CALLED void ntap_clear_piece(volatile u64 *to)
+{
+	NTAP_EACH_WORD(i, NTAP_UNROLLED_WORDS) to[i] = 0;
+}
+
+NTAP_CALLED void ntap_copy_piece(volatile u64 *to, const volatile u64 *from)
+{
+	NTAP_EACH_WORD(i, NTAP_UNROLLED_WORDS) to[i] = from[i];
+}
+
+/* The last piece overlaps the one before it. */
+#define NTAP_EACH_PIECE(at, words)                                                                 \
+	_Pragma("unroll") for (int next = 0, at = 0; next < (words);                               \
+			       next += NTAP_UNROLLED_WORDS,                                        \
+			       at = NTAP_MIN(next, (words) - NTAP_UNROLLED_WORDS))
 
 #define ntap_clear(string, words)                                                                  \
 	do {                                                                                       \
-		if ((words) > NTAP_UNROLLED_WORDS) {                                               \
-			bpf_probe_read_kernel(string, (words) * 8, (long)ntap_zeros);              \
-			break;                                                                     \
-		}                                                                                  \
 		u64 *to = ntap_afresh(string, words);                                              \
-		NTAP_EACH_WORD(i, words) to[i] = 0;                                                \
+		if ((words) > NTAP_UNROLLED_WORDS)                                                 \
+			NTAP_EACH_PIECE(at, words) ntap_clear_piece(to + at);                      \
+		else                                                                               \
+			NTAP_EACH_WORD(i, words) to[i] = 0;                                        \
 	} while (0)
 
 #define ntap_copy_words(target, source, words)                                                     \
 	do {                                                                                       \
-		if ((words) > NTAP_UNROLLED_WORDS) {                                               \
-			bpf_probe_read_kernel(target, (words) * 8, (long)(source));                \
-			break;                                                                     \
-		}                                                                                  \
 		u64 *to = ntap_afresh(target, words);                                              \
 		const u64 *from = ntap_afresh(source, words);                                      \
-		NTAP_EACH_WORD(i, words) to[i] = from[i];                                          \
+		if ((words) > NTAP_UNROLLED_WORDS)                                                 \
+			NTAP_EACH_PIECE(at, words) ntap_copy_piece(to + at, from + at);            \
+		else                                                                               \
+			NTAP_EACH_WORD(i, words) to[i] = from[i];                                  \
 	} while (0)
 
 #define ntap_copy(target, to_words, source, from_words)                                            \
@@ -195,6 +207,45 @@ NTAP_INLINE bool ntap_read(long *value, bool is_user, long address, u32 bytes)
 	return !error;
 }
 
+/* Gives 0 for a bad address, and always unless the loader has filled in the blank. */
+NTAP_INLINE u64 ntap_load_or_zero(long address)
+{
+	u64 word;
+
+	asm volatile("r1 = %1; r0 = %2; r0 = 0; r0 = 0; %0 = r0"
+		     : "=r"(word)
+		     : "r"(address), "i"(NTAP_DIRECT_READ_TAG)
+		     : "r0", "r1", "r2", "r3", "r4", "r5");
+	return word;
+}
+
+/*
+ * Reads at most a word of a kernel struct, and may leave more above it; returns 0 or an error. Only
+ * the helper can tell a word of zeros from a bad address.
+ */
+NTAP_SHARED int ntap_read_field(u64 *to, u64 bytes, long address)
+{
+	u64 skipped = address & 7, word = ntap_load_or_zero(address - skipped);
+
+	if (!to)
+		return -1;
+	if (word && skipped + bytes <= sizeof(word)) {
+		*to = word >> 8 * skipped;
+		return 0;
+	}
+	asm volatile("if %0 <= 8 goto +1; %0 = 8" : "+r"(bytes));
+	return (int)bpf_probe_read_kernel(to, bytes, address);
+}
+
+NTAP_INLINE bool ntap_read_pointer(long *value, long address)
+{
+	u64 word = 0;
+	int error = ntap_read_field(&word, sizeof(word), address);
+
+	*value = (long)word;
+	return !error;
+}
+
 NTAP_INLINE long ntap_layout(u32 layout)
 {
 	return ntap_config.layouts[layout].value;
@@ -204,10 +255,11 @@ NTAP_INLINE long ntap_layout(u32 layout)
 NTAP_INLINE bool ntap_read_member(long *value, long base, u32 layout, bool is_signed)
 {
 	const volatile struct ntap_layout *member = &ntap_config.layouts[layout];
+	u64 word = 0;
 
-	if (!ntap_read(value, false, base + member->value, member->bytes))
+	if (ntap_read_field(&word, member->bytes, base + member->value))
 		return false;
-	*value = ntap_extract(*value, member->left, member->right, is_signed);
+	*value = ntap_extract((long)word, member->left, member->right, is_signed);
 	return true;
 }
 

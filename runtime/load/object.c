@@ -142,11 +142,11 @@ static bool has_only_plain_maps(const struct bpf_object *bpf)
 }
 
 /* With none of its programs selected. */
-static struct bpf_object *open_bundle(const struct bundle *bundle, char *log, struct error *error)
+static struct bpf_object *open_bundle(const struct object *object, char *log, struct error *error)
 {
 	LIBBPF_OPTS(bpf_object_open_opts, how, .object_name = "ntap", .kernel_log_buf = log,
 		    .kernel_log_size = VERIFIER_LOG_BYTES);
-	struct bpf_object *bpf = bpf_object__open_mem(bundle->bytes, bundle->size, &how);
+	struct bpf_object *bpf = bpf_object__open_mem(object->bytes, object->size, &how);
 	struct bpf_program *program;
 
 	if (!bpf) {
@@ -209,11 +209,13 @@ struct object *object_load(const struct bundle *bundle, const struct plan *plan,
 {
 	struct arena *arena = arena_new();
 	struct object *object = NEW(arena, struct object, .config = plan->config, .arena = arena,
-				    .barrier_map = -1, .barrier_value = -1);
+				    .bytes = arena_copy(arena, bundle->bytes, bundle->size),
+				    .size = bundle->size, .barrier_map = -1, .barrier_value = -1);
 	char *log = xcalloc(1, VERIFIER_LOG_BYTES); /* untouched unless a load fails */
 
 	refusal_listen(options->verbosity > 1);
-	object->bpf = open_bundle(bundle, log, error);
+	direct_reads_fill_in(plan->direct_reads, object->bytes, object->size);
+	object->bpf = open_bundle(object, log, error);
 
 	bool ok = object->bpf && configure(object, bundle->manifest, plan, options, error) &&
 		  load_selected(object->bpf, bundle->manifest, log, error) &&
@@ -239,16 +241,16 @@ static bool share_maps(struct object *object, struct error *error)
 }
 
 /* An object loads only once, so the bundle is opened anew. */
-bool object_load_more(struct object *object, const struct bundle *bundle, target_list targets,
+bool object_load_more(struct object *object, const struct manifest *manifest, target_list targets,
 		      struct error *error)
 {
 	char *log = xcalloc(1, VERIFIER_LOG_BYTES);
 
-	object->more = open_bundle(bundle, log, error);
+	object->more = open_bundle(object, log, error);
 
 	bool ok = object->more && share_maps(object, error) &&
 		  select_programs(object->more, targets, error) &&
-		  load_selected(object->more, bundle->manifest, log, error);
+		  load_selected(object->more, manifest, log, error);
 
 	free(log);
 	return ok;

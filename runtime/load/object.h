@@ -22,6 +22,8 @@ struct object {
 	size_t global_words;
 
 	struct arena *arena;
+	char *bytes; /* the bundle, fitted to this kernel */
+	size_t size;
 	struct bpf_object *more; /* a second copy, for programs that were loaded later */
 	LIST(struct table *) tables;
 	int barrier_map, barrier_value;
@@ -33,7 +35,7 @@ struct object *object_load(const struct bundle *bundle, const struct plan *plan,
 void object_free(struct object *object);
 
 /* Once more, the programs of targets that have turned to kprobes. They share the same maps. */
-bool object_load_more(struct object *object, const struct bundle *bundle, target_list targets,
+bool object_load_more(struct object *object, const struct manifest *manifest, target_list targets,
 		      struct error *error);
 
 struct bpf_program *object_site_program(const struct object *object, size_t site, bool is_kprobe);

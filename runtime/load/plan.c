@@ -259,6 +259,8 @@ struct plan *plan_make(struct arena *arena, const struct manifest *manifest,
 		tell_of_supplied_btf(planner);
 		account_for_found_programs(plan, manifest, options);
 	}
+	if (plan && manifest->layouts.count)
+		plan->direct_reads = direct_reads_find(planner->kernel.types);
 	if (plan && options->command)
 		plan_family(planner);
 	planner_free(planner);

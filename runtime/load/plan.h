@@ -1,6 +1,7 @@
 /* Decides, before anything is loaded, which of a bundle's probes this machine can run. */
 #pragma once
 
+#include "runtime/load/direct_reads.h"
 #include "runtime/load/targets.h"
 #include "runtime/options.h"
 
@@ -14,6 +15,7 @@ struct plan {
 	struct arena *arena;
 	struct ntap_config config; /* its task offsets */
 	struct ntap_layout *layouts;
+	struct direct_reads direct_reads;
 	bool *handler_is_enabled;
 	target_list targets;
 	struct probe_target **target_of_site; /* NULL for a site that is not used */

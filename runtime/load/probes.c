@@ -209,7 +209,7 @@ static bool attach_all(struct job *job)
 	    !attach_targets(job, job->plan->targets, &retries))
 		return false;
 	if (retries.count &&
-	    (!object_load_more(job->probes->object, job->bundle, retries, job->error) ||
+	    (!object_load_more(job->probes->object, job->bundle->manifest, retries, job->error) ||
 	     !attach_targets(job, retries, &none)))
 		return false;
 	return omissions_check(job->bundle->manifest, job->plan, job->error);

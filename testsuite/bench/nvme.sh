@@ -2,7 +2,7 @@
 # What nvme_tcp_stages costs an I/O. A guest counts the hits and their instructions; the bench's own
 # pipeline, run both there and here, says how long such an instruction takes.
 
-NVME_IOS=2000
+NVME_IOS=20000
 
 # In the guest, where a nanosecond is an instruction.
 
@@ -19,13 +19,16 @@ count_in_guest() {
 	wait $!
 }
 
-# count_all SERIES COMMAND...: the instructions of the whole guest for each I/O, on a second run.
+busy_seconds() {
+	awk '{ print $1 - $2 }' /proc/uptime
+}
+
+# count_all SERIES COMMAND...: the instructions of the whole guest for each I/O, to a few hundred.
 count_all() {
-	local ns
+	local before
+	before=$(busy_seconds)
 	"${@:2}"
-	./stopwatch timing "${@:2}"
-	read -r ns _ <timing
-	echo $((ns / NVME_IOS)) >"samples/$1"
+	awk "BEGIN { print ($(busy_seconds) - $before) * 1e9 / $NVME_IOS }" >"samples/$1"
 }
 
 # count_all_while_traced SAMPLE COMMAND...
