@@ -89,7 +89,7 @@ static void write_slot(struct c_writer *writer)
 {
 	long long index = pipeline_of(writer)->index;
 
-	c_line(writer, "struct flight_%lld *flight = ntap_element(&flights_%lld, slot);", index,
+	c_line(writer, "struct flight_%lld *flight = ntap_flight(&flights_%lld, slot);", index,
 	       index);
 }
 

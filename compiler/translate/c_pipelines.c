@@ -210,7 +210,7 @@ static void write_end(struct c_file *file, const struct ir_pipeline *pipeline)
 
 	c_line(&writer,
 	       "struct ntap_hit *hit = &(struct ntap_hit){ .now_ns = now_ns, .bank = bank };");
-	c_line(&writer, "const struct flight_%lld *flight = ntap_element(&flights_%lld, slot);",
+	c_line(&writer, "const struct flight_%lld *flight = ntap_flight(&flights_%lld, slot);",
 	       index, index);
 	c_line(&writer, "int area = flight ? ntap_scratch_take() : -1;");
 	c_line(&writer,

@@ -116,6 +116,15 @@ struct ntap_set {
 	u64 words[NTAP_WAYS];
 };
 
+/*
+ * Where a slot's flight is kept. Most flights take their set's first way, so those lie together, on
+ * few pages. Format 1 has them in the order of their slots.
+ */
+NTAP_INLINE u32 ntap_flight_index(u32 sets, u32 slot)
+{
+	return slot % NTAP_WAYS * sets + slot / NTAP_WAYS;
+}
+
 enum ntap_counter {
 	NTAP_STARTED,
 	NTAP_COMPLETED,

@@ -57,6 +57,12 @@ NTAP_INLINE int ntap_slot(u64 hash, u32 way)
 	return (int)((hash & ntap_config.set_mask) * NTAP_WAYS + way);
 }
 
+/* NULL for the slot -1. */
+NTAP_INLINE void *ntap_flight(void *flights, u32 slot)
+{
+	return ntap_element(flights, ntap_flight_index(ntap_config.set_mask + 1, slot));
+}
+
 NTAP_INLINE bool ntap_is_live(u64 word, u64 hash)
 {
 	return (word & ~NTAP_GENERATION_MASK) == ((hash & NTAP_TAG_MASK) | NTAP_LIVE);

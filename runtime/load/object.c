@@ -208,7 +208,8 @@ struct object *object_load(const struct bundle *bundle, const struct plan *plan,
 			   const struct run_options *options, struct error *error)
 {
 	struct arena *arena = arena_new();
-	struct object *object = NEW(arena, struct object, .config = plan->config, .arena = arena,
+	struct object *object = NEW(arena, struct object, .format = bundle->manifest->format,
+				    .config = plan->config, .arena = arena,
 				    .bytes = arena_copy(arena, bundle->bytes, bundle->size),
 				    .size = bundle->size, .barrier_map = -1, .barrier_value = -1);
 	char *log = xcalloc(1, VERIFIER_LOG_BYTES); /* untouched unless a load fails */

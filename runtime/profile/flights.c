@@ -21,11 +21,19 @@ bool flight_table_open(struct flight_table *table, struct object *object,
 		object_table(object, "ntap_sets", NO_NUMBER, sizeof(struct ntap_set), error);
 
 	table->shape = shape;
+	table->is_format_1 = object->format == 1;
 	table->slots =
 		sets ? object_table(object, "flights", index, slot_bytes(shape), error) : NULL;
 	if (table->slots)
 		table->state_words = table_at(sets, index * (object->config.set_mask + 1UL));
 	return table->slots != NULL;
+}
+
+static const u64 *flight_in(const struct flight_table *table, size_t slot)
+{
+	uint32_t sets = table->slots->count / NTAP_WAYS;
+
+	return table_at(table->slots, table->is_format_1 ? slot : ntap_flight_index(sets, slot));
 }
 
 /* Returns the slot's state word if a flight is in it, and otherwise 0. */
@@ -41,7 +49,7 @@ uint64_t flight_table_expire(struct flight_table *table, int64_t before_ns)
 	uint64_t expired = 0;
 
 	for (size_t slot = 0; slot < table->slots->count; slot++) {
-		const u64 *words = table_at(table->slots, slot);
+		const u64 *words = flight_in(table, slot);
 		u64 word = live_word(table, slot);
 
 		if (!word || (int64_t)words[table->shape->stamps_word] >= before_ns)
@@ -136,7 +144,7 @@ void flight_table_report(const struct flight_table *table, struct arena *arena,
 			continue;
 
 		/* If the flight ends meanwhile, the copy may mix it with the slot's next one. */
-		memcpy(copy, table_at(table->slots, slot), table->slots->stride);
+		memcpy(copy, flight_in(table, slot), table->slots->stride);
 		__atomic_thread_fence(__ATOMIC_ACQUIRE);
 		if (live_word(table, slot) == word)
 			report_flight(table->shape, copy, now_ns, arena, profile);

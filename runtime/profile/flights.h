@@ -9,6 +9,7 @@ struct flight_table {
 	const struct manifest_pipeline *shape;
 	u64 *state_words;
 	const struct table *slots;
+	bool is_format_1;
 };
 
 /* As far as the manifest names its words. */

@@ -26,6 +26,18 @@ test_ios_wait_in_fabric_and_target_subsystem_for_a_frozen_disk() {
 	expect 'host.stuck[].last_stage | equals("nvme_tcp_submission")'
 }
 
+# Each format keeps its flights in another order.
+test_bundles_of_each_format_show_what_is_stuck() {
+	local sample
+	connect -b pausable
+	for sample in format1-nvme_tcp_stages format2-transfers; do
+		xz -dc "$NTAP_SRCDIR/testsuite/samples/$sample.nto.xz" >script.nto
+		profile -- stall dmsetup suspend --noudevsync pausable
+		in_guest dmsetup resume --noudevsync pausable
+		expect '.profiles[] | [.stuck[].fields.size] | equals([4096, 4096, 4096, 4096])'
+	done
+}
+
 test_ios_wait_in_fabric_for_a_target_that_hears_nothing() {
 	connect
 	profile -- stall tc qdisc add dev lo root netem loss 100%
