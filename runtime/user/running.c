@@ -69,10 +69,10 @@ static void add_mapping(struct search *search, pid_t pid, char *line)
 	char *name = strchr(line, '/');
 
 	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers */
-	if (!name ||
-	    sscanf(line, "%llx-%llx %4s %*x %x:%x %llu", &start, &end, access, &major, &minor,
-		   &inode) != 6 ||
-	    access[2] != 'x' ||
+	int found = sscanf(line, "%llx-%llx %4s %*x %x:%x %llu", &start, &end, access, &major,
+			   &minor, &inode);
+
+	if (!name || found != 6 || access[2] != 'x' ||
 	    !is_new(search, (struct identity){ (unsigned long long)major << 32 | minor, inode }))
 		return;
 	name[strcspn(name, "\n")] = '\0';

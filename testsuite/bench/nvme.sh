@@ -74,7 +74,7 @@ measure_nvme() {
 	compile_end target
 	"$NTAP_BUILDDIR/ntap" -p4 -m pipeline "$SCRIPTS/pipeline.ntp" "$PWD/workload" >/dev/null
 	printf '%s\n' 'set -e' "NTAP_BUILDDIR=${NTAP_BUILDDIR@Q} PATH=${lab@Q}:\$PATH" \
-		". ${lab@Q}/inside.sh; . ${bench@Q}/nvme.sh" count_nvme_in_guest >in_guest
+		". ${lab@Q}/inside.sh; . ${lab@Q}/../bench/nvme.sh" count_nvme_in_guest >in_guest
 	XDG_CACHE_HOME='' "$lab/guest" -c -k 6.12 -t 900 -w "$PWD" bash in_guest 2>guest.log ||
 		give_up "$(<guest.log)"
 	for name in nvme_host nvme_target pipeline; do

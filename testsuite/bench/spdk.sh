@@ -81,8 +81,8 @@ start_perf() {
 }
 
 stop_perf() {
-	kill -KILL $perf || { cat perf.log target.log >&2 && false; }
-	wait $perf || true
+	kill -KILL "$perf" || { cat perf.log target.log >&2 && false; }
+	wait "$perf" || true
 }
 
 # count_both_ends NAME TREE: the end under Valgrind is far the slower, so it never polls in vain.
@@ -177,7 +177,7 @@ measure_spdk() {
 			-c "$SPDK_PLAIN_DIR/build/bin/nvmf_tgt $SPDK_PLAIN_DIR/build/bin/spdk_nvme_perf" >/dev/null
 	done
 	printf '%s\n' 'set -e' "NTAP_BUILDDIR=${NTAP_BUILDDIR@Q} NTAP_BENCH_ROUNDS=$SPDK_ROUNDS" \
-		". ${lab@Q}/inside.sh; . ${lab@Q}/spdk.sh; . ${bench@Q}/spdk.sh" \
+		". ${lab@Q}/inside.sh; . ${lab@Q}/spdk.sh; . ${lab@Q}/../bench/spdk.sh" \
 		"measure_in_guest ${SPDK_DIR@Q} ${SPDK_PLAIN_DIR@Q}" >in_guest
 	XDG_CACHE_HOME='' "$lab/guest" -k 6.12 -t 1800 -w "$PWD" bash in_guest 2>guest.log ||
 		give_up "$(<guest.log)"
