@@ -52,15 +52,26 @@ enum {
 	NTAP_UNROLLED_WORDS = 16
 };
 
-NTAP_CALLED void ntap_clear_piece(volatile u64 *to)
+struct ntap_piece {
+	volatile u64 words[NTAP_UNROLLED_WORDS];
+};
+
+NTAP_SHARED int ntap_clear_piece(struct ntap_piece *to)
 {
-	NTAP_EACH_WORD(i, NTAP_UNROLLED_WORDS) to[i] = 0;
+	if (to)
+		NTAP_EACH_WORD(i, NTAP_UNROLLED_WORDS) to->words[i] = 0;
+	return 0;
 }
 
-NTAP_CALLED void ntap_copy_piece(volatile u64 *to, const volatile u64 *from)
+NTAP_SHARED int ntap_copy_piece(struct ntap_piece *to, struct ntap_piece *from)
 {
-	NTAP_EACH_WORD(i, NTAP_UNROLLED_WORDS) to[i] = from[i];
+	if (to && from)
+		NTAP_EACH_WORD(i, NTAP_UNROLLED_WORDS) to->words[i] = from->words[i];
+	return 0;
 }
+
+/* The verifier lets a global function have no other memory. The helper takes five times as long. */
+#define ntap_is_writable(string) _Generic(&*(string), u64 *: true, default: false)
 
 /* The last piece overlaps the one before it. */
 #define NTAP_EACH_PIECE(at, words)                                                                 \
@@ -72,19 +83,22 @@ NTAP_CALLED void ntap_copy_piece(volatile u64 *to, const volatile u64 *from)
 	do {                                                                                       \
 		u64 *to = ntap_afresh(string, words);                                              \
 		if ((words) > NTAP_UNROLLED_WORDS)                                                 \
-			NTAP_EACH_PIECE(at, words) ntap_clear_piece(to + at);                      \
+			NTAP_EACH_PIECE (at, words)                                                \
+				ntap_clear_piece((void *)(to + at));                               \
 		else                                                                               \
 			NTAP_EACH_WORD(i, words) to[i] = 0;                                        \
 	} while (0)
 
 #define ntap_copy_words(target, source, words)                                                     \
 	do {                                                                                       \
-		u64 *to = ntap_afresh(target, words);                                              \
-		const u64 *from = ntap_afresh(source, words);                                      \
-		if ((words) > NTAP_UNROLLED_WORDS)                                                 \
-			NTAP_EACH_PIECE(at, words) ntap_copy_piece(to + at, from + at);            \
-		else                                                                               \
+		u64 *to = ntap_afresh(target, words), *from = ntap_afresh(source, words);          \
+		if ((words) <= NTAP_UNROLLED_WORDS)                                                \
 			NTAP_EACH_WORD(i, words) to[i] = from[i];                                  \
+		else if (ntap_is_writable(source))                                                 \
+			NTAP_EACH_PIECE (at, words)                                                \
+				ntap_copy_piece((void *)(to + at), (void *)(from + at));           \
+		else                                                                               \
+			bpf_probe_read_kernel(to, (words) * 8, (long)from);                        \
 	} while (0)
 
 #define ntap_copy(target, to_words, source, from_words)                                            \

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2034 # lab/spdk.sh reads $spdk and $spdk_wrapper.
 # What ntap costs SPDK, on a null bdev over TCP. $SPDK_DIR is a patched tree, and $SPDK_PLAIN_DIR the
 # same build without the patch. SPDK runs in a guest, where instructions count and time does not.
 

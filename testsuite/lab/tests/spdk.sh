@@ -2,6 +2,7 @@
 # shellcheck disable=SC2016 # A $ in single quotes is jq's.
 # The real SPDK, from the built tree $SPDK_DIR, patched or not. Its delay bdev is the known answer.
 
+: "${disk=}"
 # shellcheck source=testsuite/lab/spdk.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../spdk.sh"
 [[ ! -L spdk ]] || spdk=$(readlink spdk)
@@ -34,8 +35,8 @@ watch() {
 }
 
 unwatch() {
-	kill -TERM $watcher
-	wait $watcher
+	kill -TERM "$watcher"
+	wait "$watcher"
 	cat watcher.log >&2
 }
 
@@ -181,7 +182,7 @@ survive_restart() {
 	unwatch
 	watch chosen -x "$(<target.pid)"
 	spdk_stop
-	wait $watcher
+	wait "$watcher"
 }
 
 test_restart_is_followed_and_exit_ends_the_run() {
