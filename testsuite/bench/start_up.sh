@@ -13,8 +13,14 @@ time_command() {
 	add_sample "$series.mib" "$peak_kib" 1024
 }
 
+# The kernel pauses after a grace period, and a tracer would wait out its predecessor's pause.
+settle() {
+	sleep 0.3
+}
+
 # time_one_probe SERIES TRACER ARGUMENT...
 time_one_probe() {
+	settle
 	time_command "$1" "$2" -c "./workload $START_UP_HITS" "${@:3}"
 	grep -qE "^@?hits: $START_UP_HITS\$" stdout ||
 		give_up "$1 did not count $START_UP_HITS hits: $(<stdout)"
@@ -51,6 +57,7 @@ start_up_round() {
 	grep -q 'from the cache' stderr || give_up "ntap did not use its cache: $(<stderr)"
 	time_one_probe ntaprun "$NTAP_BUILDDIR/ntaprun" one_probe.nto
 	while_busy time_one_probe busy "$NTAP_BUILDDIR/ntaprun" one_probe.nto
+	settle
 	time_command by_hand ./by_hand count "$PWD/workload" $START_UP_HITS
 	grep -qx "hits: $START_UP_HITS" stdout || give_up "by_hand did not count $START_UP_HITS hits"
 	for probes in 5 50; do
