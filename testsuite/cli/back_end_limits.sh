@@ -27,10 +27,10 @@ test_handler_too_long_to_jump_over_has_a_line() {
 	{
 		echo 'global a probe process("./oven").function("mixed") { println(a["", 1]) }'
 		echo 'probe process("./oven").function("order") { s = user_string($id)'
-		printf 'a[s . s, %d]++\n' {1..400}
+		printf 'a[s . s, %d]++\n' {1..700}
 		echo '}'
 	} >big.ntp
-	refused_within 3 402 'this handler is too long'
+	refused_within 3 702 'this handler is too long'
 }
 
 # A script may need any two of them.
