@@ -7,6 +7,7 @@
 /* A tiny stage can have any ratio. To fail a run, one must add this share of the base's total. */
 #define LEAST_FAILING_SHARE 0.05
 #define DWARFING_FACTOR 4
+#define LARGE_RATIO 1.25
 
 /* A group in one of the two runs. */
 struct side {
@@ -226,13 +227,38 @@ static bool is_dwarfed(const struct group_change *group, const struct change *st
 	return false;
 }
 
+/* Within noise, yet too large to pass for no change. */
+static bool is_unproven(const struct change *total)
+{
+	return total->kind == CHANGE_NOISE &&
+	       (mean_ratio(total) > LARGE_RATIO || mean_ratio(total) < 1 / LARGE_RATIO);
+}
+
 /* A stage that moved against its total does not explain it, nor does a sliver of it. */
 static bool explains(const struct group_change *group, const struct change *stage)
 {
-	return (stage->kind == CHANGE_SLOWER || stage->kind == CHANGE_FASTER) &&
-	       (group->total->kind == CHANGE_NOISE ||
-		(group->total->kind == stage->kind &&
-		 (stage == group->total || !is_dwarfed(group, stage))));
+	if (stage->kind != CHANGE_SLOWER && stage->kind != CHANGE_FASTER)
+		return false;
+	if (group->total->kind == CHANGE_NOISE)
+		return !is_unproven(group->total) ||
+		       stage->added_ns / group->total->added_ns > 1.0 / DWARFING_FACTOR;
+	return group->total->kind == stage->kind &&
+	       (stage == group->total || !is_dwarfed(group, stage));
+}
+
+static const struct group_change *most_unproven(const struct contrast *contrast)
+{
+	const struct group_change *found = NULL;
+	double most = 0;
+
+	EACH (group, contrast->groups) {
+		if (group->stages.count && is_unproven(group->total) &&
+		    fabs(weight_of(group, group->total)) > most) {
+			most = fabs(weight_of(group, group->total));
+			found = group;
+		}
+	}
+	return found;
 }
 
 static void reach_verdict(struct contrast *contrast)
@@ -252,6 +278,8 @@ static void reach_verdict(struct contrast *contrast)
 		if (most == 0 && explains(group, group->total) && !contrast->group)
 			contrast->group = group;
 	}
+	if (!contrast->group)
+		contrast->unproven = most_unproven(contrast);
 }
 
 static void check_limit(struct contrast *contrast, const struct group_change *group,

@@ -48,7 +48,8 @@ struct contrast {
 	/* The verdict: the group and the stage that changed most, beyond noise; or NULL. */
 	const struct group_change *group;
 	const struct change *stage;
-	bool is_uncertain; /* no group has enough flights */
+	const struct group_change *unproven; /* else one that changed much, but within noise */
+	bool is_uncertain;		     /* no group has enough flights */
 
 	/* The change that is furthest over --fail-above, or NULL. */
 	const struct group_change *failed_group;

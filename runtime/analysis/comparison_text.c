@@ -28,6 +28,17 @@ static const char *main_part(struct arena *arena, const struct change *stage)
 	return "";
 }
 
+static const char *unproven_verdict(struct arena *arena, const struct group_change *group)
+{
+	size_t most = group->total->added_ns > 0 ? 0 : group->stages.count - 1;
+
+	return arena_printf(arena,
+			    "%s changed (%s), most in %s, too unevenly to tell from chance: "
+			    "record for longer.",
+			    group_label(arena, group->profile, group->load),
+			    in_brief(arena, group->total), group->stages.items[most]->name);
+}
+
 const char *contrast_verdict(struct arena *arena, const struct contrast *contrast)
 {
 	const struct group_change *group = contrast->group;
@@ -39,6 +50,8 @@ const char *contrast_verdict(struct arena *arena, const struct contrast *contras
 		return arena_printf(arena,
 				    "Too few %s were recorded to tell a difference from noise.",
 				    contrast->groups.items[0]->profile->flights_word);
+	if (contrast->unproven)
+		return unproven_verdict(arena, contrast->unproven);
 	if (!group)
 		return "No difference is beyond noise.";
 

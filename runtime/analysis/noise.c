@@ -1,6 +1,7 @@
 #include "runtime/analysis/noise.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define NORMAL_QUANTILE 3.29 /* for 0.1%, on both sides together */
@@ -51,20 +52,27 @@ static double mean_of_batch(const struct batches *batches, size_t batch, size_t 
 	       (double)(batches->size + batches->filled);
 }
 
+static int compare_means(const void *first, const void *second)
+{
+	double a = *(const double *)first, b = *(const double *)second;
+
+	return (a > b) - (a < b);
+}
+
 struct uncertainty batches_uncertainty(const struct batches *batches, size_t row)
 {
 	if (!batches || batches->full < LEAST_BATCHES)
 		return (struct uncertainty){ 0 };
 
 	double count = (double)batches->full, mean = 0, squares = 0, products = 0, previous = 0;
-	double lowest = INFINITY;
+	double means[MOST_BATCHES];
 
 	for (size_t batch = 0; batch < batches->full; batch++) {
-		mean += mean_of_batch(batches, batch, row) / count;
-		lowest = fmin(lowest, mean_of_batch(batches, batch, row));
+		means[batch] = mean_of_batch(batches, batch, row);
+		mean += means[batch] / count;
 	}
 	for (size_t batch = 0; batch < batches->full; batch++) {
-		double deviation = mean_of_batch(batches, batch, row) - mean;
+		double deviation = means[batch] - mean;
 
 		squares += deviation * deviation;
 		products += deviation * previous;
@@ -76,8 +84,9 @@ struct uncertainty batches_uncertainty(const struct batches *batches, size_t row
 		squares > 0 ? fmin(products / squares + 1 / count, MOST_CORRELATION) : 0;
 	double worth = correlation > 0 ? (1 - correlation) / (1 + correlation) : 1;
 
+	qsort(means, batches->full, sizeof(*means), compare_means);
 	return (struct uncertainty){ squares / (count - 1) / (count * worth), count - 1, mean,
-				     lowest };
+				     means[batches->full / 4] };
 }
 
 /* Welch's test, with Student's quantile from its expansion about the normal one. */
@@ -99,11 +108,11 @@ static double welch_margin(struct uncertainty a, struct uncertainty b)
 	return quantile * sqrt(variance);
 }
 
-/* A stall in the slower run must not hide that it was slower all along. */
+/* Neither a stall nor a calm start or end may hide that a run was slower most of the time. */
 double noise_between(struct uncertainty a, struct uncertainty b)
 {
 	struct uncertainty faster = a.mean < b.mean ? a : b, slower = a.mean < b.mean ? b : a;
 	double both = welch_margin(a, b), calm = welch_margin(faster, faster);
 
-	return calm < both && slower.lowest > faster.mean + calm ? calm : both;
+	return calm < both && slower.lower_quartile > faster.mean + calm ? calm : both;
 }

@@ -22,9 +22,9 @@ struct batches *batches_new(struct arena *arena, size_t rows);
 void batches_add(struct batches *batches, uint64_t total_ns, const uint64_t *rows_ns);
 
 struct uncertainty {
-	double variance;     /* of the mean over all flights, with or without that row */
-	double freedom;	     /* 0 if there are too few flights to tell */
-	double mean, lowest; /* of the batches' means */
+	double variance;	     /* of the mean over all flights, with or without that row */
+	double freedom;		     /* 0 if there are too few flights to tell */
+	double mean, lower_quartile; /* of the batches' means */
 };
 
 /* Takes NULL for no flights. The total is the row after the last. */

@@ -38,6 +38,8 @@ static void put_headline(struct html *html, const struct contrast *contrast)
 		html_put(html, "Nothing to compare");
 	} else if (contrast->is_uncertain) {
 		html_put(html, "Too few to tell");
+	} else if (contrast->unproven) {
+		html_put(html, "Too uneven to tell");
 	} else if (!total) {
 		html_put(html, "No difference beyond noise");
 	} else {

@@ -302,6 +302,54 @@ static void a_stall_neither_hides_nor_makes_a_difference(void **state)
 	assert_true(noise_between(base, stalled) > stalled.mean - base.mean);
 }
 
+/* Waits for a tag, in microseconds, as the lab gave them: few threads are left at the end. */
+static void a_calm_end_does_not_hide_a_slower_run(void **state)
+{
+	static const uint64_t waits_us[2][12] = {
+		{ 777, 646, 521, 576, 557, 529, 440, 932, 502, 1049, 704, 562 },
+		{ 23009, 31797, 17342, 64860, 20950, 52597, 23632, 101231, 34997, 35729, 7502,
+		  736 },
+	};
+	struct uncertainty runs[2];
+
+	(void)state;
+	for (size_t run = 0; run < ARRAY_SIZE(runs); run++) {
+		struct batches *batches = batches_new(arena, 0);
+
+		for (size_t i = 0; i < ARRAY_SIZE(waits_us[run]); i++)
+			batches_add(batches, waits_us[run][i] * 1000, NULL);
+		runs[run] = batches_uncertainty(batches, 0);
+	}
+	assert_true(noise_between(runs[0], runs[1]) < runs[1].mean - runs[0].mean);
+}
+
+/* One stall doubles the mean, which is no proof of a change, nor of none. */
+static void a_large_change_within_noise_is_told(void **state)
+{
+	const struct compared_run *base = read_traffic("base_", usual_traffic(1, 5000), true);
+	struct traffic load = usual_traffic(2, 5000);
+
+	(void)state;
+	assert_string_equal(
+		contrast_verdict(arena,
+				 contrast_runs(arena, base, read_traffic("same_", load, true), 0)),
+		"No difference is beyond noise.");
+	load.slow_every = 4000;
+	load.slow_ns = NS_PER_SECOND;
+	load.slow_leg = LEG_DEVICE;
+	/* Slivers that are beyond noise, and cancel out. */
+	load.leg_ns[LEG_QUEUE] += 10000;
+	load.leg_ns[LEG_NETWORK] -= 5000;
+
+	const struct contrast *contrast =
+		contrast_runs(arena, base, read_traffic("stalled_", load, true), 0);
+
+	assert_int_equal(contrast->groups.items[0]->total->kind, CHANGE_NOISE);
+	assert_null(contrast->stage);
+	assert_non_null(strstr(contrast_verdict(arena, contrast),
+			       "most in target_subsystem, too unevenly to tell from chance"));
+}
+
 #define TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -310,6 +358,8 @@ int main(void)
 		TEST(the_other_end_replaces_the_remote_stage),
 		TEST(twenty_slow_among_100000_are_found_and_blamed),
 		TEST(a_stall_neither_hides_nor_makes_a_difference),
+		TEST(a_calm_end_does_not_hide_a_slower_run),
+		TEST(a_large_change_within_noise_is_told),
 		TEST(flights_kept_for_being_slow_are_shown_but_not_counted),
 		TEST(flights_without_a_partner_are_accounted_for),
 		TEST(the_stage_that_was_slowed_ranks_first),
