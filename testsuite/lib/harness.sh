@@ -25,6 +25,15 @@ is_selected() {
 	return $status
 }
 
+# is_named PART: one of the names that select tests spells it out.
+is_named() {
+	local pattern
+	for pattern in "${patterns[@]}"; do
+		[[ /$pattern/ != */"$1"/* ]] || return 0
+	done
+	return 1
+}
+
 stop_suites() {
 	local pid
 	for pid in $suite_pid $beside_pid; do

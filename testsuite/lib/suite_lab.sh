@@ -10,25 +10,41 @@ guest_pid=''
 pci_drive='-blockdev null-co,node-name=blank,size=1073741824,read-zeroes=on'
 pci_drive+=' -device nvme,drive=blank,serial=lab'
 
-# Both kernels for all would take CI too long, so without --long one stands for both in these.
-declare -A only_kernel=(
-	['aliases/*']=6.1 ['latency/*_queue_*']=6.1 ['starved/*']=6.1 ['strings/*']=6.1
-	['transport/*_data_digests']=6.1 ['transport/file_back_end']=6.12 ['latency/*_at_depth_32']=6.12
-	['options/*']=6.12 ['recovery/*']=6.12 ['remote/*']=6.12 ['scripts/*']=6.12 ['shipped/*']=6.12
-	['spdk/*']=6.12
-)
+# All of the lab would take CI too long. Without --long, 6.1, which is the quicker to emulate, stands
+# for both kernels except in the known answers and where they differ most.
+on_both=(fields/command_fields 'functions/wildcard_*' 'language/*' 'latency/*_at_depth_1'
+	'portable/*_other_kernel' 'rdma/*_delays_*' 'syscalls/*')
+only_on_newer=('spdk/*' transport/tls)
+# Slow tests, most of them variations of one that always runs.
+only_when_long=('fields/file_*' 'frozen/*_hears_nothing' 'latency/*_shows_in_*_at_depth_32'
+	'latency/*_with_a_scheduler_*' 'latency/roomy_*' options/narrowing_by_device 'options/sigterm_*'
+	'portable/btf_is_supplied_*' 'portable/two_capabilities_*' 'recovery/retried_*' 'remote/*'
+	'shipped/examples_*' shipped/function_latency 'starved/starved_host_*' 'strings/*'
+	transport/file_back_end transport/header_digests 'transport/no_flow_control_with_*'
+	unusable/lockdown unusable/target_only_machine)
 
-# is_left_to_other SERIES GROUP/NAME: and if so, counts it as skipped.
-is_left_to_other() {
+# matches_any TEXT PATTERN...
+matches_any() {
 	local pattern
-	[[ -z $NTAP_LONG_TESTS ]] || return 1
-	for pattern in "${!only_kernel[@]}"; do
+	for pattern in "${@:2}"; do
 		# shellcheck disable=SC2053 # It is a pattern.
-		[[ $2 == $pattern && $1 != "${only_kernel[$pattern]}" ]] || continue
-		skipped "lab/$1/$2" "${only_kernel[$pattern]} stands for it without --long"
-		return
+		[[ $1 != $pattern ]] || return 0
 	done
 	return 1
+}
+
+# is_left_out SERIES GROUP/NAME: and if so, counts it as skipped.
+is_left_out() {
+	local stand_in=6.1
+	[[ -z $NTAP_LONG_TESTS ]] && ! is_named "$1" || return 1
+	! matches_any "$2" "${only_on_newer[@]}" || stand_in=6.12
+	if matches_any "$2" "${only_when_long[@]}"; then
+		skipped "lab/$1/$2" "needs --long"
+	elif [[ $1 != "$stand_in" ]] && ! matches_any "$2" "${on_both[@]}"; then
+		skipped "lab/$1/$2" "left to $stand_in without --long"
+	else
+		return 1
+	fi
 }
 
 stop_guest() {
@@ -130,7 +146,7 @@ suite_lab() {
 		chosen=()
 		for name in "${all[@]}"; do
 			if is_selected "lab/$series/$name" || is_selected "lab/$name"; then
-				is_left_to_other "$series" "$name" || chosen+=("$name")
+				is_left_out "$series" "$name" || chosen+=("$name")
 			fi
 		done
 		((${#chosen[@]} == 0)) || run_on_kernel "$series" "${chosen[@]}"
