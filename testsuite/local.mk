@@ -11,6 +11,7 @@ check_PROGRAMS = \
 	testsuite/bin/oven \
 	testsuite/bin/oven_O0 \
 	testsuite/bin/parse_test \
+	testsuite/bin/races_test \
 	testsuite/bin/recording_test \
 	testsuite/bin/release_test \
 	testsuite/bin/report_test \
@@ -36,7 +37,10 @@ testsuite_bin_back_ends_test_SOURCES = testsuite/unit/back_ends_test.c $(rig_sou
 	testsuite/unit/random_program.c testsuite/unit/random_program.h
 testsuite_bin_flights_test_SOURCES = testsuite/unit/flights_test.c $(rig_sources) \
 	testsuite/unit/flight_model.c testsuite/unit/flight_model.h \
+	testsuite/unit/flight_sums.c testsuite/unit/flight_sums.h \
 	testsuite/unit/random_pipeline.c testsuite/unit/random_pipeline.h
+testsuite_bin_races_test_SOURCES = testsuite/unit/races_test.c $(rig_sources) \
+	testsuite/unit/flight_sums.c testsuite/unit/flight_sums.h
 testsuite_bin_join_test_SOURCES = testsuite/unit/join_test.c $(traffic_sources)
 testsuite_bin_compare_test_SOURCES = testsuite/unit/compare_test.c $(traffic_sources)
 testsuite_bin_html_test_SOURCES = testsuite/unit/html_test.c $(traffic_sources) \

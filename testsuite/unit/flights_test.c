@@ -1,11 +1,10 @@
 /* "What always holds" of docs/pipelines.md, for the real BPF programs and the collector. */
-#include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 
 #include "runtime/base/clock.h"
 #include "runtime/profile/stream.h"
 #include "testsuite/unit/flight_model.h"
+#include "testsuite/unit/flight_sums.h"
 #include "testsuite/unit/rig.h"
 #include "testsuite/unit/rounds.h"
 
@@ -171,31 +170,6 @@ static void check_waiting(const struct report_profile *profile, const struct mod
 	assert_int_equal(profile->parts.count, pipeline->parts);
 	EACH (stage, profile->stages)
 		assert_int_equal(stage->waiting, waiting[stage_index]);
-}
-
-static uint64_t ended(const struct report_counts *counts)
-{
-	return counts->completed + counts->missed_mark + counts->restarted + counts->timed_out +
-	       counts->dropped;
-}
-
-/* What holds of every report, even while probes run. */
-static void check_sums(const struct report_profile *profile)
-{
-	uint64_t grouped = 0;
-
-	EACH (group, profile->groups) {
-		uint64_t sum_ns = 0;
-
-		for (size_t i = 0; i < profile->stages.count; i++) {
-			sum_ns += group->stages[i].sum_ns;
-			assert_true(group->stages[i].max_ns <= group->total.max_ns);
-		}
-		assert_int_equal(sum_ns, group->total.sum_ns);
-		assert_int_equal(group->slowest.items[0]->total_ns, group->total.max_ns);
-		grouped += group->total.count;
-	}
-	assert_int_equal(grouped + profile->counts.filtered, profile->counts.completed);
 }
 
 static void check_interval(struct rig *rig, struct model *model)
@@ -402,136 +376,6 @@ static void largest_pipeline_loads_and_matches_the_model(void **state)
 	play_rounds(2, fly_largest_pipeline);
 }
 
-/* Races */
-
-static const char race_script[] =
-	"declare kernel { trace step(long mark, long id, long kind) }\n"
-	"global finished, broken\n"
-	"probe step = kernel.trace(\"step\") { id = $id }\n"
-	"pipeline p (id) {\n"
-	"	field kind\n"
-	"	start step { if ($mark != 0) next; kind = $kind }\n"
-	"	again stage a until step { if ($mark != 1) next }\n"
-	"	stage b until last step { if ($mark != 2) next; kind = $kind }\n"
-	"	optional stage a until step at hit_ns() - 500 { if ($mark != 3) next }\n"
-	"	stage c until step { if ($mark != 4) next }\n"
-	"	abort step { if ($mark != 5) next }\n"
-	"}\n"
-	"profile p by kind if id != 1\n"
-	"probe pipeline(\"p\").done {\n"
-	"	finished++\n"
-	"	broken += a < 0 || b < 0 || c < 0 || a + b + c != total\n"
-	"}\n"
-	"probe end { print(finished, broken) }\n";
-
-enum {
-	RACE_MARKS = 6,
-	RACE_INTERVALS = 12,
-};
-
-struct racer {
-	pthread_t thread;
-	int site, cpu;
-	int64_t keys;
-	unsigned short seed[3];
-	bool must_stop, has_failed;
-	uint64_t starts;
-};
-
-static void *race(void *context)
-{
-	struct racer *racer = context;
-	cpu_set_t only;
-
-	CPU_ZERO(&only);
-	CPU_SET(racer->cpu, &only);
-	racer->has_failed = sched_setaffinity(0, sizeof(only), &only) != 0;
-	while (!__atomic_load_n(&racer->must_stop, __ATOMIC_RELAXED)) {
-		int64_t id = nrand48(racer->seed) % racer->keys, kind = nrand48(racer->seed) % 12;
-
-		for (int64_t mark = 0; mark < RACE_MARKS; mark++) {
-			if (nrand48(racer->seed) % 4 == 0)
-				continue;
-			racer->starts += mark == 0;
-			racer->has_failed |= !rig_fire(
-				racer->site, (int64_t[MAX_LISTED_ARGUMENTS]){ mark, id, kind });
-		}
-	}
-	return NULL;
-}
-
-/* Goes round, so that with one CPU the racers share it. */
-static int allowed_cpu_after(int cpu)
-{
-	cpu_set_t allowed;
-
-	assert_int_equal(sched_getaffinity(0, sizeof(allowed), &allowed), 0);
-	do
-		cpu = (cpu + 1) % CPU_SETSIZE;
-	while (!CPU_ISSET(cpu, &allowed));
-	return cpu;
-}
-
-static void race_and_drain(struct arena *arena)
-{
-	static const int64_t key_counts[] = { 2, 3, 40 };
-	struct run_options options = default_run_options();
-	struct racer racers[2];
-	LIST(const struct report_profile *) intervals = { 0 };
-	int64_t keys = PICK(key_counts);
-
-	options.max_flights = NTAP_WAYS;
-	options.max_groups = 8;
-	options.flight_timeout_ns = 1;
-
-	struct rig *rig = rig_new(round_script(race_script), options);
-
-	for (size_t i = 0; i < ARRAY_SIZE(racers); i++) {
-		racers[i] = (struct racer){ .site = rig_site(rig, "step"),
-					    .cpu = allowed_cpu_after(i ? racers[i - 1].cpu : -1),
-					    .keys = keys,
-					    .seed = { i, random_below(1 << 16) } };
-		assert_int_equal(pthread_create(&racers[i].thread, NULL, race, &racers[i]), 0);
-	}
-
-	/* The checks wait until the racers have stopped, since a failure leaves this function. */
-	for (int i = 0; i < RACE_INTERVALS; i++) {
-		rig_drain(rig);
-		PUSH(arena, intervals, rig_report(rig, arena)->profiles.items[0]);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(racers); i++) {
-		__atomic_store_n(&racers[i].must_stop, true, __ATOMIC_RELAXED);
-		pthread_join(racers[i].thread, NULL);
-	}
-	rig_disarm(rig);
-	rig->options.flight_timeout_ns = default_run_options().flight_timeout_ns;
-	rig_drain(rig);
-
-	const struct report_profile *last = rig_report(rig, arena)->profiles.items[0];
-	uint64_t started = 0, completed = 0, gone = 0;
-
-	PUSH(arena, intervals, last);
-	EACH (interval, intervals) {
-		check_sums(interval);
-		started += interval->counts.started;
-		completed += interval->counts.completed;
-		gone += ended(&interval->counts);
-	}
-	assert_false(racers[0].has_failed || racers[1].has_failed);
-	assert_true(completed > 0);
-	assert_int_equal(started, racers[0].starts + racers[1].starts);
-	assert_int_equal(started, gone + last->counts.in_flight);
-	assert_int_equal(rig_global(rig, "finished"), completed);
-	assert_int_equal(rig_global(rig, "broken"), 0);
-	rig_free(rig);
-}
-
-static void racing_cpus_count_each_flight_once(void **state)
-{
-	(void)state;
-	play_rounds(4, race_and_drain);
-}
-
 /* Streams */
 
 enum {
@@ -644,7 +488,6 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		RANDOM_TEST(every_interval_matches_the_model),
 		RANDOM_TEST(largest_pipeline_loads_and_matches_the_model),
-		RANDOM_TEST(racing_cpus_count_each_flight_once),
 		cmocka_unit_test(stream_positions_wrap_around),
 		cmocka_unit_test(stream_overrun_is_flagged),
 		cmocka_unit_test(quiet_stream_is_evicted_and_a_busy_one_is_not),
