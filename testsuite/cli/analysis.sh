@@ -147,9 +147,12 @@ test_wrong_questions_are_refused() {
 test_a_damaged_recording_is_reported_as_partial() {
 	prepare
 	record_ends run '300 8000'
-	head -c $(($(stat -c %s run_kitchen.ntr) * 3 / 4)) run_kitchen.ntr >cut.ntr
-	report cut.ntr
-	expect_json '.recordings[0].partial'
+	head -c $(($(stat -c %s run_kitchen.ntr) / 2)) run_kitchen.ntr >cut.ntr
+	run unprivileged ntap report --format json cut.ntr
+	expect_status 0
+	# It ends while the kitchen works, so one order is open, or none, at each of two moments.
+	expect_json '.recordings[0].partial, sums_agree,
+		(.profiles[0] | (.completed | within(1; 299)), (.started - ended, .in_flight | within(0; 1)))'
 	expect_stderr_has 'cut.ntr is partial'
 	report run.ntr cut.ntr
 	expect_json '(.recordings | map(.partial) | equals([false, true])),
