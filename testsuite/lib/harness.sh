@@ -68,8 +68,12 @@ skipped() {
 
 # failed TEST <DETAILS
 failed() {
+	local details
+	details=$(awk '{ print "     " $0 }')
 	record FAIL "$1"
-	awk '{ print "     " $0 }'
+	echo "$details"
+	# For the tally to repeat, since the end may be all of a long log that is kept.
+	{ echo "FAIL $1" && head -n 3 <<<"$details" | cut -c -300; } >>"$scratch/failures"
 }
 
 count() {
@@ -82,7 +86,7 @@ close_tally() {
 		grep -qxF -- "$pattern" "$scratch/matched" || failed "$pattern" <<<"no test has this name"
 	done
 	echo
-	grep ^FAIL "$scratch/tally" && echo
+	[[ ! -e $scratch/failures ]] || { cat "$scratch/failures" && echo; }
 	echo "$(count PASS) passed, $(count FAIL) failed, $(count SKIP) skipped"
 	(($(count FAIL) == 0))
 }

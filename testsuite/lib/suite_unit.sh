@@ -22,8 +22,8 @@ count_cases() {
 			else
 				failures=$((failures + 1))
 				failed "$name/${BASH_REMATCH[3]}" < <(
-					((${#said[@]} == 0)) || printf '%s\n' "${said[@]}"
 					tail -n "+$((index + 2))" "$3" | sed -E '/^([^#]|# (not )?ok - )/,$d'
+					((${#said[@]} == 0)) || printf '%s\n' "${said[@]}"
 				)
 			fi
 			said=()
