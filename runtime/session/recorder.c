@@ -10,6 +10,7 @@
 #include "runtime/kernel/access.h"
 #include "runtime/profile/stream.h"
 #include "runtime/record/writer.h"
+#include "runtime/report/figures.h"
 #include "runtime/report/units.h"
 #include "runtime/session/progress.h"
 #include "runtime/session/provenance.h"
@@ -157,8 +158,7 @@ static void add_to_accounts(struct recorder *recorder, const struct report *repo
 			if (!same(profile->pipeline, pipeline->name))
 				continue;
 			account->completed += counts->completed + counts->unsampled;
-			account->incomplete +=
-				counts->missed_mark + counts->restarted + counts->timed_out;
+			account->incomplete += incomplete_count(counts);
 			account->dropped += counts->dropped;
 			break;
 		}

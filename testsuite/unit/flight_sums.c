@@ -1,11 +1,11 @@
 #include "testsuite/unit/flight_sums.h"
 
+#include "runtime/report/figures.h"
 #include "testsuite/unit/rig.h"
 
 uint64_t ended(const struct report_counts *counts)
 {
-	return counts->completed + counts->missed_mark + counts->restarted + counts->timed_out +
-	       counts->dropped;
+	return counts->completed + incomplete_count(counts) + counts->dropped;
 }
 
 void check_sums(const struct report_profile *profile)
