@@ -18,6 +18,7 @@ struct journey {
 	union flight_value *fields;
 	bool is_sampled, is_slow, is_aborted, is_clamped, is_failed;
 	bool is_overlapped; /* the inner flight took longer than the outer one waited */
+	delay_list delays;  /* at either end, under the view's names for stages */
 };
 
 struct view {

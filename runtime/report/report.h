@@ -28,6 +28,7 @@ typedef LIST(struct report_field *) report_field_list;
 struct report_stage {
 	const char *name;
 	const char *meaning; /* the comment above it, on one line; may be empty */
+	const char *advice;  /* what to try if it is slow; may be empty or NULL */
 	bool is_remote;
 	uint64_t waiting;   /* flights now in this stage, the overdue too */
 	uint64_t oldest_ns; /* the age of the oldest of them */
@@ -39,9 +40,23 @@ struct report_part {
 	const char *name; /* without the stage's */
 	const char *meaning;
 	size_t stage;
+	const char *advice; /* as a stage's */
 };
 
 #define REPORT_NO_SAMPLE UINT64_MAX
+
+/* Time that one flight lost to one cause. */
+struct report_delay {
+	const char *cause;    /* a stable word for programs, such as "retransmit" */
+	const char *words;    /* they follow "lost 2 s to" */
+	const char *stage;    /* in which it lost most */
+	const char *evidence; /* any bytes, not only UTF-8 */
+	uint64_t lost_ns;
+	uint64_t first_ns,
+		last_ns; /* between which it lost them, counted from the flight's start */
+};
+
+typedef LIST(struct report_delay *) delay_list; /* the longest first */
 
 /* One flight in full. Here and below, the *rows* are the profile's stages and then its parts. */
 struct report_flight {
@@ -49,6 +64,7 @@ struct report_flight {
 	uint64_t *rows_ns; /* a time or REPORT_NO_SAMPLE for each */
 	report_field_list fields;
 	bool is_aborted, is_clamped, is_failed;
+	delay_list delays;
 };
 
 enum {
@@ -83,6 +99,7 @@ struct report_stuck {
 	const char *stage;	/* the one that it is waiting in */
 	uint64_t in_stage_ns;	/* since its last mark */
 	const char *last_stage; /* the last one that it finished, or NULL */
+	delay_list delays;	/* so far */
 };
 
 #define REPORT_STUCK_NS 1000000000ULL
@@ -138,6 +155,7 @@ struct report_profile {
 	uint64_t sample;	  /* 1 in this many; counts and rates are never scaled */
 	uint64_t slower_than_ns;  /* a recording kept all flights that took this long; or 0 */
 	struct report_join *join; /* NULL unless two ends were joined */
+	name_list causes;	  /* those looked for; with none, having no findings says nothing */
 
 	/* What rates and depths are taken over: from the first flight to the last, or the interval.
 	 */
@@ -192,6 +210,30 @@ row_list rows_in_order(struct arena *arena, const struct report_profile *profile
 /* A stage's name, or STAGE.PART. */
 const char *row_name(struct arena *arena, const struct report_profile *profile, size_t row);
 
+/* What was seen while some of a finding's flights waited. */
+struct report_evidence {
+	const char *text; /* any bytes, not only UTF-8 */
+	uint64_t count, lost_ns;
+};
+
+enum {
+	REPORT_MAX_EVIDENCE = 8
+};
+
+/* One cause of the delays of one profile's flights. No moment is counted in two findings. */
+struct report_finding {
+	const struct report_profile *profile;
+	const char *cause, *words;    /* as in a report_delay */
+	const char *advice;	      /* what to try; may be empty */
+	const char *stage;	      /* in which most was lost */
+	uint64_t count, lost_ns;      /* of flights that have ended */
+	uint64_t worst_ns;	      /* the most that any flight lost, ended or not */
+	uint64_t waiting, waiting_ns; /* stuck flights, and what they have lost so far */
+	report_field_list shared;     /* the profile's `by` fields in which all of them agree */
+	LIST(struct report_evidence *) evidence; /* at least one; most time first */
+	uint64_t more_evidence;			 /* pieces beyond REPORT_MAX_EVIDENCE */
+};
+
 /* A file that a report was made from. */
 struct report_recording {
 	const char *path, *machine;
@@ -209,6 +251,7 @@ struct report {
 	unsigned int interval; /* from 1 under --interval; 0 for a whole run */
 	uint64_t start_unix_ns, duration_ns;
 	LIST(struct report_profile *) profiles;
+	LIST(struct report_finding *) findings; /* most time first, with that of stuck flights */
 	LIST(struct report_loss *) losses;
 	LIST(struct report_recording *) recordings; /* none for a live run */
 };
