@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2016 # A $ in single quotes is jq's.
+# For the tests of causes: a load for the guest, and claims about what ntap found.
+#
+# An injection is a function of the guest, `under_NAME STRENGTH COMMAND...`. It runs the command under
+# its fault and then mends the fault, so two can be nested:
+#
+#   profile -- under_throttle 20 under_stall 500 load read 4096 4
+#   expect_first throttle 'riops=20'
+
+: "${disk=}"
+
+# load OP BYTES DEPTH [MS [FIO_OPTION...]]: OP is read, write or rw. It lasts 1.5 s unless told.
+load() {
+	lean_fio --name="$1:$2" --rw="rand$1" --bs="$2" --ioengine=libaio --iodepth="$3" \
+		--iodepth_batch_complete_max="$3" --time_based --runtime="${4:-1500}ms" "${@:5}"
+}
+
+# The same arguments, but each of the I/Os has a thread of its own.
+threaded_load() {
+	lean_fio --name="$1:$2" --rw="rand$1" --bs="$2" --numjobs="$3" --group_reporting \
+		--time_based --runtime="${4:-1500}ms" "${@:5}"
+}
+
+# Sets $ios to how many I/Os the host has completed, or has in flight.
+ios_so_far() {
+	local stat name=${disk#/dev/} counts total=0
+	for stat in /sys/block/"$name"/stat /sys/block/"${name%n*}"c*n"${name##*n}"/stat; do
+		[[ -f $stat ]] || continue
+		read -ra counts <"$stat"
+		total=$((total + counts[0] + counts[4] + counts[8]))
+	done
+	ios=$total
+}
+
+# pause MS: without starting a program, which takes an emulated processor tens of milliseconds.
+pause() {
+	local seconds
+	[[ -p /run/never ]] || mkfifo /run/never 2>/dev/null || true
+	printf -v seconds %d.%03d $(($1 / 1000)) $(($1 % 1000))
+	read -rt "$seconds" <>/run/never || true
+}
+
+# during FAULT... -- COMMAND...: runs FAULT once the command's I/O is under way, and waits for both.
+during() {
+	local fault=() ios before worker
+	while [[ $1 != -- ]]; do
+		fault+=("$1")
+		shift
+	done
+	ios_so_far
+	before=$ios
+	"${@:2}" &
+	worker=$!
+	while ios_so_far && ((ios < before + 10)) && kill -0 $worker 2>/dev/null; do pause 50; done
+	pause 100
+	"${fault[@]}"
+	wait $worker
+}
+
+# The causes that the last profile found, most time first.
+named_causes() {
+	jq -r 'reduce .findings[].cause as $cause ([]; . + ([$cause] - .)) | join(" ")' result.json
+}
+
+# The claims below get three tries, since a stall of the emulator can be a cause of its own.
+
+# expect_cause CAUSE [PATTERN...]: it is found, and each pattern matches some of its evidence.
+expect_cause() {
+	local pattern found="[.findings[] | select(.cause == \"$1\")]"
+	expect_timing "[.findings[].cause] | claim(\"$1 is not among\"; any(. == \"$1\"))"
+	for pattern in "${@:2}"; do
+		pattern=$(jq -n --arg text "$pattern" '$text')
+		expect_timing "$found"' | [.[].evidence | .. | strings]
+			| claim("nothing matches " + '"$pattern; any(test($pattern)))"
+	done
+}
+
+# expect_first CAUSE [PATTERN...]: the same, and no cause cost more.
+expect_first() {
+	expect_timing "[.findings[].cause] | claim(\"$1 is not first\"; .[0] == \"$1\")"
+	expect_cause "$@"
+}
+
+expect_no_findings() {
+	expect_timing '.findings | equals([])'
+}
