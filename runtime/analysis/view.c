@@ -79,7 +79,7 @@ static size_t place_part(struct arena *arena, struct view *view, const struct ma
 		if (known->stage == stage && same(known->name, part->name))
 			return known_index;
 	PUSH(arena, view->layout->parts,
-	     NEW(arena, struct report_part, part->name, part->meaning, stage));
+	     NEW(arena, struct report_part, part->name, part->meaning, .stage = stage));
 	return view->layout->parts.count - 1;
 }
 

@@ -83,6 +83,7 @@ struct report_profile *empty_profile_of(struct arena *arena, const struct manife
 			 .is_remote = stage->is_remote));
 	EACH (part, shape->parts)
 		PUSH(arena, profile->parts,
-		     NEW(arena, struct report_part, part->name, part->meaning, part->stage));
+		     NEW(arena, struct report_part, part->name, part->meaning,
+			 .stage = part->stage));
 	return profile;
 }
