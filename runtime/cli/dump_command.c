@@ -14,6 +14,8 @@ static const char *const first_columns[] = {
 	"clamped",  "overlapped",     "start_ns", "start_unix_ns", "total_ns",
 };
 
+static const char *const cause_columns[] = { "cause", "lost_ns", "evidence", "causes" };
+
 struct dump {
 	struct scope scope;
 	row_list rows;
@@ -46,6 +48,8 @@ static name_list columns_of(struct arena *arena, const struct dump *dump)
 	EACH (field, view->fields)
 		if (field->names.count)
 			PUSH(arena, columns, arena_printf(arena, "%s_name", field->name));
+	for (size_t i = 0; i < ARRAY_SIZE(cause_columns); i++)
+		PUSH(arena, columns, cause_columns[i]);
 	return columns;
 }
 
@@ -60,6 +64,17 @@ static void table_flag_if(struct table *table, bool is_known, bool flag)
 static int64_t number_to_show(const struct manifest_field *field, int64_t number)
 {
 	return field->may_be_key && is_kernel_address(field->unit, number) ? NTAP_UNKNOWN : number;
+}
+
+/* The longest has plain cells of its own, which are easier to select by. */
+static void print_causes(struct table *table, delay_list delays)
+{
+	const struct report_delay *longest = delays.count ? delays.items[0] : NULL;
+
+	table_text(table, longest ? longest->cause : NULL);
+	table_number(table, longest ? (int64_t)longest->lost_ns : NTAP_UNKNOWN);
+	table_text(table, longest ? longest->evidence : NULL);
+	table_delays(table, delays);
 }
 
 static bool print_row(const struct dump *dump, const struct journey *journey)
@@ -95,6 +110,7 @@ static bool print_row(const struct dump *dump, const struct journey *journey)
 	EACH (field, view->fields)
 		if (field->names.count)
 			table_text(table, view_meaning(view, journey, field_index) ?: "");
+	print_causes(table, journey->delays);
 	return table_end_row(table);
 }
 

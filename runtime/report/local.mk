@@ -1,5 +1,6 @@
 libruntime_a_SOURCES += \
 	runtime/report/blame.c runtime/report/blame.h \
+	runtime/report/explanation.c runtime/report/explanation.h \
 	runtime/report/fields.c runtime/report/fields.h \
 	runtime/report/figures.c runtime/report/figures.h \
 	runtime/report/flight.c runtime/report/flight.h \

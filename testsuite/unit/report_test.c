@@ -356,9 +356,10 @@ TEST(stuck_flights_show_when_none_completed)
 				    "  All 2 have shelf=top\n");
 	assert_has(as(REPORT_JSON),
 		   "\"waiting\":[{\"stage\":\"bake\",\"count\":2,\"oldest_ns\":12000000000}]");
-	assert_has(as(REPORT_JSON),
-		   "\"stuck\":[{\"fields\":{\"shelf\":\"top\",\"id\":1},\"age_ns\":12000000000,"
-		   "\"stage\":\"bake\",\"in_stage_ns\":6000000000,\"last_stage\":\"mix\"},");
+	assert_has(
+		as(REPORT_JSON),
+		"\"stuck\":[{\"fields\":{\"shelf\":\"top\",\"id\":1},\"age_ns\":12000000000,"
+		"\"stage\":\"bake\",\"in_stage_ns\":6000000000,\"last_stage\":\"mix\",\"causes\":[]},");
 	assert_string_equal(cell(parsed_csv(), 1, "waiting"), "bake=2");
 	assert_string_equal(cell(parsed_csv(), 1, "count"), "");
 }
@@ -381,7 +382,8 @@ TEST(json_of_a_known_run)
 	assert_string_equal(strchr(json, '\n'), "\n");
 	assert_has(json,
 		   "{\"format\":1,\"interval\":0,\"start_unix_ns\":1700000000123456789,"
-		   "\"duration_ns\":2000000000,\"profiles\":[{\"pipeline\":\"oven\",\"sample\":1,"
+		   "\"duration_ns\":2000000000,\"findings\":[],"
+		   "\"profiles\":[{\"pipeline\":\"oven\",\"sample\":1,"
 		   "\"started\":14,\"completed\":4,\"filtered\":0,\"incomplete\":6,\"dropped\":4,"
 		   "\"in_flight\":0,");
 	assert_has(
@@ -755,7 +757,8 @@ static struct report_group *add_group_with_tail(void)
 {
 	struct report_group *group = group_new(arena, ROWS);
 
-	PUSH(arena, oven->parts, NEW(arena, struct report_part, "heat", "Getting hot.", BAKE));
+	PUSH(arena, oven->parts,
+	     NEW(arena, struct report_part, "heat", "Getting hot.", .stage = BAKE));
 	PUSH(arena, oven->groups, group);
 	setenv("TZ", "UTC", 1);
 	tzset();

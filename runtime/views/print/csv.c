@@ -7,6 +7,7 @@
 
 #include "runtime/base/escape.h"
 #include "runtime/base/text.h"
+#include "runtime/report/explanation.h"
 #include "runtime/report/figures.h"
 #include "runtime/report/tail.h"
 #include "runtime/report/units.h"
@@ -17,6 +18,7 @@ struct row {
 	const struct report *report;
 	size_t profile_index;
 	const struct report_profile *profile;
+	uint64_t unexplained_ns;
 	const struct report_group *group; /* NULL if the profile has none */
 	const struct report_stage *stage; /* NULL for the total, and for a part */
 	const char *part;		  /* STAGE.PART, or NULL */
@@ -190,6 +192,50 @@ static void put_failures(struct writer *csv, const struct row *row)
 	put(csv, "failures", text_finish(&reasons, csv->arena));
 }
 
+static void add_text_pair(struct writer *csv, struct text *pairs, const char *name,
+			  const char *value)
+{
+	begin_pair(pairs, name);
+	text_printf(pairs, "%s", escape_value(csv->arena, value));
+}
+
+/* Each cell lists the profile's findings in the same order. */
+static void put_findings(struct writer *csv, const struct row *row)
+{
+	struct text lost = { 0 }, counts = { 0 }, waiting = { 0 }, stages = { 0 }, evidence = { 0 };
+	struct arena *arena = csv->arena;
+
+	EACH (finding, row->report->findings) {
+		if (finding->profile != row->profile)
+			continue;
+		add_pair(&lost, finding->cause, finding->lost_ns);
+		add_pair(&counts, finding->cause, finding->count);
+		add_pair(&waiting, finding->cause, finding->waiting_ns);
+		add_text_pair(csv, &stages, finding->cause, finding->stage);
+		add_text_pair(csv, &evidence, finding->cause, finding_evidence(arena, finding));
+	}
+	put(csv, "findings_lost_ns", text_finish(&lost, arena));
+	put(csv, "findings_count", text_finish(&counts, arena));
+	put(csv, "findings_waiting_ns", text_finish(&waiting, arena));
+	put(csv, "findings_stage", text_finish(&stages, arena));
+	put(csv, "findings_evidence", text_finish(&evidence, arena));
+	put(csv, "unexplained_ns", number(csv, true, row->unexplained_ns));
+}
+
+static void put_delays(struct writer *csv, const struct row *row)
+{
+	struct text slowest = { 0 }, stuck = { 0 };
+
+	if (row->group && row->group->slowest.count)
+		EACH (delay, row->group->slowest.items[0]->delays)
+			add_pair(&slowest, delay->cause, delay->lost_ns);
+	if (row->profile->stuck.count)
+		EACH (delay, row->profile->stuck.items[0]->delays)
+			add_pair(&stuck, delay->cause, delay->lost_ns);
+	put(csv, "slowest_flight_causes", text_finish(&slowest, csv->arena));
+	put(csv, "oldest_stuck_causes", text_finish(&stuck, csv->arena));
+}
+
 static bool is_partial(const struct report *report)
 {
 	EACH (recording, report->recordings)
@@ -224,6 +270,8 @@ static void put_row(struct writer *csv, struct row row)
 	put_failures(csv, &row);
 	put_figures(csv, figures_of_hangs(arena, row.profile), true);
 	put_by_names(csv, group->by);
+	put_findings(csv, &row);
+	put_delays(csv, &row);
 	fputc('\n', csv->out);
 }
 
@@ -258,7 +306,8 @@ void report_print_csv(FILE *out, struct arena *arena, const struct report *repor
 	EACH (profile, report->profiles) {
 		struct row row = { .report = report,
 				   .profile_index = profile_index,
-				   .profile = profile };
+				   .profile = profile,
+				   .unexplained_ns = unexplained_ns(report, profile) };
 
 		if (!profile->groups.count)
 			put_row(&csv, row);

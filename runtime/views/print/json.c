@@ -1,12 +1,15 @@
 /* The report as one line of JSON. */
 #include "runtime/base/text.h"
+#include "runtime/report/explanation.h"
 #include "runtime/report/fields.h"
 #include "runtime/report/figures.h"
 #include "runtime/report/tail.h"
+#include "runtime/report/units.h"
 #include "runtime/views/print/forms.h"
 
 enum {
-	JSON_FORMAT = 1
+	JSON_FORMAT = 1,
+	SHARE_PLACES = 6,
 };
 
 static void put_figures(struct json *json, figure_list figures)
@@ -130,6 +133,23 @@ static void put_breakdown(struct json *json, struct arena *arena, const char *ke
 	}
 }
 
+void json_put_delays(struct json *json, const char *key, delay_list delays)
+{
+	JSON_ARRAY (json, key) {
+		EACH (delay, delays) {
+			JSON_OBJECT (json, NULL) {
+				json_put_text(json, "cause", delay->cause);
+				json_put_unsigned(json, "lost_ns", delay->lost_ns);
+				json_put_text(json, "stage", delay->stage);
+				json_put_text(json, "evidence", delay->evidence);
+				json_put_text(json, "words", delay->words);
+				json_put_unsigned(json, "first_ns", delay->first_ns);
+				json_put_unsigned(json, "last_ns", delay->last_ns);
+			}
+		}
+	}
+}
+
 static void put_flight(struct json *json, struct arena *arena, const struct report_profile *profile,
 		       const struct report_flight *flight)
 {
@@ -144,6 +164,7 @@ static void put_flight(struct json *json, struct arena *arena, const struct repo
 			json_put_literal(json, "failed", NULL);
 		put_fields(json, "fields", fields_to_show(arena, flight->fields));
 		put_stages(json, arena, profile, (struct rows){ .ns = flight->rows_ns });
+		json_put_delays(json, "causes", flight->delays);
 	}
 }
 
@@ -204,6 +225,7 @@ static void put_stuck(struct json *json, struct arena *arena, const struct repor
 		json_put_text(json, "stage", stuck->stage);
 		json_put_unsigned(json, "in_stage_ns", stuck->in_stage_ns);
 		json_put_text(json, "last_stage", stuck->last_stage);
+		json_put_delays(json, "causes", stuck->delays);
 	}
 }
 
@@ -253,7 +275,7 @@ static void put_failures(struct json *json, struct arena *arena,
 	}
 }
 
-static void put_profile(struct json *json, struct arena *arena,
+static void put_profile(struct json *json, struct arena *arena, const struct report *report,
 			const struct report_profile *profile)
 {
 	JSON_OBJECT (json, NULL) {
@@ -261,6 +283,8 @@ static void put_profile(struct json *json, struct arena *arena,
 		put_figures(json, figures_of_profile(arena, profile));
 		put_figures(json, figures_of_hangs(arena, profile));
 		put_failures(json, arena, profile);
+		json_put_texts(json, "causes", profile->causes);
+		json_put_unsigned(json, "unexplained_ns", unexplained_ns(report, profile));
 		if (profile->join)
 			put_join(json, profile);
 		JSON_ARRAY (json, "waiting")
@@ -273,6 +297,55 @@ static void put_profile(struct json *json, struct arena *arena,
 		JSON_ARRAY (json, "groups")
 			EACH (group, profile->groups)
 				put_group(json, arena, profile, group);
+	}
+}
+
+static void put_pieces(struct json *json, const struct report_finding *finding)
+{
+	JSON_ARRAY (json, "pieces") {
+		EACH (piece, finding->evidence) {
+			JSON_OBJECT (json, NULL) {
+				json_put_text(json, "text", piece->text);
+				json_put_unsigned(json, "count", piece->count);
+				json_put_unsigned(json, "lost_ns", piece->lost_ns);
+			}
+		}
+	}
+	json_put_unsigned(json, "more_pieces", finding->more_evidence);
+}
+
+void json_put_finding(struct json *json, struct arena *arena, const struct report_finding *finding)
+{
+	uint64_t all_ns = profile_time_ns(finding->profile);
+	double share = all_ns ? (double)finding->lost_ns / (double)all_ns : 0;
+
+	json_put_text(json, "cause", finding->cause);
+	json_put_unsigned(json, "count", finding->count);
+	json_put_unsigned(json, "lost_ns", finding->lost_ns);
+	json_put_text(json, "stage", finding->stage);
+	json_put_text(json, "evidence", finding_evidence(arena, finding));
+	json_put_text(json, "pipeline", finding->profile->pipeline);
+	json_put_text(json, "words", finding->words);
+	json_put_text(json, "headline", finding_headline(arena, finding));
+	json_put_text(json, "advice", finding->advice && *finding->advice ? finding->advice : NULL);
+	json_put_literal(json, "share", all_ns ? units_decimal(arena, share, SHARE_PLACES) : NULL);
+	json_put_unsigned(json, "worst_ns", finding->worst_ns);
+	json_put_unsigned(json, "waiting", finding->waiting);
+	json_put_unsigned(json, "waiting_ns", finding->waiting_ns);
+	put_fields(json, "shared", finding->shared);
+	put_pieces(json, finding);
+}
+
+static void put_findings(struct json *json, struct arena *arena, const struct report *report)
+{
+	JSON_ARRAY (json, "findings") {
+		EACH (finding, report->findings) {
+			JSON_OBJECT (json, NULL) {
+				json_put_finding(json, arena, finding);
+				json_put_unsigned(json, "profile",
+						  profile_of_finding(report, finding));
+			}
+		}
 	}
 }
 
@@ -308,9 +381,10 @@ void report_print_json(FILE *out, struct arena *arena, const struct report *repo
 		put_figures(json, figures_of_report(arena, report));
 		if (report->recordings.count)
 			put_recordings(json, report);
+		put_findings(json, arena, report);
 		JSON_ARRAY (json, "profiles")
 			EACH (profile, report->profiles)
-				put_profile(json, arena, profile);
+				put_profile(json, arena, report, profile);
 		JSON_ARRAY (json, "losses")
 			EACH (loss, report->losses)
 				put_loss(json, loss);

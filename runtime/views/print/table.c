@@ -7,6 +7,7 @@
 #include "runtime/base/json.h"
 #include "runtime/base/text.h"
 #include "runtime/bpf/abi.h"
+#include "runtime/views/print/forms.h"
 
 struct table {
 	FILE *out;
@@ -91,6 +92,21 @@ void table_text(struct table *table, const char *text)
 		table_literal(table, escape_csv(arena, text));
 		arena_free(arena);
 	}
+}
+
+void table_delays(struct table *table, delay_list delays)
+{
+	struct text pairs = { 0 };
+
+	if (table->json) {
+		json_put_delays(table->json, next_key(table), delays);
+		return;
+	}
+	EACH (delay, delays)
+		text_printf(&pairs, "%s%s=%s", delay_index ? " " : "", delay->cause,
+			    DIGITS(delay->lost_ns));
+	table_text(table, pairs.bytes);
+	text_free(&pairs);
 }
 
 bool table_end_row(struct table *table)

@@ -14,6 +14,9 @@ void table_number(struct table *table, int64_t number);
 void table_text(struct table *table, const char *text);
 void table_literal(struct table *table, const char *literal);
 
+/* A list of objects in JSON, and CAUSE=NS for each in CSV. */
+void table_delays(struct table *table, delay_list delays);
+
 static inline void table_flag(struct table *table, bool flag)
 {
 	table_literal(table, flag ? "true" : "false");
