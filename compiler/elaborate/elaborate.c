@@ -111,6 +111,7 @@ static void run_steps(struct elaborator *elaborator, const struct ast_file *scri
 		check_variables(elaborator);
 	prune_offers(elaborator);
 	infer_types(elaborator);
+	check_episodes(elaborator);
 	check_back_ends(elaborator);
 	if (diagnostics->errors)
 		return;

@@ -52,6 +52,9 @@ struct elaborator {
 	TABLE(ast_item_list) items; /* of all files, by name */
 	LIST(struct searched_function *) searched_functions;
 	name_list syscall_names;
+
+	LIST(struct ir_episode *) episodes;
+	ir_list tellings; /* the calls of @episode */
 };
 
 static inline const struct architecture *architecture_of(const struct elaborator *elaborator)
@@ -136,6 +139,9 @@ const struct printer *printer_find(const char *name);
 void printer_add_names(struct arena *arena, name_list *names);
 struct ir_node *lower_print(struct scope *scope, const struct ast_node *call,
 			    const struct printer *printer);
+
+/* Of `values`: two times, a string of evidence, and then keys. */
+struct ir_node *print_episode(struct scope *scope, struct span span, ir_list values);
 
 /* Stands in for an expression whose mistake has been reported. */
 struct ir_node *placeholder(struct scope *scope, struct span span);
@@ -232,6 +238,23 @@ struct ir_variable *find_field(struct elaborator *elaborator, const struct ir_pi
 			       const struct ast_name *name);
 struct ir_variable *use_field(struct elaborator *elaborator, const struct ir_pipeline *pipeline,
 			      const struct ast_name *name);
+
+/* causes.c */
+
+void add_advice(struct elaborator *elaborator, const struct ir_pipeline *pipeline);
+void add_causes(struct elaborator *elaborator, struct ir_pipeline *pipeline);
+
+/* episodes.c */
+
+/* NAME, or NAME.VARIANT. */
+const char *episode_name(struct arena *arena, const struct ast_cause *cause);
+
+/* It brings in the tapsets that tell of such episodes. */
+struct ir_episode *listen_for_episode(struct elaborator *elaborator, const char *name);
+struct ir_node *lower_episode(struct scope *scope, const struct ast_node *call);
+
+/* Once types are known: that the keys of each fit the fields of its cause. */
+void check_episodes(struct elaborator *elaborator);
 
 /* failure.c */
 

@@ -79,6 +79,8 @@ static unsigned int own_effects(const struct ir_node *node)
 		return EFFECT_NEXT;
 	if (node->kind == IR_RECALL)
 		return EFFECT_NEXT | EFFECT_LOCAL;
+	if (node->episode)
+		return EFFECT_GLOBAL | EFFECT_EPISODE;
 	if (node->kind == IR_REMEMBER)
 		return EFFECT_GLOBAL;
 	if (node->kind == IR_STATISTIC && node->extractor == EXTRACT_CHART)

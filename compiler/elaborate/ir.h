@@ -71,6 +71,13 @@ struct ir_variable {
 
 typedef LIST(struct ir_variable *) variable_list;
 
+/* The episodes that have one name: those that probes tell of, and that pipelines list as a cause.
+ */
+struct ir_episode {
+	const char *name;
+	unsigned int listed_in_walk; /* the last walk that met such a pipeline */
+};
+
 enum ir_kind {
 	IR_NUMBER,	/* number */
 	IR_STRING,	/* text */
@@ -87,7 +94,7 @@ enum ir_kind {
 	IR_SEQUENCE,	/* values...; gives the last */
 	IR_CALL,	/* function: arguments... */
 	IR_BUILTIN,	/* builtin, and a stream log's variable: arguments... */
-	IR_PRINT,	/* channel, text: values... */
+	IR_PRINT,	/* channel, text, and an episode's `number` of keys: values... */
 
 	/* These wait for a C type, and then become an IR_CAST of the kinds after it. */
 	IR_CONTEXT, /* $text at `site`; or a global, of the site or of the module `detail` */
@@ -147,6 +154,7 @@ struct ir_node {
 	enum arithmetic operation;
 	enum print_channel channel;
 	struct ir_variable *variable;
+	struct ir_episode *episode;
 	struct ir_function *function;
 	const struct builtin *builtin;
 	struct manifest_layout *layout;
@@ -175,8 +183,9 @@ enum effect {
 	EFFECT_LOCAL = 1 << 0,	 /* assigns what is not a global */
 	EFFECT_JUMP = 1 << 1,	 /* break, continue or return */
 	EFFECT_NEXT = 1 << 2,	 /* may end the handler */
-	EFFECT_GLOBAL = 1 << 3,	 /* writes a global */
+	EFFECT_GLOBAL = 1 << 3,	 /* writes a global, or tells of an episode */
 	EFFECT_VISIBLE = 1 << 4, /* prints or exits */
+	EFFECT_EPISODE = 1 << 5, /* tells of one */
 	EFFECT_LASTING = EFFECT_GLOBAL | EFFECT_VISIBLE,
 };
 
@@ -298,6 +307,13 @@ struct ir_profile {
 	struct ir_handler *filter;
 };
 
+struct ir_cause {
+	const struct ast_cause *written;
+	struct ir_episode *episode;
+	variable_list by;
+	struct manifest_cause *described; /* but for its fields */
+};
+
 struct ir_pipeline {
 	const struct ast_item *item;
 	struct ir_unit *unit;
@@ -309,7 +325,8 @@ struct ir_pipeline {
 	struct ir_variable *bytes;
 	struct ir_handler *failure; /* a filter that passes the flights that have failed */
 	struct ir_variable *reason;
-	variable_list tracks; /* only for a recording */
+	variable_list tracks;		/* only for a recording */
+	LIST(struct ir_cause *) causes; /* only if it has a profile */
 	bool has_identity;
 	bool is_per_process;
 	int64_t index;

@@ -7,6 +7,7 @@ libcompiler_a_SOURCES += \
 	compiler/elaborate/builtins.c compiler/elaborate/builtins.h \
 	compiler/elaborate/builtins_symbols.c \
 	compiler/elaborate/calls.c \
+	compiler/elaborate/causes.c \
 	compiler/elaborate/check_back_ends.c \
 	compiler/elaborate/check_variables.c \
 	compiler/elaborate/context.c \
@@ -14,6 +15,7 @@ libcompiler_a_SOURCES += \
 	compiler/elaborate/elaborate.c compiler/elaborate/elaborate.h \
 	compiler/elaborate/elaborator.h \
 	compiler/elaborate/entry.c \
+	compiler/elaborate/episodes.c \
 	compiler/elaborate/failure.c \
 	compiler/elaborate/flight_survey.c \
 	compiler/elaborate/found_programs.c \

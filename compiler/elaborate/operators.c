@@ -178,6 +178,7 @@ static const struct {
 	{ "@sizeof", 1, 2, lower_sizeof },
 	{ "@const", 1, 1, lower_constant },
 	{ "@entry", 1, 1, lower_entry },
+	{ "@episode", 4, 4 + MAX_EPISODE_KEYS, lower_episode },
 	{ "@var", 1, 2, lower_global_variable },
 	{ "@defined", 1, 1, lower_defined },
 	{ "@choose_defined", 2, 2, lower_choose_defined },

@@ -141,7 +141,7 @@ static int64_t add_stage(struct elaborator *elaborator, struct ir_pipeline *pipe
 		variable = add_variable(elaborator, pipeline, VARIABLE_STAGE, mark->stage);
 		variable->index = (int64_t)pipeline->stages.count;
 		PUSH(arena, pipeline->stages,
-		     NEW(arena, struct manifest_stage, variable->name, "", is_remote));
+		     NEW(arena, struct manifest_stage, variable->name, "", .is_remote = is_remote));
 	}
 
 	struct manifest_stage *stage = pipeline->stages.items[variable->index];
@@ -336,6 +336,7 @@ static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
 	add_contents(elaborator, pipeline);
 	pipeline->is_per_process = stays_in_one_process(pipeline);
 	add_failure(elaborator, pipeline);
+	add_advice(elaborator, pipeline);
 	add_survey(elaborator, pipeline);
 	return pipeline;
 }
@@ -385,6 +386,8 @@ void lower_profile(struct elaborator *elaborator, const struct ast_item *item)
 		ERROR(item->name->span, "a script may have at most %d profiles", NTAP_MAX_PROFILES);
 	if (!item->profile.is_optional)
 		pipeline->unit->role = UNIT_REQUIRED;
+	if (!pipeline->causes.count)
+		add_causes(elaborator, pipeline);
 	EACH (name, item->profile.by) {
 		struct ir_variable *field = use_field(elaborator, pipeline, name);
 

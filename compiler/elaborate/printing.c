@@ -240,6 +240,27 @@ struct ir_node *lower_print(struct scope *scope, const struct ast_node *call,
 	return printing.print;
 }
 
+struct ir_node *print_episode(struct scope *scope, struct span span, ir_list values)
+{
+	struct arena *arena = scope->elaborator->arena;
+	struct printing printing = { scope, .print = IR(arena, span,
+							(IR_PRINT, .channel = CHANNEL_EPISODE)) };
+
+	EACH (value, values) {
+		if (value_index == EPISODE_FIRST_KEY) {
+			PUSH(arena, printing.waiting, value);
+			continue;
+		}
+		text_printf(&printing.format, "%s",
+			    value_index < EPISODE_FIRST_KEY ? "%d" : ANY_VALUE);
+		add_value(&printing, value);
+	}
+	printing.print->number = (int64_t)printing.print->children.count - EPISODE_FIRST_KEY;
+	add_piece(&printing, ANY_VALUE);
+	printing.print->text = text_finish(&printing.format, arena);
+	return printing.print;
+}
+
 static size_t longest_field(const struct conversion *conversion, const struct ir_node *value)
 {
 	size_t precision = conversion->precision == FROM_VALUE ? NTAP_MAX_FIELD

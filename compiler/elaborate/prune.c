@@ -37,10 +37,18 @@ static void visit(struct walk *walk, handler_list handlers)
 	EACH (handler, handlers) {
 		if (handler->at)
 			handler->at->read_in_walk = walk->stamp;
+		if (handler->pipeline)
+			EACH (cause, handler->pipeline->causes)
+				cause->episode->listed_in_walk = walk->stamp;
 		PUSH(walk->elaborator->arena, walk->reached, handler->body.code);
 	}
 	while (next < walk->reached.count)
 		stamp_reads(walk, walk->reached.items[next++]);
+}
+
+static bool is_heard(const struct walk *walk, const struct ir_episode *episode)
+{
+	return episode->listed_in_walk == walk->stamp;
 }
 
 /* Recursion is refused only later, so after some calls the answer is taken to be yes. */
@@ -49,6 +57,8 @@ static bool writes_what_was_read(const struct walk *walk, const struct ir_node *
 	const struct ir_variable *written = ir_writes(node);
 
 	if (written && written->kind == VARIABLE_GLOBAL && written->read_in_walk == walk->stamp)
+		return true;
+	if (node->episode && is_heard(walk, node->episode))
 		return true;
 	EACH (below, node->children)
 		if (writes_what_was_read(walk, below, calls))
@@ -114,9 +124,11 @@ static bool sweep(const struct walk *walk, struct ir_node *statement)
 {
 	const struct ir_variable *written = ir_writes(statement);
 	bool is_tapset = span_home(statement->span)->is_tapset, has_changed = false;
+	bool is_in_vain = (written && !is_needed(walk, written)) ||
+			  (statement->episode && !is_heard(walk, statement->episode));
 	size_t kept = 0;
 
-	if ((written && !is_needed(walk, written) && (is_tapset || !walk->spares_script)) ||
+	if ((is_in_vain && (is_tapset || !walk->spares_script)) ||
 	    (is_tapset && statement->kind != IR_BLOCK && !ir_effects(statement))) {
 		keep_only_effects(statement);
 		return true;
@@ -184,6 +196,15 @@ static void promote_helpers(struct elaborator *elaborator)
 				unit->role = UNIT_REQUIRED;
 }
 
+/* At the place of a flight's last mark, such a probe must run before the flight ends. */
+static bool is_witness(const struct ir_unit *unit)
+{
+	EACH (handler, unit->handlers)
+		if (!handler->pipeline && ir_effects(handler->body.code) & EFFECT_EPISODE)
+			return unit->role != UNIT_HELPER;
+	return false;
+}
+
 static void keep_needed_units(struct elaborator *elaborator)
 {
 	struct ir_program *program = elaborator->program;
@@ -205,10 +226,10 @@ static void keep_needed_units(struct elaborator *elaborator)
 		}
 	}
 	EACH (unit, program->units)
-		if (HAS(needed, unit))
+		if (HAS(needed, unit) || is_witness(unit))
 			PUSH(elaborator->arena, kept, unit);
 	EACH (unit, program->units)
-		if (unit->role != UNIT_HELPER)
+		if (unit->role != UNIT_HELPER && !is_witness(unit))
 			PUSH(elaborator->arena, kept, unit);
 	program->units = kept;
 }

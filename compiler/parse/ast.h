@@ -125,6 +125,26 @@ struct ast_naming {
 	ast_list pairs; /* each an AST_ASSIGN of a value and its name */
 };
 
+/* A stage, or a part of one. */
+struct ast_row {
+	struct ast_name *stage, *part;
+};
+
+typedef LIST(struct ast_row *) ast_row_list;
+
+struct ast_cause {
+	struct span span;
+	struct ast_name *name, *variant;
+	const char *words; /* NULL if an earlier line has them */
+	ast_row_list rows;
+	ast_name_list by;
+};
+
+struct ast_advice {
+	struct ast_row *row;
+	const char *text;
+};
+
 /* C as far as a declaration needs it. A function's parameters are members too. */
 struct ast_member {
 	struct ast_name *name;
@@ -193,6 +213,8 @@ struct ast_item {
 			ast_point_list surveyed; /* in programs; none for the kernel */
 			struct ast_name *reason; /* the field that says why a flight failed */
 			LIST(struct ast_naming *) namings;
+			LIST(struct ast_cause *) causes;
+			LIST(struct ast_advice *) advice;
 		} pipeline;
 		struct {
 			bool is_optional;

@@ -76,7 +76,7 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %token T_IDENTITY "'identity'" T_FLIGHTS "'flights'" T_HELP "'help'" T_START "'start'" T_STAGE "'stage'"
 %token T_ABORT "'abort'" T_OPTIONAL "'optional'" T_REMOTE "'remote'" T_AGAIN "'again'"
 %token T_WITHDRAW "'withdraw'" T_FAIL "'fail'" T_NAMES "'names'" T_SURVEY "'survey'" T_WITHIN "'in' and a program"
-%token T_CLIENT "'client'" T_NESTED "'nested'" T_TRACKS "'tracks'"
+%token T_CLIENT "'client'" T_NESTED "'nested'" T_TRACKS "'tracks'" T_CAUSE "'cause'" T_ADVICE "'advice'"
 %token T_NOTE "'note'" T_UNTIL "'until'" T_LAST "'last'" T_AT "'at'"
 %token T_STRUCT "'struct'" T_ENUM "'enum'" T_TRACE "'trace'" T_SYSCALL "'syscall'"
 
@@ -102,6 +102,9 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %type <ast_name_list> names annotated_names parameters grouping
 %type <struct ast_component *> component
 %type <ast_point_list> points point components choices surveyed
+%type <struct ast_row *> row
+%type <ast_row_list> rows cause_rows
+%type <const char *> cause_words
 %type <struct ast_mark *> mark mark_head
 %type <unsigned int> modifiers maybe_last
 %type <bool> maybe_optional maybe_wraps
@@ -288,8 +291,16 @@ pipeline_part
 			PIPELINE.surveyed = $2;
 			PIPELINE.survey = $3;
 		}
+	| T_CAUSE name part cause_words cause_rows grouping
+		{ ADD(PIPELINE.causes, MAKE(ast_cause, @1, $2, $3, $4, $5, $6)); }
+	| T_ADVICE row T_STRING		{ ADD(PIPELINE.advice, MAKE(ast_advice, $2, $3)); }
 	| mark				{ ADD(PIPELINE.marks, $1); }
 	;
+
+cause_words: %empty { $$ = NULL; } | T_STRING { $$ = $1; };
+cause_rows: %empty { EMPTY($$); } | T_IN rows { $$ = $2; };
+rows: row { EMPTY($$); ADD($$, $1); } | rows ',' row { $$ = $1; ADD($$, $3); };
+row: name part { $$ = MAKE(ast_row, $1, $2); };
 
 surveyed: %empty { EMPTY($$); } | T_WITHIN points { $$ = $2; };
 reason: %empty { $$ = NULL; } | T_BY name { $$ = $2; };

@@ -234,6 +234,31 @@ static void print_naming(struct text *out, const struct ast_naming *naming)
 	text_printf(out, " }");
 }
 
+static void print_dotted(struct text *out, const char *before, const struct ast_name *name,
+			 const struct ast_name *part)
+{
+	text_printf(out, "%s%s%s%s", before, name->text, part ? "." : "", part ? part->text : "");
+}
+
+static void print_cause(struct text *out, const struct ast_cause *cause)
+{
+	print_dotted(out, "\n\tcause ", cause->name, cause->variant);
+	if (cause->words) {
+		text_printf(out, " ");
+		text_add_escaped(out, cause->words, AS_C);
+	}
+	EACH (row, cause->rows)
+		print_dotted(out, row_index ? ", " : " in ", row->stage, row->part);
+	print_names(out, " by ", cause->by);
+}
+
+static void print_advice(struct text *out, const struct ast_advice *advice)
+{
+	print_dotted(out, "\n\tadvice ", advice->row->stage, advice->row->part);
+	text_printf(out, " ");
+	text_add_escaped(out, advice->text, AS_C);
+}
+
 static void print_pipeline(struct text *out, const struct ast_item *item)
 {
 	text_printf(out, "pipeline %s", item->name->text);
@@ -259,6 +284,10 @@ static void print_pipeline(struct text *out, const struct ast_item *item)
 		print_mark(out, mark);
 	EACH (naming, item->pipeline.namings)
 		print_naming(out, naming);
+	EACH (cause, item->pipeline.causes)
+		print_cause(out, cause);
+	EACH (advice, item->pipeline.advice)
+		print_advice(out, advice);
 	print_part(out, "\n\tfail if ", item->pipeline.failure, "", 1);
 	if (item->pipeline.reason)
 		text_printf(out, " by %s", item->pipeline.reason->text);

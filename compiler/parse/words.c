@@ -40,6 +40,8 @@ static const struct keyword *const contextual[] = {
 						  { "by", T_BY },
 						  { "names", T_NAMES },
 						  { "survey", T_SURVEY },
+						  { "cause", T_CAUSE },
+						  { "advice", T_ADVICE },
 						  { "optional", T_OPTIONAL },
 						  { "remote", T_REMOTE },
 						  { "again", T_AGAIN },

@@ -4,6 +4,7 @@
 
 enum {
 	PRINT_RING_BYTES = 8 << 20,
+	EPISODE_RING_BYTES = 1 << 20,
 	EXIT_RING_BYTES = 4096,
 };
 
@@ -184,7 +185,11 @@ static void write_preamble(const struct c_file *file, struct text *out)
 	text_printf(out, "#define NTAP_CALL_WORDS %zu\n", file->call_words);
 	text_printf(out, "#define NTAP_SCRATCH_WORDS %zu\n", file->scratch_words);
 	text_printf(out, "#define NTAP_EVENT_BYTES %d\n\n",
-		    file->prints ? PRINT_RING_BYTES : EXIT_RING_BYTES);
+		    file->prints	   ? PRINT_RING_BYTES
+		    : file->tells_episodes ? EPISODE_RING_BYTES
+					   : EXIT_RING_BYTES);
+	if (looks_for_causes(manifest))
+		text_printf(out, "#define NTAP_HAS_CAUSES true\n");
 	text_printf(out, "#include \"manifest.h\"\n");
 	include_if(out, manifest->sites.count, "values");
 	include_if(out, has_user_site, "family");

@@ -1,4 +1,4 @@
-/* What sends a completed flight to a recording. runtime/bpf/flight_stream.h explains lanes. */
+/* What sends a completed flight to the runtime. runtime/bpf/flight_stream.h explains lanes. */
 #include "compiler/translate/c_writer.h"
 
 /* As the start sums it, but of the values that the flight ended with and the other end saw. */
@@ -41,7 +41,7 @@ void c_lane(struct c_file *file, const struct ir_pipeline *pipeline)
 		    (sizeof(struct ntap_lane) + 8 * words + 63) & ~63UL);
 	write_identity(&writer, pipeline);
 	c_line(&writer,
-	       "struct ntap_lane *lane = ntap_lane_begin(&lanes_%lld, area, identity, ending, &shape_%lld);",
+	       "struct ntap_lane *lane = ntap_lane_begin(&lanes_%lld, area, identity, suspicion, ending, &shape_%lld);",
 	       index, index);
 	c_line(&writer, "if (!lane) return;");
 
@@ -53,7 +53,7 @@ void c_lane(struct c_file *file, const struct ir_pipeline *pipeline)
 		arena_printf(
 			writer.arena,
 			"NTAP_INLINE void flight_%lld_send(u32 area, const struct flight_%lld *flight,\n"
-			"\tconst volatile struct ntap_ending *ending)",
+			"\tconst volatile struct ntap_ending *ending, u32 suspicion)",
 			index, index),
 		&file->handlers);
 }

@@ -202,8 +202,10 @@ static void write_end(struct c_file *file, const struct ir_pipeline *pipeline)
 	EACH (profile, file->translator->program->profiles)
 		if (profile->pipeline == pipeline)
 			write_profile(&writer, profile, profile_index);
+	c_line(&writer, "u32 suspicion = %s;",
+	       pipeline->causes.count ? "ntap_suspicion(ending, bank)" : "0");
 	c_line(&writer,
-	       "if (ntap_is_recording() && ending->profiles) flight_%lld_send(area, flight, ending);",
+	       "if ((ntap_is_recording() || suspicion) && ending->profiles) flight_%lld_send(area, flight, ending, suspicion);",
 	       index);
 	EACH (handler, pipeline->unit->handlers)
 		if (handler->kind == HANDLER_DONE)

@@ -89,11 +89,13 @@ static struct c_value send_values(struct c_writer *writer, const struct ir_node 
 	struct translator *translator = writer->file->translator;
 	const struct c_value *values = c_operands(writer, node);
 	long long format = add_format(translator, node);
-	long long place = c_place(writer, node, FAULT_LOST_OUTPUT);
+	long long place =
+		c_place(writer, node, node->episode ? FAULT_LOST_EPISODE : FAULT_LOST_OUTPUT);
 	number_list widths = translator->manifest->formats.items[format]->widths;
 	size_t words = total_words(widths);
 
-	writer->file->prints = writer->file->can_exit = true;
+	*(node->episode ? &writer->file->tells_episodes : &writer->file->prints) = true;
+	writer->file->can_exit = true;
 	if (writer->loop) {
 		const char *staged = c_frame_take(writer, 1 + words);
 
@@ -112,6 +114,8 @@ static struct c_value send_values(struct c_writer *writer, const struct ir_node 
 		c_line(writer, "ntap_event_send(%s);", event);
 		c_close(writer);
 	}
+	if (node->episode)
+		c_line(writer, "ntap_note_trouble();");
 	if (node->channel == CHANNEL_ERROR)
 		c_line(writer, "NTAP_REQUIRE(false, %lld);", c_place(writer, node, FAULT_ERROR));
 	return (struct c_value){ "0L", 0 };

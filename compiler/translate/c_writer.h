@@ -31,7 +31,7 @@ struct c_file {
 	TABLE(const char *) definitions; /* names of functions and literals, by their text */
 	size_t global_words, scratch_words, value_words, call_words;
 	name_list headers, walks;
-	bool prints, can_exit, names_faults;
+	bool prints, tells_episodes, can_exit, names_faults;
 };
 
 /* What a site's program hands its handlers: a constant, a layout's parameter, or else a register.

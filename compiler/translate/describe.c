@@ -213,6 +213,11 @@ static struct manifest_pipeline *describe_pipeline(struct translator *translator
 			PUSH(arena, described->identity, variable->index);
 	EACH (field, pipeline->tracks)
 		PUSH(arena, described->tracks, field->index);
+	EACH (cause, pipeline->causes) {
+		EACH (field, cause->by)
+			PUSH(arena, cause->described->by, field->index);
+		PUSH(arena, described->causes, cause->described);
+	}
 	described->bytes_field = pipeline->bytes ? pipeline->bytes->index : 0;
 	if (pipeline->reason)
 		PUSH(arena, described->why_failed, pipeline->reason->index);

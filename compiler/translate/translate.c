@@ -57,6 +57,11 @@ int64_t add_format(struct translator *translator, const struct ir_node *print)
 	struct manifest_format *format =
 		NEW(arena, struct manifest_format, print->channel, .text = print->text);
 
+	if (print->episode) { /* its times and keys have a conversion of two characters each */
+		format->cause = print->episode->name;
+		format->keys = print->number;
+		format->text += 2 * (EPISODE_FIRST_KEY + format->keys);
+	}
 	EACH (value, print->children)
 		PUSH(arena, format->widths, width_of(&value->type));
 	PUSH(arena, translator->manifest->formats, format);

@@ -8,7 +8,9 @@
 
 #include <sys/param.h>
 
+#include "runtime/analysis/causes.h"
 #include "runtime/base/clock.h"
+#include "runtime/report/findings.h"
 
 /* The recorder takes its look within this time of its increment's end. */
 #define LOOK_DOUBT_NS (250 * NS_PER_MS)
@@ -149,7 +151,7 @@ static void count_aged(struct airborne *airborne, uint64_t count, uint64_t age_n
 }
 
 static void add_flight(struct airborne *airborne, const struct flight *flight, uint64_t age_ns,
-		       struct whereabouts where)
+		       struct whereabouts where, delay_list delays)
 {
 	struct arena *arena = airborne->arena;
 	struct report_profile *found = airborne->found;
@@ -159,9 +161,10 @@ static void add_flight(struct airborne *airborne, const struct flight *flight, u
 	if (age_ns < REPORT_STUCK_NS || !would_list(found, age_ns))
 		return;
 
-	struct report_stuck *stuck = NEW(arena, struct report_stuck, .age_ns = age_ns,
-					 .stage = found->stages.items[where.row]->name,
-					 .in_stage_ns = where.in_stage_ns);
+	struct report_stuck *stuck =
+		NEW(arena, struct report_stuck, .age_ns = age_ns,
+		    .stage = found->stages.items[where.row]->name, .in_stage_ns = where.in_stage_ns,
+		    .delays = delays_copy(arena, delays));
 
 	if (where.last_row != NOWHERE)
 		stuck->last_stage = found->stages.items[where.last_row]->name;
@@ -233,6 +236,19 @@ void airborne_add_times(struct airborne *airborne, uint64_t start_ns, uint64_t t
 				    landing_ns <= airborne->next.at_ns;
 }
 
+static void add_recorded(struct airborne *airborne, const struct pairing *pairing)
+{
+	struct view *view = airborne->scope->view;
+	uint64_t age_ns = airborne->at_ns - pairing->flight->stamps_ns[0];
+	struct blamed_flight blamed = { .is_waiting = true };
+
+	if (age_ns >= REPORT_STUCK_NS)
+		blamed.delays = causes_of(view, pairing, airborne->at_ns);
+	findings_add_flight(airborne->arena, &airborne->found->waits, &blamed);
+	add_flight(airborne, pairing->flight, age_ns, find_flight(view, pairing, airborne->at_ns),
+		   blamed.delays);
+}
+
 void airborne_add(struct airborne *airborne, const struct pairing *pairing)
 {
 	const struct flight *flight = pairing->flight;
@@ -243,8 +259,7 @@ void airborne_add(struct airborne *airborne, const struct pairing *pairing)
 	strike_from_look(&airborne->previous, pairing->end, flight, landing_ns);
 	if (start_ns < airborne->scope->from_ns && airborne->from_ns <= airborne->at_ns &&
 	    landing_ns > airborne->at_ns)
-		add_flight(airborne, flight, airborne->at_ns - start_ns,
-			   find_flight(airborne->scope->view, pairing, airborne->at_ns));
+		add_recorded(airborne, pairing);
 }
 
 /* What a time that the look saw came to at the scope's end; 0 if it had not begun. */
@@ -302,6 +317,26 @@ static size_t stage_named(const struct report_profile *profile, const char *name
 	return NOWHERE;
 }
 
+/* What the look saw of them, up to the scope's end. The last look's findings are taken whole. */
+static delay_list listed_delays(struct airborne *airborne, const struct look *look,
+				const struct report_stuck *stuck, uint64_t age_ns)
+{
+	const struct scope *scope = airborne->scope;
+	delay_list seen =
+		causes_as_recorded(airborne->arena, scope->view, scope->end, stuck->delays);
+	struct blamed_flight blamed = { .is_waiting = true };
+
+	EACH (delay, seen) {
+		delay->lost_ns = less(delay->lost_ns, less(delay->last_ns, age_ns));
+		delay->last_ns = MIN(delay->last_ns, age_ns);
+		if (delay->lost_ns)
+			PUSH(airborne->arena, blamed.delays, delay);
+	}
+	if (age_ns >= REPORT_STUCK_NS && !is_final(airborne, look))
+		findings_add_flight(airborne->arena, &airborne->found->waits, &blamed);
+	return blamed.delays;
+}
+
 /* Adds at most so many, and returns how many. `unlisted` loses each that the look lists. */
 static uint64_t add_listed(struct airborne *airborne, const struct look *look, uint64_t most,
 			   uint64_t *unlisted)
@@ -325,7 +360,8 @@ static uint64_t add_listed(struct airborne *airborne, const struct look *look, u
 		struct flight flight = end_flight_with(end, stuck->fields);
 
 		add_flight(airborne, &flight, age_ns,
-			   in_view(view, end, NULL, where, view->unjoined));
+			   in_view(view, end, NULL, where, view->unjoined),
+			   listed_delays(airborne, look, stuck, age_ns));
 		added++;
 	}
 	return added;
@@ -394,6 +430,9 @@ const struct report_profile *airborne_finish(struct airborne *airborne)
 		counts->overdue = MIN(look->saw->counts.overdue, counts->in_flight);
 		counts->in_flight -= counts->overdue;
 	}
+	if (look->saw && is_final(airborne, look))
+		causes_add_last_waits(airborne->arena, airborne->scope->view, airborne->scope->end,
+				      &airborne->found->waits);
 	return airborne->found;
 }
 
@@ -403,6 +442,7 @@ void airborne_merge(struct arena *arena, struct report_profile *into,
 	EACH (stage, from->stages)
 		add_waiting(into, stage_index, stage->waiting, stage->oldest_ns);
 	into->stuck_count += from->stuck_count;
+	findings_add_all(arena, &into->waits, from->waits);
 	EACH (stuck, from->stuck)
 		list_stuck(arena, into, stuck);
 }

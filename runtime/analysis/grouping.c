@@ -1,6 +1,7 @@
 #include "runtime/analysis/grouping.h"
 
 #include "runtime/analysis/value_hash.h"
+#include "runtime/report/findings.h"
 #include "runtime/report/group.h"
 
 enum {
@@ -143,6 +144,7 @@ static void rank(const struct grouping *grouping, struct report_group *group,
 	flight->is_aborted = journey->is_aborted;
 	flight->is_clamped = journey->is_clamped;
 	flight->is_failed = journey->is_failed;
+	flight->delays = delays_copy(grouping->arena, journey->delays);
 	memcpy(flight->rows_ns, journey->rows_ns,
 	       report_rows(grouping->profile) * sizeof(uint64_t));
 	EACH (field, flight->fields) {
@@ -203,6 +205,17 @@ static void add_slow(const struct grouping *grouping, struct batched_group *batc
 		heat_add(batched->heat, journey, false);
 }
 
+static void blame(struct grouping *grouping, const struct journey *journey)
+{
+	struct blamed_flight blamed = { journey->delays, journey->total_ns,
+					.is_failed = journey->is_failed };
+
+	EACH (field, grouping->by)
+		blamed_flight_add_field(&blamed, grouping->view->fields.items[field],
+					journey->fields[field]);
+	findings_add_flight(grouping->arena, &grouping->profile->findings, &blamed);
+}
+
 void grouping_add(struct grouping *grouping, const struct journey *journey, unsigned int roles)
 {
 	uint64_t key = key_of(grouping, journey);
@@ -216,6 +229,8 @@ void grouping_add(struct grouping *grouping, const struct journey *journey, unsi
 	}
 	if (roles & ROLE_COUNTED)
 		count(grouping, batched, journey);
+	if (roles & ROLE_COUNTED && journey->delays.count)
+		blame(grouping, journey);
 	if (roles & ROLE_SLOW && journey->is_slow)
 		add_slow(grouping, batched, journey);
 	if (roles & ROLE_RANKED && group_would_rank(batched->group, journey->total_ns))

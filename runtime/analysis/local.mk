@@ -2,6 +2,7 @@ libruntime_a_SOURCES += \
 	runtime/analysis/accounts.c runtime/analysis/accounts.h \
 	runtime/analysis/airborne.c runtime/analysis/airborne.h \
 	runtime/analysis/align.c runtime/analysis/align.h \
+	runtime/analysis/causes.c runtime/analysis/causes.h \
 	runtime/analysis/doubts.c runtime/analysis/doubts.h \
 	runtime/analysis/end.c runtime/analysis/end.h \
 	runtime/analysis/filter.c runtime/analysis/filter.h \

@@ -1,5 +1,6 @@
 #include "runtime/analysis/pass.h"
 
+#include "runtime/analysis/causes.h"
 #include "runtime/analysis/doubts.h"
 #include "runtime/analysis/unrecorded.h"
 
@@ -125,18 +126,23 @@ static slow_flight_list find_unrecorded(struct arena *arena, const struct scope 
 	return list;
 }
 
-static void add_unrecorded(struct reading *reading, const struct slow_flight *slow)
+static void add_unrecorded(struct arena *arena, struct reading *reading,
+			   const struct slow_flight *slow)
 {
 	const struct scope *scope = &reading->pass->scope;
 	struct pairing single = { scope->end, .flight = &slow->flight, .fate = FATE_NOT_SAMPLED };
 	uint64_t start_ns = slow->flight.stamps_ns[0], total_ns = slow->measured->total_ns;
 
 	airborne_add_times(reading->airborne, start_ns, total_ns);
-	if (scope_holds(scope, start_ns) || scope_is_entered_by(scope, start_ns, total_ns))
-		add_journey(reading,
-			    view_measured_journey(scope->view, &single, total_ns,
-						  slow->measured->rows_ns),
-			    ROLE_RANKED);
+	if (!scope_holds(scope, start_ns) && !scope_is_entered_by(scope, start_ns, total_ns))
+		return;
+
+	struct journey *journey =
+		view_measured_journey(scope->view, &single, total_ns, slow->measured->rows_ns);
+
+	journey->delays =
+		causes_as_recorded(arena, scope->view, scope->end, slow->measured->delays);
+	add_journey(reading, journey, ROLE_RANKED);
 }
 
 static bool read_end(struct arena *arena, const struct query *query, const struct pass *pass,
@@ -155,7 +161,7 @@ static bool read_end(struct arena *arena, const struct query *query, const struc
 		return false;
 	EACH (slow, reading.unrecorded)
 		if (!slow->is_recorded)
-			add_unrecorded(&reading, slow);
+			add_unrecorded(arena, &reading, slow);
 	reading.ledger.airborne = airborne_finish(reading.airborne);
 	for (size_t i = 0; i < pass->count; i++)
 		account_for_end(arena, scope, &reading.ledger, pass->groupings[i]->profile, report);

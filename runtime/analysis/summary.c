@@ -2,6 +2,7 @@
 
 #include "runtime/analysis/doubts.h"
 #include "runtime/analysis/pass.h"
+#include "runtime/report/findings.h"
 #include "runtime/report/group.h"
 #include "runtime/report/units.h"
 
@@ -220,5 +221,6 @@ bool summarize(struct arena *arena, const struct run *run, const struct query *q
 		add_slow_sums(summary);
 	}
 	account_for_sources(arena, run, !exact, summary->report);
+	findings_choose(arena, summary->report);
 	return true;
 }

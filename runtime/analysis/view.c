@@ -1,5 +1,6 @@
 #include "runtime/analysis/view.h"
 
+#include "runtime/analysis/causes.h"
 #include "runtime/base/escape.h"
 #include "runtime/base/names.h"
 
@@ -79,7 +80,7 @@ static size_t place_part(struct arena *arena, struct view *view, const struct ma
 		if (known->stage == stage && same(known->name, part->name))
 			return known_index;
 	PUSH(arena, view->layout->parts,
-	     NEW(arena, struct report_part, part->name, part->meaning, .stage = stage));
+	     NEW(arena, struct report_part, part->name, part->meaning, stage, part->advice));
 	return view->layout->parts.count - 1;
 }
 
@@ -114,6 +115,8 @@ static struct placement *place_fields(struct arena *arena, struct view *view, co
 		if (placement->fields[field_index] != NOWHERE)
 			placement->fields[field_index] = place_field(arena, view, name, field);
 	}
+	EACH (cause, end->shape->causes)
+		add_name(arena, &view->layout->causes, cause->name);
 	PUSH(arena, view->placements, placement);
 	return placement;
 }
@@ -131,7 +134,8 @@ static void place_inner(struct arena *arena, struct view *view, const struct end
 	struct placement *placement = place_fields(arena, view, end, outer);
 
 	EACH (stage, end->shape->stages) {
-		struct report_stage placed = { stage->name, stage->meaning, .is_other_end = true };
+		struct report_stage placed = { stage->name, stage->meaning, stage->advice,
+					       .is_other_end = true };
 
 		if (has_local_stage(outer->shape, stage->name))
 			placed.name = arena_printf(arena, "other_%s", stage->name);
@@ -176,7 +180,7 @@ static void place_end(struct arena *arena, struct view *view, const struct end *
 	struct placement *placement = place_fields(arena, view, end, NULL);
 
 	EACH (stage, end->shape->stages) {
-		struct report_stage placed = { stage->name, stage->meaning,
+		struct report_stage placed = { stage->name, stage->meaning, stage->advice,
 					       .is_remote = stage->is_remote };
 		bool is_replaced = stage->is_remote && end->links.count;
 
@@ -346,8 +350,8 @@ static void add_partner(struct view *view, const struct pairing *pairing, uint64
 	journey->is_clamped |= (pairing->partner->flags & FLIGHT_CLAMPED) != 0;
 }
 
-const struct journey *view_measured_journey(struct view *view, const struct pairing *pairing,
-					    uint64_t total_ns, const uint64_t *rows_ns)
+struct journey *view_measured_journey(struct view *view, const struct pairing *pairing,
+				      uint64_t total_ns, const uint64_t *rows_ns)
 {
 	const struct manifest_pipeline *shape = pairing->end->shape;
 	const struct recording *recording = pairing->end->source->recording;
@@ -389,8 +393,10 @@ const struct journey *view_journey(struct view *view, const struct pairing *pair
 	uint64_t rows_ns[NTAP_MAX_ROWS];
 	uint64_t total_ns =
 		flight_measure(pairing->end->shape, pairing->flight->stamps_ns, rows_ns);
+	struct journey *journey = view_measured_journey(view, pairing, total_ns, rows_ns);
 
-	return view_measured_journey(view, pairing, total_ns, rows_ns);
+	journey->delays = causes_of(view, pairing, journey->start_ns + total_ns);
+	return journey;
 }
 
 const char *views_names(struct arena *arena, view_list views, bool with_rows)

@@ -7,6 +7,7 @@
 
 #include "runtime/analysis/align.h"
 #include "runtime/analysis/join.h"
+#include "runtime/report/inquest.h"
 
 #define NOWHERE SIZE_MAX
 
@@ -31,6 +32,7 @@ struct view {
 	size_t machine, other_machine; /* fields, or NOWHERE */
 	union flight_value *unknown_fields;
 	struct journey journey;
+	struct inquest inquest;
 };
 
 struct view *view_new(struct arena *arena, end_list ends);
@@ -38,9 +40,10 @@ struct view *view_new(struct arena *arena, end_list ends);
 /* It lasts until the next call of either. */
 const struct journey *view_journey(struct view *view, const struct pairing *pairing);
 
-/* For a flight that has its times, in its own pipeline's rows, in place of stamps. */
-const struct journey *view_measured_journey(struct view *view, const struct pairing *pairing,
-					    uint64_t total_ns, const uint64_t *rows_ns);
+/* For a flight that has its times, in its own pipeline's rows, in place of stamps. It has no
+ * delays. */
+struct journey *view_measured_journey(struct view *view, const struct pairing *pairing,
+				      uint64_t total_ns, const uint64_t *rows_ns);
 
 /* The name that the journey's own pipeline gives the value of that field, or NULL. */
 const char *view_meaning(const struct view *view, const struct journey *journey, size_t field);

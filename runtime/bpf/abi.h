@@ -35,6 +35,8 @@ enum {
 	NTAP_ENDING_WORDS =
 		4 + NTAP_MAX_MARKS + NTAP_MAX_ROWS, /* of scratch space, to end a flight */
 	NTAP_RING_BYTES = 32 << 20,		    /* for flights, while recording */
+	NTAP_SUSPECT_RING_BYTES = 2 << 20,	    /* and otherwise, if there are causes */
+	NTAP_LEAST_DELAY_NS = 100000, /* less is blamed on no cause, unless the flight failed */
 };
 
 /* A number field that no mark has set. */
@@ -86,7 +88,9 @@ struct ntap_state {
 	u32 bank;
 	u32 runtime_tgid; /* as the initial namespace knows it */
 	u32 presampled;	  /* a bit for each pipeline that a recording measures only its sample of */
-	u32 unused[12];
+	u64 troubled_ns;  /* when a probe last told of an episode */
+	u32 is_troubled;  /* an episode is open */
+	u32 unused[9];
 
 	u64 groups_used[NTAP_MAX_PROFILES];
 	u64 faults[NTAP_MAX_PLACES];
@@ -199,6 +203,10 @@ enum flight_flag {
 	FLIGHT_ABORTED = 4, /* before its last stage, so its last mark has no stamp */
 	FLIGHT_CLAMPED = 8,
 	FLIGHT_FAILED = 16, /* by its pipeline's `fail` line; it may have been aborted as well */
+
+	/* These two go only as far as the runtime. */
+	FLIGHT_SUSPECT = 32, /* it was in the air during some episode */
+	FLIGHT_IN_BANK_1 = 64,
 };
 
 /* One of the slowest, as in slowest.h; or one that is spilled, as in groups.h. */
@@ -236,8 +244,9 @@ struct ntap_lane {
 
 struct ntap_ring_state {
 	u64 has_woken; /* the runtime, which has not emptied the ring since */
-	u64 unused[7];
-	u64 lost[NTAP_MAX_PIPELINES];
+	u64 lost_suspects;
+	u64 unused[6];
+	u64 lost[NTAP_MAX_PIPELINES]; /* to the recording */
 };
 
 /*

@@ -44,6 +44,13 @@ NTAP_INLINE void ntap_event_copy(u64 *staged, u32 format, u32 words, u32 place)
 			   place);
 }
 
+/* After telling of an episode: the flights that are in the air now go to the runtime as they end.
+ */
+NTAP_INLINE void ntap_note_trouble(void)
+{
+	NTAP_ONCE(ntap_state.troubled_ns) = bpf_ktime_get_ns();
+}
+
 /* If the ring is full the runtime is awake already, and sees the flag. */
 NTAP_INLINE void ntap_exit(void)
 {

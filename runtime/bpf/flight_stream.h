@@ -1,5 +1,6 @@
 /*
- * Sends completed flights to the runtime, for a recording.
+ * Sends completed flights to the runtime: for a recording, or because a cause may have delayed
+ * them.
  *
  * Each area of scratch space has a *lane* for each pipeline: the last flight that was sent from
  * there, of which the runtime keeps a copy. A lane holds the stamps, the numbers, and then the
@@ -24,15 +25,32 @@ NTAP_INLINE bool ntap_is_recording(void)
 	return ntap_config.recorded_sample;
 }
 
-/* Returns NULL for a flight that is neither sampled nor slow. */
-NTAP_INLINE struct ntap_lane *ntap_lane_begin(void *lanes, u32 area, u64 identity,
+#ifndef NTAP_HAS_CAUSES
+#define NTAP_HAS_CAUSES false
+#endif
+
+/* The flags that send a flight to be examined; or 0, as for all flights while all is well. */
+NTAP_INLINE u32 ntap_suspicion(const volatile struct ntap_ending *ending, u32 bank)
+{
+	if (__builtin_expect(ending->stamps[0] > NTAP_ONCE(ntap_state.troubled_ns) &&
+				     !NTAP_ONCE(ntap_state.is_troubled),
+			     1))
+		return 0;
+	if (ending->total_ns < NTAP_LEAST_DELAY_NS && !(ending->flags & FLIGHT_FAILED))
+		return 0;
+	return FLIGHT_SUSPECT | (bank & 1) * FLIGHT_IN_BANK_1;
+}
+
+/* Returns NULL for a flight that is neither sampled, slow nor suspect. */
+NTAP_INLINE struct ntap_lane *ntap_lane_begin(void *lanes, u32 area, u64 identity, u32 why,
 					      const volatile struct ntap_ending *ending,
 					      const struct ntap_shape *shape)
 {
 	u64 slow_ns = ntap_config.slower_than_ns;
-	u32 why = ntap_picks(ntap_config.recorded_sample, identity) ? FLIGHT_SAMPLED : 0;
 
-	if (slow_ns && ending->total_ns >= slow_ns)
+	if (ntap_is_recording() && ntap_picks(ntap_config.recorded_sample, identity))
+		why |= FLIGHT_SAMPLED;
+	if (ntap_is_recording() && slow_ns && ending->total_ns >= slow_ns)
 		why |= FLIGHT_SLOW;
 
 	struct ntap_lane *lane = why ? ntap_element(lanes, area) : NULL;
@@ -64,11 +82,12 @@ NTAP_INLINE void ntap_lane_send(struct ntap_lane *lane, u32 pipeline, u64 least_
 {
 	struct ntap_ring_state *state = ntap_element(&ntap_ring_state, 0);
 	u64 words = NTAP_ONCE(lane->changed_words), how = BPF_RB_NO_WAKEUP;
+	u64 room = ntap_is_recording() ? NTAP_RING_BYTES : NTAP_SUSPECT_RING_BYTES;
 
 	if (!state)
 		return;
 	if (!NTAP_ONCE(state->has_woken) &&
-	    bpf_ringbuf_query(&ntap_flight_ring, BPF_RB_AVAIL_DATA) >= NTAP_RING_BYTES / 16) {
+	    bpf_ringbuf_query(&ntap_flight_ring, BPF_RB_AVAIL_DATA) >= room / 16) {
 		NTAP_ONCE(state->has_woken) = true; /* a race costs one more wake-up */
 		how = BPF_RB_FORCE_WAKEUP;
 	}
@@ -76,8 +95,12 @@ NTAP_INLINE void ntap_lane_send(struct ntap_lane *lane, u32 pipeline, u64 least_
 
 	/* The verifier must see the bound on the very register that is passed. */
 	asm volatile("if %0 <= %1 goto +1; %0 = %1" : "+r"(words) : "i"(all_words));
-	if (bpf_ringbuf_output(&ntap_flight_ring, lane, sizeof(*lane) + words * 8, how) == 0)
+	if (bpf_ringbuf_output(&ntap_flight_ring, lane, sizeof(*lane) + words * 8, how) == 0) {
 		lane->changed_words = 0;
-	else
+		return;
+	}
+	if (lane->flags & (FLIGHT_SAMPLED | FLIGHT_SLOW))
 		__sync_fetch_and_add(&state->lost[pipeline], 1);
+	if (lane->flags & FLIGHT_SUSPECT)
+		__sync_fetch_and_add(&state->lost_suspects, 1);
 }

@@ -116,7 +116,7 @@ NTAP_INLINE void ntap_profile_add(u32 profile, u32 group, void *bands, void *slo
 				  const void *slot, volatile struct ntap_ending *ending,
 				  const struct ntap_shape *shape, struct ntap_hit *hit, long bytes)
 {
-	if (ntap_is_recording())
+	if (NTAP_HAS_CAUSES || ntap_is_recording())
 		ending->profiles |= 1U << profile;
 	if (group == NTAP_OTHER_GROUP &&
 	    ntap_spill(profile, hit->bank, slowest, slot, ending, shape))

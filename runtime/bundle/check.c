@@ -102,6 +102,13 @@ static bool statistic_is_sound(const struct manifest_global *global)
 	return true;
 }
 
+static bool episode_is_sound(const struct manifest_format *format)
+{
+	return below(format->keys, MAX_EPISODE_KEYS + 1) &&
+	       format->widths.count >= EPISODE_FIRST_KEY + (size_t)format->keys &&
+	       !format->widths.items[EPISODE_FROM] && !format->widths.items[EPISODE_TO];
+}
+
 static bool data_is_sound(const struct manifest *manifest)
 {
 	EACH (global, manifest->globals)
@@ -124,7 +131,8 @@ static bool data_is_sound(const struct manifest *manifest)
 			return false;
 	EACH (format, manifest->formats)
 		if (format->widths.count > MAX_PRINTED ||
-		    !all_below(format->widths, NTAP_STRING_WORDS + 1))
+		    !all_below(format->widths, NTAP_STRING_WORDS + 1) ||
+		    (format->channel == CHANNEL_EPISODE && !episode_is_sound(format)))
 			return false;
 	return true;
 }
@@ -243,6 +251,10 @@ bool manifest_pipeline_is_sound(const struct manifest_pipeline *pipeline)
 		if (!below(field->width, NTAP_STRING_WORDS + 1) ||
 		    !below(field->word, MAX_FLIGHT_WORD) ||
 		    !below(field->sent_word, MAX_FLIGHT_WORD))
+			return false;
+	EACH (cause, pipeline->causes)
+		if (cause_index == MAX_CAUSES || !below(cause->marks, 1UL << marks) ||
+		    cause->by.count > MAX_EPISODE_KEYS || !all_below(cause->by, fields))
 			return false;
 	EACH (why, pipeline->why_failed)
 		if (why_index || !below(why, fields) || pipeline->fields.items[why]->width)

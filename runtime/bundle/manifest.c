@@ -105,7 +105,8 @@ SCHEMA(argument, ONE(position, NUMBER), ONE(global, NUMBER), ONE(has_value, FLAG
 #undef OWNER
 
 #define OWNER struct manifest_format
-SCHEMA(format, CHOICE(channel, CHANNEL_COMMAND), ONE(text, TEXT), MANY(widths, NUMBER));
+SCHEMA(format, CHOICE(channel, CHANNEL_EPISODE), ONE(text, TEXT), MANY(widths, NUMBER),
+       ONE(cause, TEXT), ONE(keys, NUMBER));
 #undef OWNER
 
 #define OWNER struct manifest_function
@@ -119,11 +120,17 @@ SCHEMA(trigger, CHOICE(kind, TRIGGER_ERROR), ONE(period_ns, NUMBER), ONE(functio
 #undef OWNER
 
 #define OWNER struct manifest_stage
-SCHEMA(stage, ONE(name, TEXT), ONE(meaning, TEXT), ONE(is_remote, FLAG));
+SCHEMA(stage, ONE(name, TEXT), ONE(meaning, TEXT), ONE(is_remote, FLAG), ONE(advice, TEXT));
 #undef OWNER
 
 #define OWNER struct manifest_part
-SCHEMA(part, ONE(name, TEXT), ONE(meaning, TEXT), ONE(stage, NUMBER), ONE(marks, NUMBER));
+SCHEMA(part, ONE(name, TEXT), ONE(meaning, TEXT), ONE(stage, NUMBER), ONE(marks, NUMBER),
+       ONE(advice, TEXT));
+#undef OWNER
+
+#define OWNER struct manifest_cause
+SCHEMA(cause, ONE(episode, TEXT), ONE(name, TEXT), ONE(words, TEXT), ONE(advice, TEXT),
+       ONE(marks, NUMBER), MANY(by, NUMBER));
 #undef OWNER
 
 #define OWNER struct manifest_value_name
@@ -146,7 +153,7 @@ SCHEMA(pipeline, ONE(name, TEXT), ONE(flights_word, TEXT), ONE(rate_word, TEXT),
        MANY(identity, NUMBER), ONE(bytes_field, NUMBER), ONE(counts_failures, FLAG),
        MANY(why_failed, NUMBER), MANY(key_widths, NUMBER), ONE(is_per_process, FLAG),
        OBJECTS(surveys, survey), ONE(has_declarations, FLAG), ONE(is_client, FLAG),
-       MANY(tracks, NUMBER), ONE(nests, FLAG));
+       MANY(tracks, NUMBER), ONE(nests, FLAG), OBJECTS(causes, cause));
 #undef OWNER
 
 #define OWNER struct manifest_profile

@@ -14,9 +14,11 @@
 #include "runtime/bundle/field_unit.h"
 
 enum {
-	MANIFEST_FORMAT = 3,
+	MANIFEST_FORMAT = 4,
 	MAX_KEYS = 9,	  /* of an array */
 	MAX_PRINTED = 32, /* the values of one print */
+	MAX_CAUSES = 64,  /* the lines of one pipeline */
+	MAX_EPISODE_KEYS = 6,
 };
 
 #define MANIFEST_SECTION ".ntap.manifest"
@@ -175,7 +177,8 @@ enum fault_kind {
 	FAULT_NO_STACK,
 	FAULT_OUT_OF_RANGE,
 	FAULT_WIDE_SUM,
-	LAST_FAULT = FAULT_WIDE_SUM,
+	FAULT_LOST_EPISODE,
+	LAST_FAULT = FAULT_LOST_EPISODE,
 };
 
 enum {
@@ -246,12 +249,24 @@ enum print_channel {
 	CHANNEL_ERROR,
 	CHANNEL_STRING,	 /* sprintf */
 	CHANNEL_COMMAND, /* system() */
+	CHANNEL_EPISODE,
+};
+
+/* The values of an @episode. Those of its evidence follow its keys. */
+enum {
+	EPISODE_FROM,
+	EPISODE_TO,
+	EPISODE_FIRST_KEY,
 };
 
 struct manifest_format {
 	enum print_channel channel;
 	const char *text;
 	number_list widths;
+
+	/* An episode's. Its text is that of the evidence alone. */
+	const char *cause;
+	int64_t keys;
 };
 
 struct manifest_function {
@@ -280,12 +295,22 @@ struct manifest_trigger {
 struct manifest_stage {
 	const char *name, *meaning;
 	bool is_remote;
+	const char *advice;
 };
 
 struct manifest_part {
 	const char *name, *meaning; /* the name is without the stage's */
 	int64_t stage;
 	int64_t marks; /* a bit for each that ends a span of it */
+	const char *advice;
+};
+
+/* What episodes of one kind can explain. Where two could explain a moment, the first does. */
+struct manifest_cause {
+	const char *episode; /* as @episode names it: NAME, or NAME.VARIANT */
+	const char *name, *words, *advice;
+	int64_t marks;	/* a bit for each that ends a span which it can explain */
+	number_list by; /* the fields that must equal the episode's keys */
 };
 
 struct manifest_value_name {
@@ -346,6 +371,8 @@ struct manifest_pipeline {
 	bool is_client;
 	number_list tracks; /* the fields that part a timeline */
 	bool nests;	    /* on those tracks a flight lies inside the one that outlasts it */
+
+	LIST(struct manifest_cause *) causes;
 };
 
 #define NO_FIELD SIZE_MAX
@@ -356,6 +383,11 @@ static inline size_t field_named(const struct manifest_pipeline *pipeline, const
 		if (same(field->name, name))
 			return field_index;
 	return NO_FIELD;
+}
+
+static inline bool has_causes(const struct manifest_pipeline *pipeline)
+{
+	return pipeline->causes.count;
 }
 
 static inline size_t pipeline_rows(const struct manifest_pipeline *pipeline)
@@ -414,6 +446,14 @@ struct manifest {
 	bool keeps_fields; /* its pipelines store every field, not only those that the script uses
 			    */
 };
+
+static inline bool looks_for_causes(const struct manifest *manifest)
+{
+	EACH (pipeline, manifest->pipelines)
+		if (has_causes(pipeline))
+			return true;
+	return false;
+}
 
 /* As JSON, in ASCII. */
 void manifest_encode(const struct manifest *manifest, struct text *json);

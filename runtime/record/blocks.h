@@ -17,6 +17,7 @@ enum {
 enum block_kind {
 	BLOCK_DESCRIPTION = 'D', /* the first; and the last but one, as a spare */
 	BLOCK_FLIGHTS = 'F',
+	BLOCK_EPISODES = 'P',
 	BLOCK_TOTALS = 'T',
 	BLOCK_END = 'E',
 };

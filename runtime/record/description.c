@@ -146,10 +146,18 @@ static struct manifest *take_manifest(struct cursor *in, struct arena *arena)
 	EACH (pipeline, manifest->pipelines) {
 		make_printable(arena, &pipeline->name, NULL);
 		make_printable(arena, &pipeline->flights_word, &pipeline->rate_word);
-		EACH (stage, pipeline->stages)
+		EACH (stage, pipeline->stages) {
 			make_printable(arena, &stage->name, &stage->meaning);
-		EACH (part, pipeline->parts)
+			make_printable(arena, &stage->advice, NULL);
+		}
+		EACH (part, pipeline->parts) {
 			make_printable(arena, &part->name, &part->meaning);
+			make_printable(arena, &part->advice, NULL);
+		}
+		EACH (cause, pipeline->causes) {
+			make_printable(arena, &cause->episode, &cause->name);
+			make_printable(arena, &cause->words, &cause->advice);
+		}
 		EACH (field, pipeline->fields) {
 			make_printable(arena, &field->name, NULL);
 			EACH (value, field->names)

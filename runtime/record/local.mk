@@ -4,6 +4,7 @@ libruntime_a_SOURCES += \
 	runtime/record/batch_writing.c \
 	runtime/record/blocks.c runtime/record/blocks.h \
 	runtime/record/bytes.c runtime/record/bytes.h \
+	runtime/record/causes.c runtime/record/causes.h \
 	runtime/record/column.c runtime/record/column.h \
 	runtime/record/description.c runtime/record/description.h \
 	runtime/record/foreign.c runtime/record/foreign.h \

@@ -8,10 +8,16 @@
 
 #include "runtime/base/file.h"
 #include "runtime/record/batch.h"
+#include "runtime/record/blocks.h"
+#include "runtime/record/causes.h"
 #include "runtime/record/description.h"
 #include "runtime/record/foreign.h"
 #include "runtime/record/scanner.h"
 #include "runtime/record/totals.h"
+
+enum {
+	EPISODE_BYTES = 256 << 20
+};
 
 struct reader {
 	struct arena *arena;
@@ -25,7 +31,8 @@ struct reader {
 	struct flight flight;
 
 	struct extent extent;
-	bool has_extent;
+	struct episodes episodes;
+	bool has_extent; /* and the episodes */
 
 	/* A pass finds no fault in what it does not decode, so the worst pass is the one to tell
 	 * of. */
@@ -122,6 +129,7 @@ struct reader *reader_open(const char *path, struct error *error)
 
 	reader->scanner.descriptor = descriptor;
 	reader->arena = arena_new();
+	reader->episodes.budget_bytes = EPISODE_BYTES;
 	reader->selection = select_everything();
 	if (check_file(reader, name, error) && check_signature(reader, name, error) &&
 	    find_description(reader, name, error)) {
@@ -143,6 +151,7 @@ void reader_close(struct reader *reader)
 	batch_free(reader->batch);
 	packer_close(&reader->coder.packer);
 	text_free(&reader->damage);
+	episodes_free(&reader->episodes);
 	arena_free(reader->arena);
 	free(reader);
 }
@@ -255,6 +264,21 @@ static void extend(struct reader *reader)
 		extent->last_ns = time.to_ns;
 }
 
+static void read_episodes(struct reader *reader)
+{
+	struct cursor body = block_body(reader);
+	struct text unpacked = { 0 };
+
+	unpack_phrases(&reader->coder.packer, &body, &unpacked, MAX_BLOCK_BYTES);
+
+	struct cursor episodes = cursor_over(unpacked.bytes, body.is_bad ? 0 : unpacked.length);
+
+	take_episodes(&episodes, &reader->episodes);
+	text_free(&unpacked);
+	if (body.is_bad || episodes.is_bad)
+		scanner_reject(&reader->scanner);
+}
+
 struct recorded_totals reader_totals(struct reader *reader, struct arena *arena)
 {
 	struct tally *tally = tally_new(arena, reader->recording);
@@ -265,6 +289,8 @@ struct recorded_totals reader_totals(struct reader *reader, struct arena *arena)
 
 		if (!reader->has_extent)
 			extend(reader);
+		if (!reader->has_extent && reader->scanner.head.kind == BLOCK_EPISODES)
+			read_episodes(reader);
 		if (reader->scanner.head.kind != BLOCK_TOTALS)
 			continue;
 		tally_add(tally, &reader->coder.packer, &body, &reader->selection);
@@ -279,6 +305,11 @@ struct recorded_totals reader_totals(struct reader *reader, struct arena *arena)
 struct extent reader_extent(const struct reader *reader)
 {
 	return reader->extent;
+}
+
+const struct episodes *reader_episodes(const struct reader *reader)
+{
+	return &reader->episodes;
 }
 
 size_t extent_increment_at(const struct extent *extent, uint64_t ns)

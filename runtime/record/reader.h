@@ -6,6 +6,7 @@
 #pragma once
 
 #include "runtime/record/recording.h"
+#include "runtime/report/episodes.h"
 
 struct reader;
 
@@ -52,8 +53,9 @@ struct extent {
 	uint64_t last_ns; /* when the last increment or flight ended; or the recording's start */
 };
 
-/* Ask after reader_totals(). It lasts until the reader is closed. */
+/* Ask after reader_totals(). They last until the reader is closed. */
 struct extent reader_extent(const struct reader *reader);
+const struct episodes *reader_episodes(const struct reader *reader);
 
 /* The first that ends at that time or later, or else the last. There must be one. */
 size_t extent_increment_at(const struct extent *extent, uint64_t ns);

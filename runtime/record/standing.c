@@ -1,5 +1,7 @@
 #include "runtime/record/standing.h"
 
+#include "runtime/record/causes.h"
+
 enum {
 	MAX_LOSSES = NTAP_MAX_PLACES + NTAP_MAX_HANDLERS
 };
@@ -54,6 +56,7 @@ struct report_flight *take_slow_flight(struct cursor *in, struct arena *arena,
 	for (size_t row = 0; row < pipeline_rows(shape); row++)
 		flight->rows_ns[row] = take_number(in) - 1;
 	flight->fields = take_report_fields(in, arena, shape);
+	flight->delays = take_delays(in, arena, shape);
 	return flight;
 }
 
@@ -88,6 +91,9 @@ static struct report_profile *take_in_flight(struct cursor *outer, struct arena 
 		PUSH(arena, profile->stuck, take_stuck(&in, arena, shape));
 	profile->counts.found = take_added(&in, profile->counts.in_flight);
 	profile->counts.overdue = take_added(&in, UINT64_MAX);
+	EACH (stuck, profile->stuck)
+		stuck->delays = take_delays(&in, arena, shape);
+	profile->waits = take_findings(&in, arena, shape);
 	expect(outer, !in.is_bad && profile->stuck.count <= profile->stuck_count &&
 			      (profile->stuck.count || !profile->stuck_count));
 	return profile;

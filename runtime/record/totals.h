@@ -14,6 +14,9 @@
 bool put_totals(struct packer *packer, struct text *out, const struct recording *recording,
 		const struct recorded_totals *totals);
 
+void put_report_fields(struct text *out, const struct manifest_pipeline *shape,
+		       report_field_list fields);
+
 /* totals_reading.c */
 
 struct tally;

@@ -7,6 +7,7 @@
 #include "runtime/base/hash_table.h"
 #include "runtime/record/batch.h"
 #include "runtime/record/blocks.h"
+#include "runtime/record/causes.h"
 #include "runtime/record/standing.h"
 #include "runtime/record/totals.h"
 #include "runtime/report/group.h"
@@ -36,6 +37,7 @@ struct summed_profile {
 	struct report_counts counts;
 	uint64_t first_start_ns, last_end_ns;
 	TABLE(struct summed_group *) groups; /* by the bytes of their fields; none for `other` */
+	finding_list findings;
 	size_t reasons;
 	struct {
 		union flight_value why;
@@ -266,6 +268,17 @@ static void add_failures(struct cursor *in, struct summed_profile *profile, bool
 	}
 }
 
+static void add_findings(struct tally *tally, struct cursor *in, struct summed_profile *profile,
+			 bool is_trial)
+{
+	struct arena *arena = arena_new();
+	finding_list findings = take_findings(in, arena, profile->shape);
+
+	if (!is_trial)
+		findings_add_all(tally->arena, &profile->findings, findings);
+	arena_free(arena);
+}
+
 static bool add_sums(struct tally *tally, struct cursor in, bool is_trial)
 {
 	EACH (profile, tally->profiles) {
@@ -275,6 +288,7 @@ static bool add_sums(struct tally *tally, struct cursor in, bool is_trial)
 		for (uint64_t groups = take_number(&sums); groups && !sums.is_bad; groups--)
 			expect(&sums, add_group(tally, take_section(&sums), profile, is_trial));
 		add_failures(&sums, profile, is_trial);
+		add_findings(tally, &sums, profile, is_trial);
 		expect(&in, !sums.is_bad);
 	}
 	return !in.is_bad;
@@ -348,6 +362,7 @@ static void finish_profile(const struct tally *tally, struct summed_profile *sum
 	sum->counts.overdue = profile->counts.overdue;
 	sum->counts.carried_in += sum->counts.revived + sum->counts.found;
 	profile->counts = sum->counts;
+	profile->findings = sum->findings;
 	profile->slower_than_ns = tally->recording->slower_than_ns;
 	profile->first_start_ns = sum->first_start_ns;
 	profile->last_end_ns = sum->last_end_ns;

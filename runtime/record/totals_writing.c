@@ -1,6 +1,7 @@
 #include <assert.h>
 
 #include "runtime/record/blocks.h"
+#include "runtime/record/causes.h"
 #include "runtime/record/totals.h"
 
 /* Those that are not 0, each after the count of zeros before it. */
@@ -30,7 +31,7 @@ static void put_histogram(struct text *out, const struct histogram *histogram)
 	put_number(out, histogram->max_ns - histogram->min_ns);
 }
 
-static void put_fields(struct text *out, const struct manifest_pipeline *shape,
+void put_report_fields(struct text *out, const struct manifest_pipeline *shape,
 		       report_field_list fields)
 {
 	put_number(out, fields.count);
@@ -56,7 +57,8 @@ static void put_slow_flight(struct text *out, const struct manifest_pipeline *sh
 				flight->is_failed * FLIGHT_FAILED);
 	for (size_t row = 0; row < pipeline_rows(shape); row++)
 		put_number(out, flight->rows_ns[row] + 1); /* REPORT_NO_SAMPLE becomes 0 */
-	put_fields(out, shape, flight->fields);
+	put_report_fields(out, shape, flight->fields);
+	put_delays(out, shape, flight->delays);
 	close_section(out, start);
 }
 
@@ -66,7 +68,7 @@ static void put_group(struct text *out, const struct manifest_pipeline *shape,
 	size_t start = out->length, rows = pipeline_rows(shape);
 
 	if (!group->is_other)
-		put_fields(out, shape, group->by);
+		put_report_fields(out, shape, group->by);
 	close_section(out, start);
 	put_number(out, group->bytes);
 	put_histogram(out, &group->total);
@@ -105,6 +107,7 @@ static void put_sums(struct text *out, const struct manifest_pipeline *shape,
 		put_number(out, fold_sign(failure->why->number));
 		put_number(out, failure->count);
 	}
+	put_findings(out, shape, profile->findings);
 	close_section(out, start);
 }
 
@@ -121,7 +124,7 @@ static void put_in_flight(struct text *out, const struct manifest_pipeline *shap
 	put_number(out, profile->stuck_count);
 	put_number(out, profile->stuck.count);
 	EACH (stuck, profile->stuck) {
-		put_fields(out, shape, stuck->fields);
+		put_report_fields(out, shape, stuck->fields);
 		put_number(out, stuck->age_ns);
 		put_number(out, stuck->in_stage_ns);
 		put_text(out, stuck->stage);
@@ -129,6 +132,9 @@ static void put_in_flight(struct text *out, const struct manifest_pipeline *shap
 	}
 	put_number(out, profile->counts.found);
 	put_number(out, profile->counts.overdue);
+	EACH (stuck, profile->stuck)
+		put_delays(out, shape, stuck->delays);
+	put_findings(out, shape, profile->waits);
 	close_section(out, start);
 }
 

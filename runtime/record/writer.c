@@ -10,8 +10,13 @@
 #include "runtime/base/destination.h"
 #include "runtime/record/batch.h"
 #include "runtime/record/blocks.h"
+#include "runtime/record/causes.h"
 #include "runtime/record/description.h"
 #include "runtime/record/totals.h"
+
+enum {
+	EPISODE_BLOCK_BYTES = 1 << 20
+};
 
 struct writer {
 	char *path;
@@ -20,6 +25,7 @@ struct writer {
 	struct recording recording;
 	struct block_head next;
 	struct text description, body, block;
+	struct text episodes; /* not yet written */
 
 	struct batch *batches[NTAP_MAX_PIPELINES];
 	uint64_t written[NTAP_MAX_PIPELINES], refused[NTAP_MAX_PIPELINES];
@@ -135,8 +141,26 @@ static void write_batch(struct writer *writer, size_t pipeline)
 		writer->written[pipeline] += count;
 }
 
+static void write_episodes(struct writer *writer)
+{
+	if (!writer->episodes.length)
+		return;
+	text_clear(&writer->body);
+	pack_phrases(&writer->coder.packer, &writer->body, &writer->episodes);
+	write_block(writer, BLOCK_EPISODES, &writer->body);
+	text_clear(&writer->episodes);
+}
+
+void writer_add_episode(struct writer *writer, const struct episode *episode)
+{
+	put_episode(&writer->episodes, episode);
+	if (writer->episodes.length >= EPISODE_BLOCK_BYTES)
+		write_episodes(writer);
+}
+
 static void write_batches(struct writer *writer)
 {
+	write_episodes(writer);
 	for (size_t i = 0; i < NTAP_MAX_PIPELINES; i++)
 		write_batch(writer, i);
 }
@@ -230,6 +254,7 @@ void writer_abandon(struct writer *writer)
 	packer_close(&writer->coder.packer);
 	text_free(&writer->description);
 	text_free(&writer->body);
+	text_free(&writer->episodes);
 	text_free(&writer->block);
 	free(writer->path);
 	free(writer);

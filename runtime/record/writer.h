@@ -6,6 +6,7 @@
 #pragma once
 
 #include "runtime/record/recording.h"
+#include "runtime/report/episodes.h"
 
 struct writer;
 
@@ -18,6 +19,7 @@ struct writer *writer_open(const char *path, bool overwrites, const struct recor
 
 /* Its texts are copied. One whose stamps break the rules of flight.h is counted as lost. */
 void writer_add_flight(struct writer *writer, const struct flight *flight);
+void writer_add_episode(struct writer *writer, const struct episode *episode);
 
 /* Adds the totals of the time since the last call, after all flights so far. */
 void writer_add_totals(struct writer *writer, const struct recorded_totals *totals);

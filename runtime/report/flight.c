@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "runtime/base/names.h"
+
 static void add_span(uint64_t *row_ns, uint64_t span_ns)
 {
 	*row_ns = (*row_ns == REPORT_NO_SAMPLE ? 0 : *row_ns) + span_ns;
@@ -36,20 +38,28 @@ uint64_t flight_measure(const struct manifest_pipeline *shape, const uint64_t *s
 	return previous_ns - stamps_ns[0];
 }
 
+struct report_field flight_field(const struct manifest_field *field, union flight_value value)
+{
+	int64_t number = field->width ? 0 : value.number;
+
+	return (struct report_field){ field->name,
+				      field->unit,
+				      number != NTAP_UNKNOWN,
+				      field->width ? value.text : NULL,
+				      number,
+				      name_of_value(field, number),
+				      field->may_be_key };
+}
+
 struct report_field *flight_field_report(struct arena *arena, const struct manifest_field *field,
 					 union flight_value value)
 {
-	struct report_field *shown = NEW(arena, struct report_field, .name = field->name,
-					 .unit = field->unit, .may_be_key = field->may_be_key);
+	struct report_field shown = flight_field(field, value);
 
 	if (field->width)
-		shown->text =
+		shown.text =
 			arena_strndup(arena, value.text, strnlen(value.text, field->width * 8));
-	else
-		shown->number = value.number;
-	shown->is_known = shown->number != NTAP_UNKNOWN;
-	shown->meaning = name_of_value(field, shown->number);
-	return shown;
+	return arena_copy(arena, &shown, sizeof(shown));
 }
 
 struct report_flight *flight_report(struct arena *arena, const struct manifest_pipeline *shape,
@@ -80,10 +90,12 @@ struct report_profile *empty_profile_of(struct arena *arena, const struct manife
 	EACH (stage, shape->stages)
 		PUSH(arena, profile->stages,
 		     NEW(arena, struct report_stage, .name = stage->name, .meaning = stage->meaning,
-			 .is_remote = stage->is_remote));
+			 .advice = stage->advice, .is_remote = stage->is_remote));
 	EACH (part, shape->parts)
 		PUSH(arena, profile->parts,
-		     NEW(arena, struct report_part, part->name, part->meaning,
-			 .stage = part->stage));
+		     NEW(arena, struct report_part, part->name, part->meaning, part->stage,
+			 part->advice));
+	EACH (cause, shape->causes)
+		add_name(arena, &profile->causes, cause->name);
 	return profile;
 }

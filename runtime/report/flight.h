@@ -10,6 +10,13 @@ union flight_value {
 	const char *text; /* for a field with a width; owned by whoever delivers the flight */
 };
 
+/* A number, or a string that lies in the words. */
+static inline union flight_value value_in(int64_t width, const void *words)
+{
+	return width ? (union flight_value){ .text = words }
+		     : (union flight_value){ .number = *(const int64_t *)words };
+}
+
 struct flight {
 	uint32_t pipeline;
 	uint32_t flags;	   /* enum flight_flag */
@@ -31,7 +38,8 @@ struct flight {
 uint64_t flight_measure(const struct manifest_pipeline *shape, const uint64_t *stamps_ns,
 			uint64_t *rows_ns);
 
-/* The text is copied. */
+/* The second copies the text. */
+struct report_field flight_field(const struct manifest_field *field, union flight_value value);
 struct report_field *flight_field_report(struct arena *arena, const struct manifest_field *field,
 					 union flight_value value);
 

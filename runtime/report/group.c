@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/report/inquest.h"
+
 struct report_group *group_new(struct arena *arena, size_t rows)
 {
 	struct report_group *group = arena_alloc(arena, sizeof(*group));
@@ -91,7 +93,7 @@ void group_merge(struct arena *arena, struct report_group *into, const struct re
 		group_rank(arena, into, flight);
 }
 
-static report_field_list copy_fields(struct arena *arena, report_field_list fields)
+report_field_list fields_copy(struct arena *arena, report_field_list fields)
 {
 	report_field_list copies = { 0 };
 
@@ -108,14 +110,15 @@ struct report_group *group_copy(struct arena *arena, const struct report_group *
 {
 	struct report_group *copy = group_new(arena, rows);
 
-	copy->by = copy_fields(arena, group->by);
+	copy->by = fields_copy(arena, group->by);
 	copy->is_other = group->is_other;
 	group_merge(arena, copy, group, rows);
 	EACH (shared, copy->slowest) {
 		struct report_flight *own = arena_copy(arena, shared, sizeof(*shared));
 
 		own->rows_ns = arena_copy(arena, shared->rows_ns, rows * sizeof(uint64_t));
-		own->fields = copy_fields(arena, shared->fields);
+		own->fields = fields_copy(arena, shared->fields);
+		own->delays = delays_copy(arena, shared->delays);
 		copy->slowest.items[shared_index] = own;
 	}
 	return copy;

@@ -21,7 +21,8 @@ void group_rank(struct arena *arena, struct report_group *group, struct report_f
 void group_merge(struct arena *arena, struct report_group *into, const struct report_group *from,
 		 size_t rows);
 
-/* It shares only the names of fields with the original. */
+/* These share only the names of fields, stages and causes with the original. */
+report_field_list fields_copy(struct arena *arena, report_field_list fields);
 struct report_group *group_copy(struct arena *arena, const struct report_group *group, size_t rows);
 
 /* Sorts a profile's groups by their fields, with `other` last, and merges those that are equal. */

@@ -1,11 +1,14 @@
 libruntime_a_SOURCES += \
 	runtime/report/blame.c runtime/report/blame.h \
+	runtime/report/episodes.c runtime/report/episodes.h \
 	runtime/report/explanation.c runtime/report/explanation.h \
 	runtime/report/fields.c runtime/report/fields.h \
 	runtime/report/figures.c runtime/report/figures.h \
+	runtime/report/findings.c runtime/report/findings.h \
 	runtime/report/flight.c runtime/report/flight.h \
 	runtime/report/group.c runtime/report/group.h \
 	runtime/report/histogram.c runtime/report/histogram.h \
+	runtime/report/inquest.c runtime/report/inquest.h \
 	runtime/report/report.c runtime/report/report.h \
 	runtime/report/span.h \
 	runtime/report/tail.c runtime/report/tail.h \

@@ -54,6 +54,7 @@ struct report_delay {
 	uint64_t lost_ns;
 	uint64_t first_ns,
 		last_ns; /* between which it lost them, counted from the flight's start */
+	const char *advice;
 };
 
 typedef LIST(struct report_delay *) delay_list; /* the longest first */
@@ -139,6 +140,36 @@ struct report_unmatched {
 	bool is_other_end;  /* they are the other pipeline's flights, not this one's */
 };
 
+/* What was seen while some of a finding's flights waited. */
+struct report_evidence {
+	const char *text; /* any bytes, not only UTF-8 */
+	uint64_t count, lost_ns;
+};
+
+typedef LIST(struct report_evidence *) evidence_list;
+
+enum {
+	REPORT_MAX_EVIDENCE = 8
+};
+
+/* One cause of the delays of one profile's flights. No moment is counted in two findings. */
+struct report_finding {
+	const struct report_profile *profile;
+	const char *cause, *words;    /* as in a report_delay */
+	const char *advice;	      /* what to try; may be empty */
+	const char *stage;	      /* in which most was lost */
+	uint64_t count, lost_ns;      /* of flights that have ended */
+	uint64_t worst_ns;	      /* the most that any flight lost, ended or not */
+	uint64_t waiting, waiting_ns; /* stuck flights, and what they have lost so far */
+	report_field_list shared;     /* the profile's `by` fields in which all of them agree */
+	evidence_list evidence;	      /* at least one; most time first */
+	uint64_t more_evidence;	      /* at least so many pieces are left out */
+	uint64_t failed;      /* flights that failed, and had lost most of their time to it */
+	evidence_list stages; /* the names of all those in which time was lost */
+};
+
+typedef LIST(struct report_finding *) finding_list;
+
 struct report_join {
 	const char *pipeline; /* the other end's */
 	uint64_t matched;
@@ -156,6 +187,9 @@ struct report_profile {
 	uint64_t slower_than_ns;  /* a recording kept all flights that took this long; or 0 */
 	struct report_join *join; /* NULL unless two ends were joined */
 	name_list causes;	  /* those looked for; with none, having no findings says nothing */
+
+	/* All, however small: of the flights that have ended, and of those that are stuck. */
+	finding_list findings, waits;
 
 	/* What rates and depths are taken over: from the first flight to the last, or the interval.
 	 */
@@ -210,30 +244,6 @@ row_list rows_in_order(struct arena *arena, const struct report_profile *profile
 /* A stage's name, or STAGE.PART. */
 const char *row_name(struct arena *arena, const struct report_profile *profile, size_t row);
 
-/* What was seen while some of a finding's flights waited. */
-struct report_evidence {
-	const char *text; /* any bytes, not only UTF-8 */
-	uint64_t count, lost_ns;
-};
-
-enum {
-	REPORT_MAX_EVIDENCE = 8
-};
-
-/* One cause of the delays of one profile's flights. No moment is counted in two findings. */
-struct report_finding {
-	const struct report_profile *profile;
-	const char *cause, *words;    /* as in a report_delay */
-	const char *advice;	      /* what to try; may be empty */
-	const char *stage;	      /* in which most was lost */
-	uint64_t count, lost_ns;      /* of flights that have ended */
-	uint64_t worst_ns;	      /* the most that any flight lost, ended or not */
-	uint64_t waiting, waiting_ns; /* stuck flights, and what they have lost so far */
-	report_field_list shared;     /* the profile's `by` fields in which all of them agree */
-	LIST(struct report_evidence *) evidence; /* at least one; most time first */
-	uint64_t more_evidence;			 /* pieces beyond REPORT_MAX_EVIDENCE */
-};
-
 /* A file that a report was made from. */
 struct report_recording {
 	const char *path, *machine;
@@ -251,7 +261,7 @@ struct report {
 	unsigned int interval; /* from 1 under --interval; 0 for a whole run */
 	uint64_t start_unix_ns, duration_ns;
 	LIST(struct report_profile *) profiles;
-	LIST(struct report_finding *) findings; /* most time first, with that of stuck flights */
+	finding_list findings; /* those that matter; most time first, with that of stuck flights */
 	LIST(struct report_loss *) losses;
 	LIST(struct report_recording *) recordings; /* none for a live run */
 };

@@ -170,7 +170,7 @@ static struct made_up_run *largest_run(const char *filling, size_t times)
 			stage->meaning = lengthened("", filling, 10 * times);
 			PUSH(run->arena, shape->parts,
 			     NEW(run->arena, struct manifest_part, stage->name, stage->meaning,
-				 stage_index, 2 << stage_index));
+				 stage_index, .marks = 2 << stage_index));
 		}
 	}
 	run->recording.machine = run->recording.kernel = lengthened("", filling, times);

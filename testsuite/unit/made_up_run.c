@@ -83,7 +83,7 @@ struct made_up_run *run_of_anything(unsigned int seed)
 		shape->optional_marks = (int64_t)below(run, 1 << (marks - 1)) & ~1;
 		if (below(run, 2))
 			PUSH(run->arena, shape->parts,
-			     NEW(run->arena, struct manifest_part, "part", "", 0, 2));
+			     NEW(run->arena, struct manifest_part, "part", "", .marks = 2));
 		for (uint64_t fields = below(run, NTAP_MAX_FIELDS + 1); fields; fields--)
 			add_field(run->arena, manifest,
 				  below(run, 4) ? 0 : 1 + (int64_t)below(run, NTAP_STRING_WORDS));

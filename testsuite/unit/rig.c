@@ -163,9 +163,10 @@ void rig_disarm(struct rig *rig)
 void rig_drain(struct rig *rig)
 {
 	struct error error = { 0 };
+	uint32_t bank;
 
-	require(drain_bank(rig->object, rig->collector, rig->globals, rig->output.symbols, &error),
-		&error);
+	require(retire_bank(rig->object, &bank, &error), &error);
+	drain_bank(rig->object, bank, rig->collector, rig->globals, rig->output.symbols);
 }
 
 struct report *rig_report(struct rig *rig, struct arena *arena)

@@ -58,7 +58,8 @@ static struct manifest *manifest_of(const struct scene *scene, bool is_host)
 	PUSH(arena, shape->stage_of_mark, 0);
 	for (size_t i = 0; i < 4 && stages[is_host][i]; i++) {
 		PUSH(arena, shape->stages,
-		     NEW(arena, struct manifest_stage, stages[is_host][i], "", i == 3));
+		     NEW(arena, struct manifest_stage, stages[is_host][i], "",
+			 .is_remote = i == 3));
 		PUSH(arena, shape->stage_of_mark, i);
 	}
 	PUSH(arena, status->names,

@@ -75,7 +75,8 @@ static void add_stage(struct arena *arena, struct manifest_pipeline *shape, cons
 	while (stage < shape->stages.count && !same(shape->stages.items[stage]->name, name))
 		stage++;
 	if (stage == shape->stages.count)
-		PUSH(arena, shape->stages, NEW(arena, struct manifest_stage, name, "", is_remote));
+		PUSH(arena, shape->stages,
+		     NEW(arena, struct manifest_stage, name, "", .is_remote = is_remote));
 	PUSH(arena, shape->stage_of_mark, stage);
 }
 
@@ -101,7 +102,8 @@ static struct manifest *manifest_of(struct arena *arena, bool is_host)
 			  same(stages[is_host][i], "fabric") ||
 				  same(stages[is_host][i], "write_data"));
 	if (!is_host)
-		PUSH(arena, shape->parts, NEW(arena, struct manifest_part, "drive", "", 2, 1 << 4));
+		PUSH(arena, shape->parts,
+		     NEW(arena, struct manifest_part, "drive", "", 2, .marks = 1 << 4));
 	for (enum field field = 0; field < FIELDS; field++) {
 		PUSH(arena, shape->fields,
 		     NEW(arena, struct manifest_field, fields[field],

@@ -84,12 +84,15 @@ void size_maps(struct bpf_object *bpf, struct ntap_config *config, const struct 
 	resize(bpf, "ntap_counters", NO_NUMBER,
 	       ntap_counters_index(config->cpus, manifest->pipelines.count, 0, 0));
 	resize(bpf, "ntap_flight_ring", NO_NUMBER,
-	       settings->is_recording ? NTAP_RING_BYTES : sysconf(_SC_PAGESIZE));
+	       settings->is_recording	    ? NTAP_RING_BYTES
+	       : looks_for_causes(manifest) ? NTAP_SUSPECT_RING_BYTES
+					    : sysconf(_SC_PAGESIZE));
 	EACH (pipeline, manifest->pipelines) {
 		if (!unit_runs[pipeline->unit])
 			continue;
 		resize(bpf, "flights", pipeline_index, sets * NTAP_WAYS);
-		resize(bpf, "lanes", pipeline_index, settings->is_recording ? areas : 1);
+		resize(bpf, "lanes", pipeline_index,
+		       settings->is_recording || has_causes(pipeline) ? areas : 1);
 	}
 	size_profiles(bpf, config, manifest, unit_runs, settings);
 }

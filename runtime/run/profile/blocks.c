@@ -1,5 +1,7 @@
 #include "runtime/run/profile/blocks.h"
 
+#include "runtime/report/inquest.h"
+
 bool blocks_open(struct blocks *blocks, struct object *object,
 		 const struct manifest_pipeline *pipeline, size_t profile, struct error *error)
 {
@@ -103,9 +105,15 @@ static void rank(const struct blocks *blocks, const struct flight *flight, struc
 {
 	uint64_t rows_ns[NTAP_MAX_ROWS];
 
-	if (group_would_rank(group, flight_measure(blocks->pipeline, flight->stamps_ns, rows_ns)))
-		group_rank(arena, group,
-			   flight_report(arena, blocks->pipeline, flight, blocks->unix_offset_ns));
+	if (!group_would_rank(group, flight_measure(blocks->pipeline, flight->stamps_ns, rows_ns)))
+		return;
+
+	struct report_flight *slow =
+		flight_report(arena, blocks->pipeline, flight, blocks->unix_offset_ns);
+
+	slow->delays =
+		delays_copy(arena, inquiry_delays(blocks->inquiry, blocks->pipeline, flight));
+	group_rank(arena, group, slow);
 }
 
 static void add_slowest(const struct blocks *blocks, uint32_t block, struct arena *arena,

@@ -1,6 +1,7 @@
 /* A profile's blocks of histograms in the kernel's maps; runtime/bpf/profiles.h explains them. */
 #pragma once
 
+#include "runtime/run/profile/inquiry.h"
 #include "runtime/run/profile/store.h"
 
 struct blocks {
@@ -10,6 +11,7 @@ struct blocks {
 	int64_t unix_offset_ns;
 	const struct table *histograms;
 	const struct table *bands, *ranks, *slowest; /* NULL unless the bundle has_bands */
+	struct inquiry *inquiry;
 };
 
 bool blocks_open(struct blocks *blocks, struct object *object,

@@ -176,6 +176,7 @@ void collector_drain(struct collector *collector, uint32_t bank)
 	for (size_t i = 0; i < NTAP_MAX_PROFILES; i++)
 		if (collector->profiles[i])
 			groups_drain(collector->profiles[i], bank);
+	inquiry_drain(collector->settings->inquiry, bank);
 }
 
 static struct report_counts counts_of(const struct account *account, size_t profile)
@@ -200,14 +201,12 @@ static struct report_counts counts_of(const struct account *account, size_t prof
 }
 
 /* A withdrawn flight is still in flight, and is among those that the survey finds. */
-static void report_in_flight(struct pipeline *pipeline, struct arena *arena,
-			     struct report_profile *profile)
+static void report_in_flight(struct pipeline *pipeline, struct waiting_room *room)
 {
-	struct waiting_room room = { pipeline->flights.shape, arena, profile, monotonic_ns() };
-	struct report_counts *counts = &profile->counts;
-	uint64_t found = survey_report(pipeline->survey, &room);
+	struct report_counts *counts = &room->profile->counts;
+	uint64_t found = survey_report(pipeline->survey, room);
 
-	waiting_add_table(&room, &pipeline->flights);
+	waiting_add_table(room, &pipeline->flights);
 	pipeline->in_flight = counts->in_flight + pipeline->withdrawn;
 	counts->found = found > pipeline->withdrawn ? found - pipeline->withdrawn : 0;
 	counts->in_flight = pipeline->in_flight + counts->found;
@@ -224,7 +223,10 @@ static struct report_profile *report_profile(struct collector *collector, struct
 
 	profile->sample = is_presampled ? object->config.recorded_sample : object->config.sample;
 	profile->counts = counts_of(&pipeline->accounts[span], index);
-	report_in_flight(pipeline, arena, profile);
+	inquiry_report(collector->settings->inquiry, span, index, arena, profile);
+	report_in_flight(pipeline, &(struct waiting_room){ pipeline->flights.shape, arena, profile,
+							   monotonic_ns(),
+							   collector->settings->inquiry, index });
 	return profile;
 }
 

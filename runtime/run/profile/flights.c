@@ -120,9 +120,7 @@ void flight_table_visit(const struct flight_table *table,
 
 union flight_value field_value(const struct manifest_field *field, const u64 *words)
 {
-	if (field->width)
-		return (union flight_value){ .text = (const char *)words };
-	return (union flight_value){ .number = (int64_t)*words };
+	return value_in(field->width, words);
 }
 
 struct report_field *field_report(struct arena *arena, const struct manifest_field *field,

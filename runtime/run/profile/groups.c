@@ -68,6 +68,7 @@ struct groups *groups_new(struct object *object, const struct manifest *manifest
 		groups_free(groups);
 		return NULL;
 	}
+	groups->blocks.inquiry = settings->inquiry;
 	store_afresh(groups, SPAN_PERIOD);
 	if (settings->is_watched)
 		store_afresh(groups, SPAN_RUN);

@@ -3,6 +3,7 @@ libruntime_a_SOURCES += \
 	runtime/run/profile/collector.c runtime/run/profile/collector.h \
 	runtime/run/profile/flights.c runtime/run/profile/flights.h \
 	runtime/run/profile/groups.c runtime/run/profile/groups.h \
+	runtime/run/profile/inquiry.c runtime/run/profile/inquiry.h \
 	runtime/run/profile/latecomers.c runtime/run/profile/latecomers.h \
 	runtime/run/profile/settings.h \
 	runtime/run/profile/store.c runtime/run/profile/store.h \

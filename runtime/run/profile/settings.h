@@ -8,5 +8,6 @@
 struct collector_settings {
 	const struct load_settings *load; /* those that the object was loaded with */
 	int64_t flight_timeout_ns;
-	bool is_watched; /* by top or Prometheus, while it runs */
+	bool is_watched;	 /* by top or Prometheus, while it runs */
+	struct inquiry *inquiry; /* may be NULL */
 };

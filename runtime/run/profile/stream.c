@@ -149,3 +149,8 @@ uint64_t stream_lost(const struct stream *stream, size_t pipeline)
 {
 	return __atomic_load_n(&stream->state->lost[pipeline], __ATOMIC_RELAXED);
 }
+
+uint64_t stream_lost_suspects(const struct stream *stream)
+{
+	return __atomic_load_n(&stream->state->lost_suspects, __ATOMIC_RELAXED);
+}

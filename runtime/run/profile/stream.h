@@ -1,6 +1,6 @@
 /*
- * Completed flights, one by one, from a run with settings->load->is_recording: of those that pass a
- * profile's filter, the ones that --sample picks and the ones that take --slower-than or more.
+ * Completed flights, one by one, that pass a profile's filter: those that a cause may have delayed,
+ * and while recording those that --sample picks and those that take --slower-than or more.
  * They come in about the order in which they ended.
  */
 #pragma once
@@ -28,5 +28,8 @@ int stream_descriptor(const struct stream *stream);
 /* Delivers a batch, and returns whether more is waiting. */
 bool stream_read_some(struct stream *stream);
 
-/* The pipeline's flights that found the ring full, since the run began. */
+/* The pipeline's flights that found the ring full, since the run began: those to be recorded. */
 uint64_t stream_lost(const struct stream *stream, size_t pipeline);
+
+/* And the suspects, of all pipelines. */
+uint64_t stream_lost_suspects(const struct stream *stream);

@@ -1,5 +1,7 @@
 #include "runtime/run/profile/waiting.h"
 
+#include "runtime/report/inquest.h"
+
 static uint64_t elapsed_ns(const struct waiting_room *room, uint64_t stamp_ns)
 {
 	return (uint64_t)room->now_ns > stamp_ns ? room->now_ns - stamp_ns : 0;
@@ -21,11 +23,16 @@ static struct report_stuck *rank_stuck(struct waiting_room *room, uint64_t age_n
 	return profile->stuck.items[place];
 }
 
-/* Returns its entry if it is among the oldest that are stuck. */
-static struct report_stuck *add_waiting(struct waiting_room *room, const u64 *slot, size_t index,
-					uint64_t age_ns)
+/*
+ * Returns its entry if it is among the oldest that are stuck. The flight has the stamps of the
+ * marks that it has passed.
+ */
+static struct report_stuck *add_waiting(struct waiting_room *room, const u64 *slot,
+					struct flight *flight, size_t awaited)
 {
-	struct report_stage *stage = room->profile->stages.items[index];
+	struct report_stage *stage =
+		room->profile->stages.items[room->shape->stage_of_mark.items[awaited]];
+	uint64_t age_ns = elapsed_ns(room, flight->stamps_ns[0]);
 
 	stage->waiting++;
 	if (age_ns > stage->oldest_ns)
@@ -33,12 +40,18 @@ static struct report_stuck *add_waiting(struct waiting_room *room, const u64 *sl
 	if (age_ns < REPORT_STUCK_NS)
 		return NULL;
 	room->profile->stuck_count++;
+	flight->stamps_ns[awaited] = room->now_ns;
+	EACH (field, room->shape->fields)
+		flight->fields[field_index] = field_value(field, slot + field->word);
 
+	delay_list delays = inquiry_report_stuck(room->inquiry, room->index, flight, room->arena,
+						 room->profile);
 	struct report_stuck *stuck = rank_stuck(room, age_ns);
 
 	if (!stuck)
 		return NULL;
 	stuck->stage = stage->name;
+	stuck->delays = delays_copy(room->arena, delays);
 	EACH (field, room->shape->fields)
 		PUSH(room->arena, stuck->fields,
 		     field_report(room->arena, field, slot + field->word));
@@ -51,15 +64,16 @@ static void add_started(void *context, const u64 *slot, bool is_overdue)
 	const struct manifest_pipeline *shape = room->shape;
 	const u64 *stamps = slot + shape->stamps_word;
 	uint32_t reached = shape->stage_of_mark.count - 2;
+	struct flight flight = { 0 };
 
 	while (reached && !stamps[reached])
 		reached--;
 	room->profile->counts.overdue += is_overdue;
 	room->profile->counts.in_flight += !is_overdue;
+	memcpy(flight.stamps_ns, stamps, (reached + 1) * sizeof(*stamps));
 
-	uint32_t awaited = ntap_awaited_mark(reached, shape->optional_marks);
-	struct report_stuck *stuck = add_waiting(room, slot, shape->stage_of_mark.items[awaited],
-						 elapsed_ns(room, stamps[0]));
+	struct report_stuck *stuck =
+		add_waiting(room, slot, &flight, ntap_awaited_mark(reached, shape->optional_marks));
 
 	if (!stuck)
 		return;
@@ -75,7 +89,13 @@ void waiting_add_table(struct waiting_room *room, const struct flight_table *tab
 
 void waiting_add_found(struct waiting_room *room, const u64 *slot, size_t stage, int64_t since_ns)
 {
-	struct report_stuck *stuck = add_waiting(room, slot, stage, elapsed_ns(room, since_ns));
+	size_t last_mark = 0;
+
+	EACH (ended, room->shape->stage_of_mark)
+		last_mark = (size_t)ended == stage ? ended_index : last_mark;
+
+	struct report_stuck *stuck =
+		add_waiting(room, slot, &(struct flight){ .stamps_ns = { since_ns } }, last_mark);
 
 	if (stuck)
 		stuck->in_stage_ns = stuck->age_ns;

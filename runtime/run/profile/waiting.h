@@ -2,12 +2,15 @@
 #pragma once
 
 #include "runtime/run/profile/flights.h"
+#include "runtime/run/profile/inquiry.h"
 
 struct waiting_room {
 	const struct manifest_pipeline *shape;
 	struct arena *arena;
 	struct report_profile *profile;
 	int64_t now_ns;
+	struct inquiry *inquiry;
+	size_t index; /* the profile's, in the manifest */
 };
 
 /* All of the table's, which it counts as in_flight or overdue. */

@@ -4,6 +4,9 @@
 #include "runtime/run/profile/collector.h"
 #include "runtime/run/vm/sharing.h"
 
-/* While the object is armed this flips the bank. It takes some milliseconds. */
-bool drain_bank(struct object *object, struct collector *collector, struct globals *globals,
-		struct symbols *symbols, struct error *error);
+/* Gives a bank that no probe is using: while the object is armed, by flipping. It takes some
+ * milliseconds. */
+bool retire_bank(struct object *object, uint32_t *bank, struct error *error);
+
+void drain_bank(struct object *object, uint32_t bank, struct collector *collector,
+		struct globals *globals, struct symbols *symbols);

@@ -3,6 +3,7 @@ libruntime_a_SOURCES += \
 	runtime/run/session/command.c runtime/run/session/command.h \
 	runtime/run/session/drain.c runtime/run/session/drain.h \
 	runtime/run/session/events.c runtime/run/session/events.h \
+	runtime/run/session/intake.c runtime/run/session/intake.h \
 	runtime/run/session/loop.c runtime/run/session/loop.h \
 	runtime/run/session/losses.c runtime/run/session/losses.h \
 	runtime/run/session/miss_effect.c runtime/run/session/miss_effect.h \

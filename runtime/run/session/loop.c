@@ -1,7 +1,7 @@
 #include "runtime/run/session/loop.h"
 
 #include "runtime/base/clock.h"
-#include "runtime/run/profile/stream.h"
+#include "runtime/run/session/intake.h"
 #include "runtime/run/session/reports.h"
 
 #define DRAIN_PERIOD_NS (10 * NS_PER_SECOND)
@@ -55,6 +55,8 @@ void loop_arm(struct session *session)
 	session->start_ns[SPAN_PERIOD] = session->start_ns[SPAN_RUN] = now_ns;
 	for (size_t i = 0; session->probes && i < session->probes->count; i++)
 		probe_take_misses(&session->probes->each[i]);
+	if (session->probes)
+		inquiry_alert(session->inquiry, session->probes->object->state);
 	set_armed(session, true);
 	outlets_limit(settings->limit_ns);
 	session->limit = alarm_every(settings->limit_ns, now_ns);
@@ -77,7 +79,7 @@ static bool run_timers(struct session *session, int64_t now_ns, struct error *er
 		if (!alarm_rings(&session->timers[trigger_index], now_ns) ||
 		    script_has_ended(session))
 			continue;
-		if (trigger->drains && !has_drained && !drain(session, error))
+		if (trigger->drains && !has_drained && !intake_drain(session, error))
 			return false;
 		has_drained |= trigger->drains;
 		vm_run(session->vm, trigger->function);
@@ -115,7 +117,7 @@ static bool run_reports(struct session *session, int64_t now_ns, struct error *e
 
 	bool drains = alarm_rings(&session->drain, now_ns) || period_ends || is_asked;
 
-	if (drains && !drain(session, error))
+	if (drains && !intake_drain(session, error))
 		return false;
 	if (drains || now_ns >= session->survey_ns)
 		survey(session);
@@ -128,9 +130,9 @@ static bool run_reports(struct session *session, int64_t now_ns, struct error *e
 static bool wait_for_work(struct session *session, bool has_backlog)
 {
 	const int descriptors[] = {
-		events_descriptor(&session->events),	symbols_descriptor(session->output.symbols),
-		recorder_descriptor(session->recorder), exporter_descriptor(session->exporter),
-		top_descriptor(session->top),		collector_descriptor(session->collector),
+		events_descriptor(&session->events), symbols_descriptor(session->output.symbols),
+		intake_descriptor(session),	     exporter_descriptor(session->exporter),
+		top_descriptor(session->top),	     collector_descriptor(session->collector),
 	};
 
 	flush_output(session);
@@ -152,8 +154,7 @@ static bool serve(struct session *session, struct error *error)
 
 	while (wait_for_work(session, has_backlog)) {
 		symbols_catch_up(session->output.symbols);
-		has_backlog = events_print_some(&session->events);
-		has_backlog |= recorder_read_some(session->recorder);
+		has_backlog = intake_read_some(session);
 
 		int64_t now_ns = monotonic_ns();
 

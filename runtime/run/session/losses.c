@@ -14,6 +14,8 @@ static const struct fault {
 			       "The handler stopped there; give the array more room: global NAME[SIZE]." },
 	[FAULT_LOST_OUTPUT] = { "lost_output", "Output was lost",
 				"Print less often, or send it to a file with -o." },
+	[FAULT_LOST_EPISODE] = { "lost_episodes", "An episode came faster than ntap could read",
+				 "The findings may explain too little." },
 	[FAULT_NO_SCRATCH] = { "no_scratch", "A handler found no scratch space",
 			       "Too many were interrupted on one CPU; probe fewer points." },
 	[FAULT_STREAM_OVERRUN] = { "late_arrivals", "An arrival time had been overwritten",
@@ -69,7 +71,7 @@ name_list loss_kinds(struct arena *arena)
 	static const char *const others[] = { "missed_hits",   "missing_hook",
 					      "lost_flights",  "unrecorded_flights",
 					      "early_flights", "failed_survey",
-					      "late_groups" };
+					      "late_groups",   "unexamined_flights" };
 	name_list kinds = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)

@@ -10,7 +10,6 @@
 #include "runtime/record/writer.h"
 #include "runtime/report/figures.h"
 #include "runtime/report/units.h"
-#include "runtime/run/profile/stream.h"
 #include "runtime/run/session/progress.h"
 #include "runtime/run/session/provenance.h"
 
@@ -27,7 +26,7 @@ struct recorder {
 	const char *path;
 	bool is_new_file;
 	const struct recording *recording;
-	struct stream *stream;
+	const struct stream *stream;
 	struct writer *writer;
 
 	struct account accounts[NTAP_MAX_PIPELINES];
@@ -47,9 +46,17 @@ bool recorder_check(const struct manifest *manifest, struct error *error)
 	return true;
 }
 
-static void keep_flight(void *context, const struct flight *flight)
+void recorder_add_episode(struct recorder *recorder, const struct episode *episode)
 {
-	struct recorder *recorder = context;
+	if (recorder)
+		writer_add_episode(recorder->writer, episode);
+}
+
+void recorder_add_flight(struct recorder *recorder, const struct flight *flight)
+{
+	if (!recorder)
+		return;
+
 	struct account *account = &recorder->accounts[flight->pipeline];
 
 	account->kept++;
@@ -60,14 +67,15 @@ static void keep_flight(void *context, const struct flight *flight)
 static bool prints_as_it_runs(const struct manifest *manifest)
 {
 	EACH (format, manifest->formats)
-		if (format->channel != CHANNEL_STRING && format->channel != CHANNEL_ERROR)
+		if (format->channel != CHANNEL_STRING && format->channel != CHANNEL_ERROR &&
+		    format->channel != CHANNEL_EPISODE)
 			return true;
 	return false;
 }
 
 struct recorder *recorder_new(const struct manifest *manifest, const struct plan *plan,
-			      const struct probes *probes, const struct session_settings *settings,
-			      struct error *error)
+			      const struct probes *probes, const struct stream *stream,
+			      const struct session_settings *settings, struct error *error)
 {
 	struct arena *arena = arena_new();
 	struct recorder *recorder =
@@ -75,14 +83,12 @@ struct recorder *recorder_new(const struct manifest *manifest, const struct plan
 		    .is_new_file = !is_standard(settings->recording_path) &&
 				   !file_exists(settings->recording_path),
 		    .recording = describe_run(arena, manifest, plan, probes, settings),
-		    .script_prints = prints_as_it_runs(manifest));
+		    .stream = stream, .script_prints = prints_as_it_runs(manifest));
 
 	/* A limit on the file's size is then an error like a full disk, and not the end of ntap. */
 	signal(SIGXFSZ, SIG_IGN);
-	recorder->stream = stream_new(probes->object, manifest, keep_flight, recorder, error);
-	if (recorder->stream)
-		recorder->writer = writer_open(recorder->path, settings->overwrites,
-					       recorder->recording, error);
+	recorder->writer =
+		writer_open(recorder->path, settings->overwrites, recorder->recording, error);
 	if (recorder->writer)
 		return recorder;
 	recorder_free(recorder);
@@ -94,20 +100,9 @@ void recorder_free(struct recorder *recorder)
 	if (!recorder)
 		return;
 	progress_hide(&recorder->progress);
-	stream_free(recorder->stream);
 	writer_abandon(recorder->writer);
 	text_free(&recorder->warnings);
 	arena_free(recorder->arena);
-}
-
-int recorder_descriptor(const struct recorder *recorder)
-{
-	return recorder ? stream_descriptor(recorder->stream) : -1;
-}
-
-bool recorder_read_some(struct recorder *recorder)
-{
-	return recorder && stream_read_some(recorder->stream);
 }
 
 void recorder_hide_progress(struct recorder *recorder)
@@ -235,7 +230,6 @@ bool recorder_save(struct recorder *recorder, struct arena *arena, struct report
 {
 	struct recorded_totals totals = { .report = report };
 
-	recorder_read_some(recorder);
 	add_to_accounts(recorder, report);
 	sum_unprofiled_losses(recorder, arena, report);
 	count_unrecorded(recorder, arena, &totals);

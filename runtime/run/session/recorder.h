@@ -1,7 +1,9 @@
 /* What a session does besides, or in place of reports, under `record`. */
 #pragma once
 
+#include "runtime/report/episodes.h"
 #include "runtime/run/load/probes.h"
+#include "runtime/run/profile/stream.h"
 #include "runtime/run/session/settings.h"
 
 /* With a drain, and the stream's own period, it keeps what kill -9 can lose under a second. */
@@ -14,17 +16,14 @@ bool recorder_check(const struct manifest *manifest, struct error *error);
 
 /* It makes the file, so call it when nothing else can keep the run from starting. */
 struct recorder *recorder_new(const struct manifest *manifest, const struct plan *plan,
-			      const struct probes *probes, const struct session_settings *settings,
-			      struct error *error);
+			      const struct probes *probes, const struct stream *stream,
+			      const struct session_settings *settings, struct error *error);
 
 /* All that follow, but recorder_save(), do nothing for a recorder of NULL. */
 void recorder_free(struct recorder *recorder);
 
-/* What to wake for; or -1. */
-int recorder_descriptor(const struct recorder *recorder);
-
-/* Takes in a batch of flights, and returns whether more are waiting. */
-bool recorder_read_some(struct recorder *recorder);
+void recorder_add_flight(struct recorder *recorder, const struct flight *flight);
+void recorder_add_episode(struct recorder *recorder, const struct episode *episode);
 
 /* Around all that may print, so that it does not run into the line of progress. */
 void recorder_hide_progress(struct recorder *recorder);

@@ -1,6 +1,7 @@
 #include "runtime/run/session/reports.h"
 
 #include "runtime/report/trouble.h"
+#include "runtime/run/session/intake.h"
 
 static void print_report(struct session *session, struct arena *arena, const struct report *report)
 {
@@ -37,6 +38,8 @@ static struct report *make_report(struct session *session, enum time_span span, 
 
 	/* A recording's losses are since its start. */
 	losses_report(session->losses, session->recorder ? SPAN_RUN : span, arena, report);
+	intake_report_losses(session, session->recorder ? SPAN_RUN : span, arena, report);
+	findings_choose(arena, report);
 	if (span == SPAN_PERIOD)
 		session->start_ns[span] = end_ns;
 	return report;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "runtime/base/clock.h"
+#include "runtime/run/session/intake.h"
 #include "runtime/run/session/loop.h"
 #include "runtime/run/session/reports.h"
 #include "runtime/run/session/unreturned.h"
@@ -52,18 +53,17 @@ static bool attach(struct session *session, const struct bundle *bundle, struct 
 	struct object *object = session->probes->object;
 
 	vm_follow_plan(session->vm, session->plan);
-	session->collecting =
-		(struct collector_settings){ &session->settings.load,
-					     session->settings.flight_timeout_ns,
-					     .is_watched = session->top || session->exporter };
+	session->collecting = (struct collector_settings){
+		&session->settings.load, session->settings.flight_timeout_ns,
+		.is_watched = session->top || session->exporter, session->inquiry
+	};
 	session->collector = collector_new(object, session->manifest, session->plan,
 					   &session->collecting, error);
 	session->losses =
 		losses_new(session->arena, session->plan, session->probes, &session->output);
 	symbols_foresee(session->output.symbols, session->manifest);
 	return session->collector && globals_share(session->globals, object, error) &&
-	       events_open(&session->events, object, &session->output, error) &&
-	       symbols_watch(session->output.symbols, object, error);
+	       intake_open(session, error) && symbols_watch(session->output.symbols, object, error);
 }
 
 /* Before the command is forked, which must not get at top's terminal. */
@@ -108,6 +108,7 @@ static bool prepare(struct session *session, const struct bundle *bundle, struct
 			return false;
 		settings->load.workload.pid = session->command.pid;
 	}
+	intake_prepare(session);
 	session->vm = vm_new(session->manifest, session->globals, &session->output,
 			     settings->load.workload.pid);
 	return waiter_open(&session->waiter, watched, error) && open_output(session, error) &&
@@ -148,7 +149,7 @@ static void run_triggers(struct session *session, enum trigger_kind kind)
 static bool start_recording(struct session *session, struct error *error)
 {
 	session->recorder = recorder_new(session->manifest, session->plan, session->probes,
-					 &session->settings, error);
+					 session->flights, &session->settings, error);
 	return session->recorder != NULL;
 }
 
@@ -175,9 +176,11 @@ static bool trace(struct session *session, struct error *error)
 	top_stop(session->top);
 	if (!ok || !session->probes)
 		return ok;
-	if (!drain(session, error))
+	while (intake_read_some(session))
+		continue;
+	if (!intake_drain(session, error))
 		return false;
-	while (events_print_some(&session->events) || recorder_read_some(session->recorder))
+	while (intake_read_some(session))
 		continue;
 	if (!reports_end_run(session, end_ns, error) ||
 	    !recorder_finish(session->recorder, !command_could_not_start(&session->command), error))
@@ -237,7 +240,9 @@ bool session_run(const struct bundle *bundle, const struct session_settings *set
 	text_free(&session.output.line);
 	symbols_free(session.output.symbols);
 	events_close(&session.events);
+	stream_free(session.flights);
 	collector_free(session.collector);
+	inquiry_free(session.inquiry);
 	vm_free(session.vm);
 	globals_close(session.globals);
 	probes_free(session.probes);

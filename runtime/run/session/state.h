@@ -1,17 +1,20 @@
-/* A running script, as session.c, loop.c and reports.c share it. */
+/* A running script, as the files of this folder share it. */
 #pragma once
 
 #include <errno.h>
 
 #include "runtime/base/destination.h"
 #include "runtime/base/outlets.h"
+#include "runtime/run/profile/collector.h"
+#include "runtime/run/profile/inquiry.h"
+#include "runtime/run/profile/stream.h"
 #include "runtime/run/session/alarm.h"
 #include "runtime/run/session/command.h"
-#include "runtime/run/session/drain.h"
 #include "runtime/run/session/events.h"
 #include "runtime/run/session/losses.h"
 #include "runtime/run/session/recorder.h"
 #include "runtime/run/session/waiter.h"
+#include "runtime/run/vm/sharing.h"
 #include "runtime/run/vm/vm.h"
 #include "runtime/views/metrics/exporter.h"
 #include "runtime/views/top/top.h"
@@ -34,6 +37,11 @@ struct session {
 	struct collector *collector;
 	struct losses *losses;
 	struct events events;
+	bool events_lag; /* more are waiting than one batch took */
+
+	struct inquiry *inquiry; /* NULL unless a pipeline has causes */
+	struct stream *flights;	 /* NULL unless that or the recorder needs them */
+	uint64_t lost_suspects_told;
 
 	/* Each is NULL unless the command line asks for it. */
 	struct recorder *recorder;
@@ -65,10 +73,4 @@ static inline bool script_has_ended(const struct session *session)
 {
 	return vm_wants_exit(session->vm) || has_failed(session) || session->write_error ||
 	       outlets_have_given_up();
-}
-
-static inline bool drain(struct session *session, struct error *error)
-{
-	return drain_bank(session->probes->object, session->collector, session->globals,
-			  session->output.symbols, error);
 }

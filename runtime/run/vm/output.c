@@ -70,10 +70,50 @@ static const char *without_newline(struct text *line)
 	return line->bytes;
 }
 
+/* Such as the wall's time, or the result of a bad subtraction. It does not end the run. */
+static void warn_of_bad_time(struct output *output, const struct manifest_format *format)
+{
+	if (!output->has_had_bad_time)
+		notice("warning: an episode of '%s' is left out: its times must be like those of hit_ns()",
+		       format->cause);
+	output->has_had_bad_time = true;
+}
+
+static void tell_episode(struct output *output, const struct manifest_format *format,
+			 const uint64_t *arguments)
+{
+	struct episode episode = { .from_ns = arguments[EPISODE_FROM],
+				   .to_ns = arguments[EPISODE_TO] };
+	struct manifest_format rest = { CHANNEL_EPISODE, format->text, .widths = format->widths };
+	struct episode_subject subject;
+
+	if (episode.from_ns > LAST_EPISODE_NS || episode.to_ns > LAST_EPISODE_NS) {
+		warn_of_bad_time(output, format);
+		return;
+	}
+	subject_begin(&subject, format->cause);
+	for (int64_t i = 0; i < EPISODE_FIRST_KEY + format->keys; i++, rest.widths.count--) {
+		int64_t width = *rest.widths.items++;
+
+		if (i >= EPISODE_FIRST_KEY)
+			subject_add(&subject, width, value_in(width, arguments));
+		arguments += width_words(width);
+	}
+	format_apply(&rest, arguments, output->symbols, &output->line);
+	episode.subject = subject.text;
+	episode.evidence = text_string(&output->line);
+	if (output->hear)
+		output->hear(output->context, &episode);
+}
+
 void output_print(struct output *output, const struct manifest_format *format,
 		  const uint64_t *arguments, int64_t place)
 {
 	text_clear(&output->line);
+	if (format->channel == CHANNEL_EPISODE) {
+		tell_episode(output, format, arguments);
+		return;
+	}
 	format_apply(format, arguments, output->symbols, &output->line);
 	switch (format->channel) {
 	case CHANNEL_OUTPUT:
@@ -89,6 +129,7 @@ void output_print(struct output *output, const struct manifest_format *format,
 		start_command(output, output->line.bytes);
 		break;
 	case CHANNEL_STRING:
+	case CHANNEL_EPISODE:
 		break;
 	}
 }

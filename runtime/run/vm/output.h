@@ -1,6 +1,7 @@
 /* Where a script's prints go, whichever back end made them. */
 #pragma once
 
+#include "runtime/report/episodes.h"
 #include "runtime/run/symbols/symbols.h"
 
 enum {
@@ -12,6 +13,9 @@ struct output {
 	const struct manifest *manifest;
 	struct symbols *symbols;
 	struct text line;
+	void (*hear)(void *context, const struct episode *episode); /* may be NULL */
+	void *context;
+	bool has_had_bad_time;
 	struct error error;	      /* the first that the script raised */
 	bool awaits_message;	      /* that of an error() which has only been counted so far */
 	pid_t commands[MAX_COMMANDS]; /* that system() has started; 0 for none */

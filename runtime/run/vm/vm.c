@@ -79,7 +79,8 @@ static void print(struct vm *vm, const struct manifest_format *format, int64_t p
 
 	vm_pop_row(vm, format->widths, arguments);
 	if (format->channel == CHANNEL_ERROR) { /* a try may want the message */
-		struct manifest_format as_string = { CHANNEL_STRING, format->text, format->widths };
+		struct manifest_format as_string = { CHANNEL_STRING, format->text,
+						     .widths = format->widths };
 
 		output_print(vm->output, &as_string, arguments, place);
 		vm_fail(vm, place, text_string(&vm->output->line));

@@ -1,0 +1,118 @@
+#include "runtime/analysis/causes.h"
+
+#include "runtime/report/findings.h"
+
+#define ALL_MARKS UINT32_MAX
+
+static const struct episodes *episodes_at(const struct end *end)
+{
+	return reader_episodes(end->source->reader);
+}
+
+static const char *name_in_view(const struct view *view, const struct end *end,
+				const struct end *outer, size_t stage, size_t remote)
+{
+	return view->layout->stages.items[view_stage_of(view, end, outer, stage, remote)]->name;
+}
+
+static void begin_in_view(struct suspect *suspect, const struct view *view, const struct end *end,
+			  const struct end *outer, const struct flight *flight, size_t remote)
+{
+	suspect_begin(suspect, end->shape, flight);
+	EACH (stage, end->shape->stage_of_mark)
+		suspect->stages[stage_index] = name_in_view(view, end, outer, stage, remote);
+}
+
+/* The partner answers for its own stages, as far as the outer flight waited for them. */
+static void hear_partner(struct view *view, const struct pairing *pairing, struct suspect *outer)
+{
+	const struct end *there = pairing->other_end;
+	int64_t offset_ns = pairing->offset_ns;
+	struct suspect inner;
+
+	begin_in_view(&inner, view, there, pairing->end, pairing->partner, view->network);
+	inner.start_ns = outer->start_ns + offset_ns;
+	suspect_excuse(&inner, there->remote_marks, 0, UINT64_MAX);
+	suspect_excuse(&inner, ALL_MARKS, 0, inner.start_ns);
+	suspect_excuse(&inner, ALL_MARKS, outer->end_ns + offset_ns, UINT64_MAX);
+	for (size_t i = 0; i < inner.count; i++)
+		suspect_excuse(outer, pairing->end->remote_marks,
+			       inner.stays[i].from_ns - offset_ns,
+			       inner.stays[i].to_ns - offset_ns);
+	inquest_hear(&view->inquest, &inner, (struct testimony){ .episodes = episodes_at(there) });
+}
+
+delay_list causes_of(struct view *view, const struct pairing *pairing, uint64_t until_ns)
+{
+	const struct flight *flight = pairing->flight;
+	const struct episodes *here = episodes_at(pairing->end);
+	const struct episodes *there = pairing->partner ? episodes_at(pairing->other_end) : NULL;
+	uint64_t start_ns = flight->stamps_ns[0];
+	struct suspect suspect;
+
+	if (!episodes_may_touch(here, start_ns, until_ns) &&
+	    !(there && episodes_may_touch(there, start_ns + pairing->offset_ns,
+					  until_ns + pairing->offset_ns)))
+		return (delay_list){ 0 };
+	begin_in_view(&suspect, view, pairing->end, NULL, flight,
+		      there ? view->network : view->unjoined);
+	suspect_excuse(&suspect, ALL_MARKS, until_ns, UINT64_MAX);
+	if (there)
+		hear_partner(view, pairing, &suspect);
+	inquest_hear(&view->inquest, &suspect, (struct testimony){ .episodes = here });
+	if (there && there != here)
+		inquest_hear(&view->inquest, &suspect,
+			     (struct testimony){ there, pairing->offset_ns, .is_foreign = true });
+	return inquest_close(&view->inquest, until_ns - start_ns, flight->flags & FLIGHT_FAILED);
+}
+
+/* NULL for an inner end's remote stage, which is the outer end's to explain. */
+static const char *rename_stage(const struct view *view, const struct end *end,
+				const struct end *outer, const char *name)
+{
+	EACH (stage, end->shape->stages)
+		if (same(stage->name, name))
+			return outer && stage->is_remote
+				       ? NULL
+				       : name_in_view(view, end, outer, stage_index,
+						      view->unjoined);
+	return name;
+}
+
+delay_list causes_as_recorded(struct arena *arena, const struct view *view, const struct end *end,
+			      delay_list delays)
+{
+	delay_list copies = delays_copy(arena, delays);
+
+	EACH (copy, copies)
+		copy->stage = rename_stage(view, end, NULL, copy->stage);
+	return copies;
+}
+
+static void add_waits_of(struct arena *arena, const struct view *view, const struct end *end,
+			 const struct end *outer, finding_list *waits)
+{
+	const struct report_profile *last = end_profile_in(end, end->source->totals.report, 0);
+	finding_list copies = { 0 };
+
+	if (last)
+		findings_add_all(arena, &copies, last->waits);
+	EACH (copy, copies) {
+		bool is_own = true;
+
+		EACH (stage, copy->stages) {
+			stage->text = rename_stage(view, end, outer, stage->text);
+			is_own &= stage->text != NULL;
+		}
+		if (is_own)
+			findings_add_all(arena, waits, (finding_list){ &copy, 1 });
+	}
+}
+
+void causes_add_last_waits(struct arena *arena, const struct view *view, const struct end *end,
+			   finding_list *waits)
+{
+	add_waits_of(arena, view, end, NULL, waits);
+	EACH (link, end->links)
+		add_waits_of(arena, view, link->inner, end, waits);
+}
