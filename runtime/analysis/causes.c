@@ -23,14 +23,34 @@ static void begin_in_view(struct suspect *suspect, const struct view *view, cons
 		suspect->stages[stage_index] = name_in_view(view, end, outer, stage, remote);
 }
 
+/* The join leaves out the partner's identity, which is the same as the flight's. */
+static struct flight whole_partner(const struct pairing *pairing)
+{
+	const struct manifest_pipeline *inner = pairing->other_end->shape,
+				       *outer = pairing->end->shape;
+	struct flight partner = *pairing->partner;
+
+	EACH (field, inner->identity) {
+		const struct manifest_field *own = inner->fields.items[field];
+		size_t twin = field_named(outer, own->name);
+
+		if (twin != NO_FIELD && !outer->fields.items[twin]->width == !own->width)
+			partner.fields[field] = pairing->flight->fields[twin];
+		else
+			partner.fields[field] = (union flight_value){ .text = "" };
+	}
+	return partner;
+}
+
 /* The partner answers for its own stages, as far as the outer flight waited for them. */
 static void hear_partner(struct view *view, const struct pairing *pairing, struct suspect *outer)
 {
 	const struct end *there = pairing->other_end;
 	int64_t offset_ns = pairing->offset_ns;
+	struct flight partner = whole_partner(pairing);
 	struct suspect inner;
 
-	begin_in_view(&inner, view, there, pairing->end, pairing->partner, view->network);
+	begin_in_view(&inner, view, there, pairing->end, &partner, view->network);
 	inner.start_ns = outer->start_ns + offset_ns;
 	suspect_excuse(&inner, there->remote_marks, 0, UINT64_MAX);
 	suspect_excuse(&inner, ALL_MARKS, 0, inner.start_ns);
