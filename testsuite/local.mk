@@ -1,6 +1,7 @@
 check_PROGRAMS = \
 	testsuite/bin/back_ends_test \
 	testsuite/bin/bundle_test \
+	testsuite/bin/causes_test \
 	testsuite/bin/compare_test \
 	testsuite/bin/flights_test \
 	testsuite/bin/gate_test \
@@ -47,6 +48,8 @@ testsuite_bin_races_test_SOURCES = testsuite/unit/races_test.c $(rig_sources) \
 	testsuite/unit/flight_sums.c testsuite/unit/flight_sums.h
 testsuite_bin_join_test_SOURCES = testsuite/unit/join_test.c $(traffic_sources)
 testsuite_bin_compare_test_SOURCES = testsuite/unit/compare_test.c $(traffic_sources)
+testsuite_bin_causes_test_SOURCES = testsuite/unit/causes_test.c \
+	testsuite/unit/rounds.c testsuite/unit/rounds.h
 testsuite_bin_gate_test_SOURCES = testsuite/unit/gate_test.c \
 	testsuite/unit/rounds.c testsuite/unit/rounds.h
 testsuite_bin_html_test_SOURCES = testsuite/unit/html_test.c $(traffic_sources) \

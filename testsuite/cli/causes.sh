@@ -98,24 +98,26 @@ test_open_episode_explains_flights_until_it_is_closed() {
 	expect_json '.findings | map([.cause, .count]) | equals([["gas", 8]])'
 }
 
+expect_one_waiting_for_gas() {
+	expect_json '.findings | map([.cause, .count, .waiting]) | equals([["gas", 0, 1]])'
+	expect_json '.profiles[0].stuck[0] as $stuck | $stuck.in_stage_ns - .findings[0].waiting_ns
+		| within(499e6; 530e6)'
+	expect_json '.profiles[0].stuck[0].causes[0].evidence | equals("off")'
+}
+
 test_flight_that_never_ends_is_blamed_for_its_time_so_far() {
 	prepare
 	pipeline_with guest 'cause gas "no gas" in waiting'
 	echo 'global ordered_ns
 		probe process("./diner").function("ordered") { ordered_ns = hit_ns() }
 		probe timer.ms(500) { @episode("gas", ordered_ns + 500000000, 0, "off") }' >>guest.ntp
-	for command in '' 'record -o run.ntr'; do
-		# shellcheck disable=SC2086
-		run ntap $command -T 2 -c './diner 1 9000000' guest.ntp
-		[[ -n $command ]] || expect_stdout_has 'no gas'
-	done
-	for query in --by=size ''; do
-		# shellcheck disable=SC2086
-		report $query run.ntr
-		expect_json '.findings | map([.cause, .count, .waiting]) | equals([["gas", 0, 1]])'
-		expect_json '.findings[0].waiting_ns | within(1e9; 1.7e9)'
-		expect_json '.profiles[0].stuck[0].causes[0].evidence | equals("off")'
-	done
+	run ntap --format json -T 2 -c './diner 1 3000000' guest.ntp
+	expect_one_waiting_for_gas
+	run ntap record -o run.ntr -T 2 -c './diner 1 3000000' guest.ntp
+	report run.ntr
+	expect_one_waiting_for_gas
+	report --by size run.ntr
+	expect_one_waiting_for_gas
 }
 
 test_recording_has_the_same_findings() {
