@@ -20,14 +20,22 @@ static int64_t marks_of_stage(const struct ir_pipeline *pipeline, size_t stage)
 	return marks;
 }
 
+void report_no_stage(struct elaborator *elaborator, const struct ast_item *pipeline,
+		     const struct ast_row *row, name_list names)
+{
+	const char *sought = dotted_name(elaborator->arena, row->stage, row->part);
+
+	ERROR(span_join(row->stage->span, (row->part ?: row->stage)->span),
+	      "pipeline '%s' has no stage '%s'", pipeline->name->text, sought);
+	add_suggestion(elaborator->diagnostics, sought, names, "it has");
+}
+
 /* After a mistake it has no marks. */
 static struct row find_row(struct elaborator *elaborator, const struct ir_pipeline *pipeline,
 			   const struct ast_row *written)
 {
 	struct arena *arena = elaborator->arena;
-	const char *sought = written->part ? arena_printf(arena, "%s.%s", written->stage->text,
-							  written->part->text)
-					   : written->stage->text;
+	const char *sought = dotted_name(arena, written->stage, written->part);
 	name_list names = { 0 };
 
 	EACH (stage, pipeline->stages) {
@@ -44,9 +52,7 @@ static struct row find_row(struct elaborator *elaborator, const struct ir_pipeli
 			return (struct row){ part->marks, &part->advice };
 		PUSH(arena, names, name);
 	}
-	ERROR(span_join(written->stage->span, (written->part ?: written->stage)->span),
-	      "pipeline '%s' has no stage '%s'", pipeline->unit->name, sought);
-	add_suggestion(elaborator->diagnostics, sought, names, "it has");
+	report_no_stage(elaborator, pipeline->item, written, names);
 	return (struct row){ 0 };
 }
 
@@ -91,12 +97,20 @@ static void take_words(struct elaborator *elaborator, const struct ir_pipeline *
 	     described->episode);
 }
 
+/* What could explain a stage still explains the time that an extension has taken from it. */
+static int64_t with_inserted(const struct ir_pipeline *pipeline, int64_t marks)
+{
+	for (size_t mark = pipeline->marks.count - 1; mark-- > 1;)
+		if (pipeline->marks.items[mark]->is_inserted)
+			marks |= (marks >> (mark + 1) & 1) << mark;
+	return marks;
+}
+
 static struct ir_cause *lower_cause(struct elaborator *elaborator,
-				    const struct ir_pipeline *pipeline,
-				    const struct ast_cause *written)
+				    const struct ir_pipeline *pipeline, struct ast_cause *written)
 {
 	struct arena *arena = elaborator->arena;
-	const char *name = episode_name(arena, written);
+	const char *name = dotted_name(arena, written->name, written->variant);
 	struct ir_cause *cause = NEW(
 		arena, struct ir_cause, written, listen_for_episode(elaborator, name),
 		.described = NEW(arena, struct manifest_cause, name, .name = written->name->text));
@@ -106,6 +120,8 @@ static struct ir_cause *lower_cause(struct elaborator *elaborator,
 		cause->described->marks = (1LL << pipeline->marks.count) - 2;
 	EACH (row, written->rows)
 		cause->described->marks |= find_row(elaborator, pipeline, row).marks;
+	if (HAS(pipeline->declared->pipeline.causes, written))
+		cause->described->marks = with_inserted(pipeline, cause->described->marks);
 	if (written->by.count > MAX_EPISODE_KEYS)
 		ERROR(written->name->span, "a cause may go by at most %d fields", MAX_EPISODE_KEYS);
 	EACH (key, written->by) {

@@ -61,6 +61,8 @@ static void lower_file(struct elaborator *elaborator, const struct ast_file *fil
 			lower_probe(elaborator, item);
 		else if (item->kind == ITEM_PROFILE)
 			lower_profile(elaborator, item);
+		else if (item->kind == ITEM_EXTENSION && !file->source->is_tapset)
+			find_pipeline(elaborator, item->name->text, item->name->span);
 		else if (item->kind == ITEM_GLOBAL && !file->source->is_tapset)
 			global_for(elaborator, item);
 	}
@@ -91,7 +93,7 @@ static void check_not_idle(struct elaborator *elaborator, const struct ast_file 
 	if (elaborator->program->units.count || elaborator->program->triggers.count)
 		return;
 	EACH (item, script->items)
-		if (item->kind == ITEM_PIPELINE)
+		if (item->kind == ITEM_PIPELINE || item->kind == ITEM_EXTENSION)
 			pipeline = item;
 	report_error(elaborator->diagnostics, pipeline ? pipeline->name->span : start,
 		     "the script has no probe and no profile, so it would do nothing");

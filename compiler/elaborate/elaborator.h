@@ -228,6 +228,9 @@ struct ir_node *user_frame_address(struct elaborator *elaborator, const struct i
 
 /* pipelines.c */
 
+/* NULL after a mistake. */
+const struct ast_item *find_pipeline(struct elaborator *elaborator, const char *name,
+				     struct span span);
 void lower_profile(struct elaborator *elaborator, const struct ast_item *item);
 const char *mark_meaning(struct arena *arena, const struct ast_mark *mark, bool of_part);
 struct ir_handler *lower_filter(struct elaborator *elaborator, struct ir_pipeline *pipeline,
@@ -241,13 +244,12 @@ struct ir_variable *use_field(struct elaborator *elaborator, const struct ir_pip
 
 /* causes.c */
 
+void report_no_stage(struct elaborator *elaborator, const struct ast_item *pipeline,
+		     const struct ast_row *row, name_list names);
 void add_advice(struct elaborator *elaborator, const struct ir_pipeline *pipeline);
 void add_causes(struct elaborator *elaborator, struct ir_pipeline *pipeline);
 
 /* episodes.c */
-
-/* NAME, or NAME.VARIANT. */
-const char *episode_name(struct arena *arena, const struct ast_cause *cause);
 
 /* It brings in the tapsets that tell of such episodes. */
 struct ir_episode *listen_for_episode(struct elaborator *elaborator, const char *name);
@@ -255,6 +257,11 @@ struct ir_node *lower_episode(struct scope *scope, const struct ast_node *call);
 
 /* Once types are known: that the keys of each fit the fields of its cause. */
 void check_episodes(struct elaborator *elaborator);
+
+/* extensions.c */
+
+const struct ast_item *with_extensions(struct elaborator *elaborator,
+				       const struct ast_item *declared);
 
 /* failure.c */
 

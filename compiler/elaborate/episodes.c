@@ -2,13 +2,6 @@
 #include "compiler/elaborate/lower.h"
 #include "runtime/base/names.h"
 
-const char *episode_name(struct arena *arena, const struct ast_cause *cause)
-{
-	return cause->variant
-		       ? arena_printf(arena, "%s.%s", cause->name->text, cause->variant->text)
-		       : cause->name->text;
-}
-
 static struct ir_episode *episode_named(struct elaborator *elaborator, const char *name)
 {
 	EACH (known, elaborator->episodes)
@@ -51,10 +44,11 @@ static name_list declared_causes(struct elaborator *elaborator)
 
 	EACH (file, elaborator->input->files)
 		EACH (item, file->items)
-			if (item->kind == ITEM_PIPELINE)
+			if (item->kind == ITEM_PIPELINE || item->kind == ITEM_EXTENSION)
 				EACH (cause, item->pipeline.causes)
 					add_name(elaborator->arena, &names,
-						 episode_name(elaborator->arena, cause));
+						 dotted_name(elaborator->arena, cause->name,
+							     cause->variant));
 	return names;
 }
 
@@ -62,9 +56,8 @@ static bool check_declared(struct scope *scope, const char *name, struct span sp
 {
 	name_list names = declared_causes(scope->elaborator);
 
-	EACH (declared, names)
-		if (same(declared, name))
-			return true;
+	if (has_name(names, name))
+		return true;
 	ERROR(span, "no pipeline has the cause '%s'", name);
 	add_suggestion(scope->elaborator->diagnostics, name, names, "the causes are");
 	return false;

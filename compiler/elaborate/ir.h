@@ -280,6 +280,7 @@ struct ir_mark {
 	unsigned int index; /* of its stamp */
 	bool is_estimated;
 	int64_t stage;
+	bool is_inserted; /* by an extension */
 };
 
 struct ir_hook {
@@ -315,7 +316,7 @@ struct ir_cause {
 };
 
 struct ir_pipeline {
-	const struct ast_item *item;
+	const struct ast_item *declared, *item; /* the second is with its extensions */
 	struct ir_unit *unit;
 	variable_list variables; /* keys, then fields, then stages and the total */
 	LIST(struct manifest_stage *) stages;

@@ -16,6 +16,7 @@ libcompiler_a_SOURCES += \
 	compiler/elaborate/elaborator.h \
 	compiler/elaborate/entry.c \
 	compiler/elaborate/episodes.c \
+	compiler/elaborate/extensions.c \
 	compiler/elaborate/failure.c \
 	compiler/elaborate/flight_survey.c \
 	compiler/elaborate/found_programs.c \

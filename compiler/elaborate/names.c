@@ -71,7 +71,8 @@ static bool has_next(const struct ast_node *node)
  * first can pass a call on. */
 static bool clashes(const struct ast_item *earlier, const struct ast_item *item)
 {
-	if (earlier->kind != item->kind || home_of(earlier) != home_of(item))
+	if (earlier->kind != item->kind || item->kind == ITEM_EXTENSION ||
+	    home_of(earlier) != home_of(item))
 		return false;
 	return item->kind != ITEM_FUNCTION ||
 	       (earlier->function.parameters.count == item->function.parameters.count &&

@@ -141,7 +141,8 @@ static int64_t add_stage(struct elaborator *elaborator, struct ir_pipeline *pipe
 		variable = add_variable(elaborator, pipeline, VARIABLE_STAGE, mark->stage);
 		variable->index = (int64_t)pipeline->stages.count;
 		PUSH(arena, pipeline->stages,
-		     NEW(arena, struct manifest_stage, variable->name, "", .is_remote = is_remote));
+		     NEW(arena, struct manifest_stage, variable->name, "", is_remote,
+			 .split_from = mark->before ? mark->before->stage->text : NULL));
 	}
 
 	struct manifest_stage *stage = pipeline->stages.items[variable->index];
@@ -259,7 +260,8 @@ static void add_marks(struct elaborator *elaborator, struct ir_pipeline *pipelin
 		PUSH(arena, pipeline->marks,
 		     NEW(arena, struct ir_mark, written->flags, pipeline->marks.count,
 			 written->at != NULL,
-			 written->stage ? add_stage(elaborator, pipeline, written) : 0));
+			 written->stage ? add_stage(elaborator, pipeline, written) : 0,
+			 written->before != NULL));
 	}
 	EACH (written, stamped)
 		if (written->part)
@@ -314,12 +316,13 @@ static void add_contents(struct elaborator *elaborator, struct ir_pipeline *pipe
 }
 
 static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
-					  const struct ast_item *item)
+					  const struct ast_item *declared)
 {
+	const struct ast_item *item = with_extensions(elaborator, declared);
 	struct arena *arena = elaborator->arena;
 	struct ir_program *program = elaborator->program;
 	struct ir_pipeline *pipeline =
-		NEW(arena, struct ir_pipeline, item,
+		NEW(arena, struct ir_pipeline, declared, item,
 		    .unit = NEW(arena, struct ir_unit, item->name->text, .role = UNIT_OPTIONAL,
 				.help = item->pipeline.help));
 
@@ -341,21 +344,28 @@ static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
 	return pipeline;
 }
 
-static struct ir_pipeline *use_pipeline(struct elaborator *elaborator, const char *name,
-					struct span span)
+const struct ast_item *find_pipeline(struct elaborator *elaborator, const char *name,
+				     struct span span)
 {
 	const struct ast_item *item = find_item(elaborator, ITEM_PIPELINE, name, span);
 
-	if (!item) {
-		ERROR(span, "unknown pipeline '%s'", name);
-		add_suggestion(elaborator->diagnostics, name,
-			       visible_names(elaborator, ITEM_PIPELINE, span), "the pipelines are");
-		return NULL;
-	}
+	if (item)
+		return item;
+	ERROR(span, "unknown pipeline '%s'", name);
+	add_suggestion(elaborator->diagnostics, name,
+		       visible_names(elaborator, ITEM_PIPELINE, span), "the pipelines are");
+	return NULL;
+}
+
+static struct ir_pipeline *use_pipeline(struct elaborator *elaborator, const char *name,
+					struct span span)
+{
+	const struct ast_item *item = find_pipeline(elaborator, name, span);
+
 	EACH (known, elaborator->program->pipelines)
-		if (known->item == item)
+		if (known->declared == item)
 			return known;
-	return lower_pipeline(elaborator, item);
+	return item ? lower_pipeline(elaborator, item) : NULL;
 }
 
 struct ir_handler *lower_filter(struct elaborator *elaborator, struct ir_pipeline *pipeline,

@@ -69,6 +69,10 @@ static void add_details(struct arena *arena, const struct ast_item *pipeline, st
 		text_printf(out, "  %s%sstage %s%s%s\n", stage.is_optional ? "optional " : "",
 			    stage.is_remote ? "remote " : "", stage.name,
 			    stage.comment[0] ? "  # " : "", stage.comment);
+	EACH (cause, pipeline->pipeline.causes)
+		if (cause->words)
+			text_printf(out, "  cause %s  # %s\n",
+				    dotted_name(arena, cause->name, cause->variant), cause->words);
 }
 
 bool names_pipelines(const struct ast_point *point)
@@ -94,7 +98,9 @@ bool list_pipelines(struct elaborator *elaborator, const struct ast_point *point
 		text_printf(out, "pipeline(\"%s\").done\n", name);
 		if (has_details)
 			add_details(elaborator->arena,
-				    find_item(elaborator, ITEM_PIPELINE, name, point->span), out);
+				    with_extensions(elaborator, find_item(elaborator, ITEM_PIPELINE,
+									  name, point->span)),
+				    out);
 	}
 	if (last)
 		return true;

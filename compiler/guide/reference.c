@@ -204,6 +204,19 @@ static void write_table(const struct chapter *chapter, enum section section, str
 	}
 }
 
+static void write_causes(struct arena *arena, const struct ast_item *item, struct text *out)
+{
+	if (item->pipeline.causes.count)
+		text_printf(out, "\n| Cause | Time lost to | By |\n|---|---|---|\n");
+	EACH (cause, item->pipeline.causes) {
+		if (!cause->words)
+			continue;
+		text_printf(out, "| `%s` | ", dotted_name(arena, cause->name, cause->variant));
+		add_prose(out, cause->words);
+		text_printf(out, " | %s |\n", declared_names_text(arena, cause->by));
+	}
+}
+
 static void write_pipeline(const struct chapter *chapter, const struct ast_item *item,
 			   struct text *out)
 {
@@ -227,6 +240,7 @@ static void write_pipeline(const struct chapter *chapter, const struct ast_item 
 		add_prose(out, stage.comment);
 		text_printf(out, " |\n");
 	}
+	write_causes(arena, item, out);
 }
 
 static void write_introduction(const struct chapter *chapter, struct text *out)

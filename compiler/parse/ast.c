@@ -149,3 +149,9 @@ struct ast_node *shift_unsigned(struct parser *parser, struct span span, struct 
 	return binary(parser, span, binary(parser, span, value, ARITHMETIC_SHIFT_RIGHT, count),
 		      ARITHMETIC_AND, mask);
 }
+
+const char *dotted_name(struct arena *arena, const struct ast_name *name,
+			const struct ast_name *part)
+{
+	return part ? arena_printf(arena, "%s.%s", name->text, part->text) : name->text;
+}

@@ -111,26 +111,29 @@ enum ast_mark_flag {
 	MARK_ASIDE = MARK_ABORT | MARK_NOTE | MARK_WITHDRAW, /* these end no stage */
 };
 
-struct ast_mark {
-	struct span span;
-	unsigned int flags;
-	struct ast_name *stage, *part;
-	ast_point_list points;
-	struct ast_node *at, *body;
-};
-
-/* Names for some values of a field. */
-struct ast_naming {
-	struct ast_name *field;
-	ast_list pairs; /* each an AST_ASSIGN of a value and its name */
-};
-
 /* A stage, or a part of one. */
 struct ast_row {
 	struct ast_name *stage, *part;
 };
 
 typedef LIST(struct ast_row *) ast_row_list;
+
+struct ast_mark {
+	struct span span;
+	unsigned int flags;
+	struct ast_name *stage, *part;
+	ast_point_list points;
+	struct ast_node *at, *body;
+	struct ast_row *before; /* in an extension: what it takes its time from */
+};
+
+typedef LIST(struct ast_mark *) ast_mark_list;
+
+/* Names for some values of a field. */
+struct ast_naming {
+	struct ast_name *field;
+	ast_list pairs; /* each an AST_ASSIGN of a value and its name */
+};
 
 struct ast_cause {
 	struct span span;
@@ -173,6 +176,7 @@ enum ast_item_kind {
 	ITEM_PROBE,
 	ITEM_ALIAS,
 	ITEM_PIPELINE,
+	ITEM_EXTENSION,
 	ITEM_PROFILE,
 
 	/* From here on, declarations. */
@@ -207,7 +211,7 @@ struct ast_item {
 		struct {
 			ast_name_list keys, fields, identity, tracks;
 			bool is_client, nests;
-			LIST(struct ast_mark *) marks;
+			ast_mark_list marks;
 			const char *flights_word, *rate_word, *help;
 			struct ast_node *failure, *survey;
 			ast_point_list surveyed; /* in programs; none for the kernel */
@@ -215,7 +219,7 @@ struct ast_item {
 			LIST(struct ast_naming *) namings;
 			LIST(struct ast_cause *) causes;
 			LIST(struct ast_advice *) advice;
-		} pipeline;
+		} pipeline; /* or extension */
 		struct {
 			bool is_optional;
 			ast_name_list by;
@@ -245,6 +249,10 @@ const char *module_name(struct arena *arena, const char *written);
 
 /* The point's names joined by dots, with "()" after each that has a parameter. */
 const char *point_shape(struct arena *arena, const struct ast_point *point);
+
+/* NAME, or NAME.PART if there is a part. */
+const char *dotted_name(struct arena *arena, const struct ast_name *name,
+			const struct ast_name *part);
 
 /* For -p1. */
 void ast_print(const struct ast_file *file, struct text *out);

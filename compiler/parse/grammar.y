@@ -72,12 +72,13 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %token T_IF "'if'" T_ELSE "'else'" T_WHILE "'while'" T_FOR "'for'" T_FOREACH "'foreach'"
 %token T_IN "'in'" T_LIMIT "'limit'" T_BREAK "'break'" T_CONTINUE "'continue'" T_NEXT "'next'"
 %token T_RETURN "'return'" T_DELETE "'delete'" T_TRY "'try'" T_CATCH "'catch'"
-%token T_PIPELINE "'pipeline'" T_PROFILE "'profile'" T_BY "'by'" T_DECLARE "'declare'" T_FIELD "'field'"
+%token T_PIPELINE "'pipeline'" T_EXTEND "'extend'"
+%token T_PROFILE "'profile'" T_BY "'by'" T_DECLARE "'declare'" T_FIELD "'field'"
 %token T_IDENTITY "'identity'" T_FLIGHTS "'flights'" T_HELP "'help'" T_START "'start'" T_STAGE "'stage'"
 %token T_ABORT "'abort'" T_OPTIONAL "'optional'" T_REMOTE "'remote'" T_AGAIN "'again'"
 %token T_WITHDRAW "'withdraw'" T_FAIL "'fail'" T_NAMES "'names'" T_SURVEY "'survey'" T_WITHIN "'in' and a program"
 %token T_CLIENT "'client'" T_NESTED "'nested'" T_TRACKS "'tracks'" T_CAUSE "'cause'" T_ADVICE "'advice'"
-%token T_NOTE "'note'" T_UNTIL "'until'" T_LAST "'last'" T_AT "'at'"
+%token T_BEFORE "'before'" T_NOTE "'note'" T_UNTIL "'until'" T_LAST "'last'" T_AT "'at'"
 %token T_STRUCT "'struct'" T_ENUM "'enum'" T_TRACE "'trace'" T_SYSCALL "'syscall'"
 
 %token T_ARROW "'->'" T_AND "'&&'" T_OR "'||'" T_EQUAL "'=='" T_UNEQUAL "'!='" T_APPEND "'.='"
@@ -160,6 +161,8 @@ item
 			PIPELINE.keys = $4;
 		}
 	  '{' pipeline_parts '}'
+	| T_EXTEND name { parser->pipeline = add_item(parser, ITEM_EXTENSION, $2); }
+	  '{' extension_parts '}'
 	| T_PROFILE name maybe_optional grouping filter
 		{
 			struct ast_item *profile = add_item(parser, ITEM_PROFILE, $2);
@@ -265,8 +268,7 @@ component
 pipeline_parts: %empty | pipeline_parts pipeline_part | pipeline_parts error { RECOVER(); };
 
 pipeline_part
-	: ';'
-	| T_FIELD annotated_names	{ EACH(field, $2) ADD(PIPELINE.fields, field); }
+	: common_part
 	| T_IDENTITY names		{ EACH(field, $2) ADD(PIPELINE.identity, field); }
 	| T_CLIENT			{ PIPELINE.is_client = true; }
 	| T_TRACKS names		{ PIPELINE.tracks = $2; }
@@ -283,7 +285,6 @@ pipeline_part
 			PIPELINE.failure = $3;
 			PIPELINE.reason = $4;
 		}
-	| T_NAMES name '{' value_names '}'	{ ADD(PIPELINE.namings, MAKE(ast_naming, $2, $4)); }
 	| T_SURVEY surveyed block
 		{
 			if (PIPELINE.survey)
@@ -291,10 +292,24 @@ pipeline_part
 			PIPELINE.surveyed = $2;
 			PIPELINE.survey = $3;
 		}
-	| T_CAUSE name part cause_words cause_rows grouping
-		{ ADD(PIPELINE.causes, MAKE(ast_cause, @1, $2, $3, $4, $5, $6)); }
-	| T_ADVICE row T_STRING		{ ADD(PIPELINE.advice, MAKE(ast_advice, $2, $3)); }
 	| mark				{ ADD(PIPELINE.marks, $1); }
+	;
+
+common_part
+	: ';'
+	| T_FIELD annotated_names	{ EACH(field, $2) ADD(PIPELINE.fields, field); }
+	| T_NAMES name '{' value_names '}'	{ ADD(PIPELINE.namings, MAKE(ast_naming, $2, $4)); }
+	| T_CAUSE name part cause_words cause_rows grouping
+		{ ADD(PIPELINE.causes, MAKE(ast_cause, @1, $2, $3, $4, $5, .by = $6)); }
+	| T_ADVICE row T_STRING		{ ADD(PIPELINE.advice, MAKE(ast_advice, $2, $3)); }
+	;
+
+extension_parts: %empty | extension_parts extension_part | extension_parts error { RECOVER(); };
+
+extension_part
+	: common_part
+	| mark				{ ADD(PIPELINE.marks, $1); }
+	| T_BEFORE row mark		{ $3->span = @1; $3->before = $2; ADD(PIPELINE.marks, $3); }
 	;
 
 cause_words: %empty { $$ = NULL; } | T_STRING { $$ = $1; };

@@ -261,9 +261,10 @@ static void print_advice(struct text *out, const struct ast_advice *advice)
 
 static void print_pipeline(struct text *out, const struct ast_item *item)
 {
-	text_printf(out, "pipeline %s", item->name->text);
+	text_printf(out, "%s %s", item->kind == ITEM_PIPELINE ? "pipeline" : "extend",
+		    item->name->text);
 	print_names(out, " (", item->pipeline.keys);
-	text_printf(out, ") {");
+	text_printf(out, "%s {", item->pipeline.keys.count ? ")" : "");
 	if (item->pipeline.flights_word) {
 		text_printf(out, "\n\tflights ");
 		text_add_escaped(out, item->pipeline.flights_word, AS_C);
@@ -280,8 +281,11 @@ static void print_pipeline(struct text *out, const struct ast_item *item)
 		    item->pipeline.tracks);
 	if (item->pipeline.is_client)
 		text_printf(out, "\n\tclient");
-	EACH (mark, item->pipeline.marks)
+	EACH (mark, item->pipeline.marks) {
+		if (mark->before)
+			print_dotted(out, "\n\tbefore ", mark->before->stage, mark->before->part);
 		print_mark(out, mark);
+	}
 	EACH (naming, item->pipeline.namings)
 		print_naming(out, naming);
 	EACH (cause, item->pipeline.causes)
@@ -356,6 +360,7 @@ static void print_item(struct text *out, const struct ast_item *item)
 		print_probe(out, item);
 		break;
 	case ITEM_PIPELINE:
+	case ITEM_EXTENSION:
 		print_pipeline(out, item);
 		break;
 	case ITEM_PROFILE:

@@ -19,6 +19,7 @@ static const struct keyword reserved[] = {
 /* The words that ntap adds are keywords only where a phrase of their own could begin. */
 static const struct keyword *const contextual[] = {
 	[IN_FILE] = (const struct keyword[]){ { "pipeline", T_PIPELINE },
+					      { "extend", T_EXTEND },
 					      { "profile", T_PROFILE },
 					      { "by", T_BY },
 					      { "declare", T_DECLARE },
@@ -42,6 +43,7 @@ static const struct keyword *const contextual[] = {
 						  { "survey", T_SURVEY },
 						  { "cause", T_CAUSE },
 						  { "advice", T_ADVICE },
+						  { "before", T_BEFORE },
 						  { "optional", T_OPTIONAL },
 						  { "remote", T_REMOTE },
 						  { "again", T_AGAIN },
@@ -88,7 +90,7 @@ int keyword_in(enum word_context context, const struct token *token)
 bool begins_item(int kind)
 {
 	return kind == T_PROBE || kind == T_GLOBAL || kind == T_FUNCTION || kind == T_PRIVATE ||
-	       kind == T_PIPELINE || kind == T_PROFILE || kind == T_DECLARE;
+	       kind == T_PIPELINE || kind == T_EXTEND || kind == T_PROFILE || kind == T_DECLARE;
 }
 
 bool ends_phrase(int kind)
@@ -317,8 +319,8 @@ static void pass_token(struct parser *parser, const struct token *token)
 
 	if (kind == T_LIMIT || innermost_bracket(parser) == '{')
 		place->awaits_limit = false;
-	if (kind == T_PIPELINE || kind == T_DECLARE)
-		place->next_context = kind == T_PIPELINE ? IN_PIPELINE : IN_DECLARATIONS;
+	if (kind == T_PIPELINE || kind == T_EXTEND || kind == T_DECLARE)
+		place->next_context = kind == T_DECLARE ? IN_DECLARATIONS : IN_PIPELINE;
 	if (is_keyword(kind) && !place->depth && begins_item(kind))
 		parser->item_has_error = false;
 	parser->before_previous = parser->previous.kind;

@@ -46,6 +46,7 @@ struct end {
 	uint64_t identity_seeds[NTAP_MAX_FIELDS];
 	number_list kind_fields; /* those that its first profile groups by */
 	uint32_t remote_marks;	 /* a bit for each that ends remote time */
+	uint32_t folded_stages;	 /* and for each that counts as the stage that it was split from */
 
 	LIST(struct link *) links; /* of an outer end */
 	bool is_inner;

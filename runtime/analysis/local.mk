@@ -7,6 +7,7 @@ libruntime_a_SOURCES += \
 	runtime/analysis/end.c runtime/analysis/end.h \
 	runtime/analysis/filter.c runtime/analysis/filter.h \
 	runtime/analysis/fit.c runtime/analysis/fit.h \
+	runtime/analysis/folding.c runtime/analysis/folding.h \
 	runtime/analysis/grouping.c runtime/analysis/grouping.h \
 	runtime/analysis/heat.c runtime/analysis/heat.h \
 	runtime/analysis/join.c runtime/analysis/join.h \

@@ -7,6 +7,7 @@ struct run {
 	LIST(struct source *) sources;
 	end_list leads; /* all but the inner ends; if any saw flights, only those that did */
 	bool is_joined;
+	name_list folded; /* words for each stage that folding.h has folded */
 };
 
 /* Only with `joins_within_files` are two pipelines of one file joined. */

@@ -192,8 +192,8 @@ static struct report *exact_report(struct arena *arena, const struct run *run, s
 {
 	struct report *totals = run->sources.items[0]->totals.report;
 
-	if (run->sources.count > 1 || !totals || run->is_joined || query->has_by || query->where ||
-	    query->from || query->to)
+	if (run->sources.count > 1 || !totals || run->is_joined || run->folded.count ||
+	    query->has_by || query->where || query->from || query->to)
 		return NULL;
 	if (!query->has_most_groups)
 		query->most_groups = most_groups_in(totals, query->most_groups);

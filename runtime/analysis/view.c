@@ -1,6 +1,7 @@
 #include "runtime/analysis/view.h"
 
 #include "runtime/analysis/causes.h"
+#include "runtime/analysis/folding.h"
 #include "runtime/base/escape.h"
 #include "runtime/base/names.h"
 
@@ -140,7 +141,9 @@ static void place_inner(struct arena *arena, struct view *view, const struct end
 		if (has_local_stage(outer->shape, stage->name))
 			placed.name = arena_printf(arena, "other_%s", stage->name);
 		placement->stages[stage_index] =
-			stage->is_remote ? NOWHERE : place_stage(arena, view, placed);
+			stage->is_remote || end->folded_stages >> stage_index & 1
+				? NOWHERE
+				: place_stage(arena, view, placed);
 	}
 	place_parts(arena, view, placement);
 }
@@ -185,7 +188,9 @@ static void place_end(struct arena *arena, struct view *view, const struct end *
 		bool is_replaced = stage->is_remote && end->links.count;
 
 		placement->stages[stage_index] =
-			is_replaced ? NOWHERE : place_stage(arena, view, placed);
+			is_replaced || end->folded_stages >> stage_index & 1
+				? NOWHERE
+				: place_stage(arena, view, placed);
 		if (is_replaced && view->network == NOWHERE)
 			place_other_ends(arena, view);
 	}
@@ -243,7 +248,7 @@ size_t view_field_of(const struct view *view, const struct end *end, size_t fiel
 size_t view_stage_of(const struct view *view, const struct end *end, const struct end *outer,
 		     size_t stage, size_t remote)
 {
-	size_t row = placement_of(view, end, outer)->stages[stage];
+	size_t row = placement_of(view, end, outer)->stages[folded_into(end, stage)];
 
 	return row == NOWHERE ? remote : row;
 }
@@ -328,6 +333,7 @@ static void add_partner(struct view *view, const struct pairing *pairing, uint64
 	uint64_t rows_ns[NTAP_MAX_ROWS];
 	uint64_t total_ns = flight_measure(shape, pairing->partner->stamps_ns, rows_ns);
 
+	fold_rows(pairing->other_end, rows_ns);
 	journey->is_overlapped = total_ns - remote_ns_of(shape, rows_ns) > remote_ns;
 	EACH (stage, shape->stages) {
 		if (stage->is_remote)
@@ -351,14 +357,17 @@ static void add_partner(struct view *view, const struct pairing *pairing, uint64
 }
 
 struct journey *view_measured_journey(struct view *view, const struct pairing *pairing,
-				      uint64_t total_ns, const uint64_t *rows_ns)
+				      uint64_t total_ns, const uint64_t *measured_ns)
 {
 	const struct manifest_pipeline *shape = pairing->end->shape;
 	const struct recording *recording = pairing->end->source->recording;
 	const struct flight *flight = pairing->flight;
 	struct journey *journey = &view->journey;
 	int64_t bytes = shape->has_bytes ? flight->fields[shape->bytes_field].number : 0;
+	uint64_t rows_ns[NTAP_MAX_ROWS];
 
+	memcpy(rows_ns, measured_ns, pipeline_rows(shape) * sizeof(*rows_ns));
+	fold_rows(pairing->end, rows_ns);
 	*journey = (struct journey){
 		.pairing = pairing,
 		.start_ns = flight->stamps_ns[0],

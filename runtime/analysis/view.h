@@ -43,7 +43,7 @@ const struct journey *view_journey(struct view *view, const struct pairing *pair
 /* For a flight that has its times, in its own pipeline's rows, in place of stamps. It has no
  * delays. */
 struct journey *view_measured_journey(struct view *view, const struct pairing *pairing,
-				      uint64_t total_ns, const uint64_t *rows_ns);
+				      uint64_t total_ns, const uint64_t *measured_ns);
 
 /* The name that the journey's own pipeline gives the value of that field, or NULL. */
 const char *view_meaning(const struct view *view, const struct journey *journey, size_t field);

@@ -120,7 +120,8 @@ SCHEMA(trigger, CHOICE(kind, TRIGGER_ERROR), ONE(period_ns, NUMBER), ONE(functio
 #undef OWNER
 
 #define OWNER struct manifest_stage
-SCHEMA(stage, ONE(name, TEXT), ONE(meaning, TEXT), ONE(is_remote, FLAG), ONE(advice, TEXT));
+SCHEMA(stage, ONE(name, TEXT), ONE(meaning, TEXT), ONE(is_remote, FLAG), ONE(advice, TEXT),
+       ONE(split_from, TEXT));
 #undef OWNER
 
 #define OWNER struct manifest_part

@@ -296,6 +296,7 @@ struct manifest_stage {
 	const char *name, *meaning;
 	bool is_remote;
 	const char *advice;
+	const char *split_from; /* the stage whose time it is without its extension; or empty */
 };
 
 struct manifest_part {

@@ -1,13 +1,14 @@
 /* ntap compare: which stages of other runs are slower than a base run's, and by how much. */
 #include <unistd.h>
 
+#include "runtime/analysis/folding.h"
 #include "runtime/base/escape.h"
 #include "runtime/cli/commands.h"
 #include "runtime/cli/reading.h"
 #include "runtime/compare/sentences.h"
 #include "runtime/views/html/html.h"
 
-static bool read_run(struct arena *arena, const char *name, const struct query *query,
+static bool open_run(struct arena *arena, const char *name, const struct query *query,
 		     struct compared_run *compared, struct error *error)
 {
 	name_list paths = { 0 };
@@ -19,7 +20,7 @@ static bool read_run(struct arena *arena, const char *name, const struct query *
 		PUSH(arena, paths, name);
 	compared->name = name;
 	compared->run = reading_open_run(arena, paths, query, error);
-	return compared->run && summarize_compared(arena, compared, query, error);
+	return compared->run != NULL;
 }
 
 /* CSV has no place for them. */
@@ -91,11 +92,15 @@ bool compare_command(struct command_line *line, struct error *error)
 	struct comparison comparison = { names.items[0], .fail_above = line->fail_above };
 	bool ok = true;
 
-	EACH (name, names) {
-		ok = ok && read_run(arena, name, &line->query, &runs[name_index], error);
-		if (ok && name_index)
+	EACH (name, names)
+		ok = ok && open_run(arena, name, &line->query, &runs[name_index], error);
+	for (size_t i = 0; ok && i < names.count; i++) {
+		for (size_t other = 0; other < names.count; other++)
+			fold_what_it_lacks(arena, runs[i].run, runs[other].run);
+		ok = summarize_compared(arena, &runs[i], &line->query, error);
+		if (ok && i)
 			PUSH(arena, comparison.contrasts,
-			     contrast_runs(arena, runs, &runs[name_index], line->fail_above));
+			     contrast_runs(arena, runs, &runs[i], line->fail_above));
 	}
 	ok = ok && print(arena, runs, &comparison, line, error) &&
 	     passes(arena, &comparison, error);

@@ -101,6 +101,14 @@ static void remark_on_doubts(struct arena *arena, const struct compared_run *run
 	}
 }
 
+static void remark_on_folding(struct arena *arena, const struct compared_run *run,
+			      struct contrast *contrast)
+{
+	if (run->run->folded.count)
+		remark(arena, contrast, "extension", "Not every run has the stages of %s, so %s.",
+		       run->name, join_names(arena, run->run->folded, ", ", " and "));
+}
+
 void remark_on_setup(struct arena *arena, const struct compared_run *base,
 		     const struct compared_run *load, struct contrast *contrast)
 {
@@ -117,6 +125,8 @@ void remark_on_setup(struct arena *arena, const struct compared_run *base,
 	remark_if_unlike(arena, contrast, "kernel", before.kernels, after.kernels);
 	remark_if_unlike(arena, contrast, "version", before.versions, after.versions);
 	remark_if_unlike(arena, contrast, "sampling", before.samples, after.samples);
+	remark_on_folding(arena, base, contrast);
+	remark_on_folding(arena, load, contrast);
 	remark_on_doubts(arena, base, contrast);
 	remark_on_doubts(arena, load, contrast);
 }

@@ -148,7 +148,7 @@ static struct manifest *take_manifest(struct cursor *in, struct arena *arena)
 		make_printable(arena, &pipeline->flights_word, &pipeline->rate_word);
 		EACH (stage, pipeline->stages) {
 			make_printable(arena, &stage->name, &stage->meaning);
-			make_printable(arena, &stage->advice, NULL);
+			make_printable(arena, &stage->advice, &stage->split_from);
 		}
 		EACH (part, pipeline->parts) {
 			make_printable(arena, &part->name, &part->meaning);

@@ -12,10 +12,10 @@ syntax keyword ntapStatement break continue next return delete
 syntax match ntapComponent '\%(\.\|->\)\h\w*'
 
 " These are keywords only in their places: `start` and `stage` are also good names for variables.
-syntax match ntapDefinition '^\s*\zs\%(pipeline\|profile\|declare\|private\)\>\ze\s\+[[:alpha:]_{]'
+syntax match ntapDefinition '^\s*\zs\%(pipeline\|extend\|profile\|declare\|private\)\>\ze\s\+[[:alpha:]_{]'
 syntax match ntapClause '^\s*\zsclient\ze\s*$'
 syntax match ntapClause '^\s*\zs\%(\%(optional\|remote\|again\)\s\+\)*stage\>\ze\s\+\h'
-syntax match ntapClause '^\s*\zs\%(field\|identity\|tracks\|nested\s\+tracks\|flights\|help\|start\|note\|abort\|withdraw\|fail\|names\|cause\|advice\|survey\)\>\ze\s\+[[:alpha:]_"@{]'
+syntax match ntapClause '^\s*\zs\%(field\|identity\|tracks\|nested\s\+tracks\|flights\|help\|start\|note\|abort\|withdraw\|fail\|names\|cause\|advice\|before\|survey\)\>\ze\s\+[[:alpha:]_"@{]'
 syntax match ntapClause '\s\zs\%(until\%(\s\+last\)\=\|at\|by\|limit\)\ze\s\+[[:alnum:]_$@]'
 syntax match ntapStatement '\<\%(try\ze\s*{\|catch\ze\s*[({]\)'
 syntax match ntapType ':\s*\zs\%(long\|string\|bytes\|hex\)\>'
