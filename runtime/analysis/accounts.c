@@ -200,7 +200,7 @@ void account_for_sources(struct arena *arena, const struct run *run, bool adds_l
 	EACH (source, run->sources) {
 		PUSH(arena, report->recordings,
 		     NEW(arena, struct report_recording, source->path, source->recording->machine,
-			 source->damage));
+			 source->damage, source->recording->incident));
 		if (!adds_losses || !source->totals.report)
 			continue;
 		EACH (loss, source->totals.report->losses)

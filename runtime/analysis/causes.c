@@ -4,11 +4,6 @@
 
 #define ALL_MARKS UINT32_MAX
 
-static const struct episodes *episodes_at(const struct end *end)
-{
-	return reader_episodes(end->source->reader);
-}
-
 static const char *name_in_view(const struct view *view, const struct end *end,
 				const struct end *outer, size_t stage, size_t remote)
 {
@@ -59,14 +54,16 @@ static void hear_partner(struct view *view, const struct pairing *pairing, struc
 		suspect_excuse(outer, pairing->end->remote_marks,
 			       inner.stays[i].from_ns - offset_ns,
 			       inner.stays[i].to_ns - offset_ns);
-	inquest_hear(&view->inquest, &inner, (struct testimony){ .episodes = episodes_at(there) });
+	inquest_hear(&view->inquest, &inner,
+		     (struct testimony){ .episodes = there->source->episodes });
 }
 
 delay_list causes_of(struct view *view, const struct pairing *pairing, uint64_t until_ns)
 {
 	const struct flight *flight = pairing->flight;
-	const struct episodes *here = episodes_at(pairing->end);
-	const struct episodes *there = pairing->partner ? episodes_at(pairing->other_end) : NULL;
+	const struct episodes *here = pairing->end->source->episodes;
+	const struct episodes *there =
+		pairing->partner ? pairing->other_end->source->episodes : NULL;
 	uint64_t start_ns = flight->stamps_ns[0];
 	struct suspect suspect;
 

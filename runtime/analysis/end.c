@@ -107,11 +107,7 @@ struct flight end_flight_with(const struct end *end, report_field_list fields)
 
 uint64_t end_landing_ns(const struct end *end, const struct flight *flight)
 {
-	size_t mark = end->shape->stage_of_mark.count - 1;
-
-	while (mark && !flight->stamps_ns[mark])
-		mark--;
-	return flight->stamps_ns[mark];
+	return flight_end_ns(end->shape, flight);
 }
 
 int64_t end_sending_ns(const struct end *end, const struct flight *flight)

@@ -10,6 +10,7 @@ struct source {
 	const struct recording *recording;
 	struct recorded_totals totals;
 	struct extent extent;
+	const struct episodes *episodes;
 	bool has_flights;
 	const char *damage; /* NULL if it is whole */
 };

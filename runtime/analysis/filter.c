@@ -25,6 +25,8 @@ enum operand_kind {
 	OPERAND_ROW,
 	OPERAND_TOTAL,
 	OPERAND_FAILED,
+	OPERAND_STUCK,
+	OPERAND_CAUSE,
 	OPERAND_ABSENT, /* another view has it */
 	OPERAND_WORD,	/* none has: it is text if it is compared with some */
 };
@@ -57,7 +59,7 @@ struct filter {
 
 struct parser {
 	struct arena *arena;
-	const char *text, *at;
+	const char *option, *text, *at;
 	const struct view *view;
 	view_list all;
 	int levels;
@@ -77,7 +79,7 @@ static bool refuse(struct parser *parser, const char *from, const char *to, cons
 	text_repeat(&marks, ' ', strlen(before));
 	text_repeat(&marks, '^', 1);
 	text_repeat(&marks, '~', to > from + 1 ? strnlen(rest, to - from) - 1 : 0);
-	return fail_usage(parser->error, "--where: %.200s\n      %s%s\n      %s",
+	return fail_usage(parser->error, "%s: %.200s\n      %s%s\n      %s", parser->option,
 			  escape_unprintable(arena, cause, false), before,
 			  escape_unprintable(arena, rest, false), text_finish(&marks, arena));
 }
@@ -115,8 +117,11 @@ static bool find_name(const struct view *view, const char *name, struct operand 
 		operand->quantity = QUANTITY_TIME;
 		return true;
 	}
-	operand->kind = OPERAND_FAILED;
-	return same(name, "failed");
+	operand->kind = same(name, "failed")  ? OPERAND_FAILED
+			: same(name, "stuck") ? OPERAND_STUCK
+			: same(name, "cause") ? OPERAND_CAUSE
+					      : OPERAND_WORD;
+	return operand->kind != OPERAND_WORD;
 }
 
 static void resolve(const struct parser *parser, const char *name, struct operand *operand)
@@ -178,17 +183,25 @@ static bool is_literal(const struct operand *operand)
 	return operand->kind == OPERAND_CONSTANT || operand->kind == OPERAND_WORD;
 }
 
+static bool is_flag(const struct operand *operand)
+{
+	return operand->kind == OPERAND_FAILED || operand->kind == OPERAND_STUCK;
+}
+
 static name_list names_of_values(const struct parser *parser, const struct operand *operand)
 {
 	name_list names = { 0 };
 
-	if (operand->kind == OPERAND_FAILED) {
+	if (is_flag(operand)) {
 		PUSH(parser->arena, names, "true");
 		PUSH(parser->arena, names, "false");
 	}
 	EACH (view, parser->all) {
 		size_t field = is_literal(operand) ? NOWHERE : view_field(view, operand->name);
 
+		if (operand->kind == OPERAND_CAUSE)
+			EACH (cause, view->layout->causes)
+				add_name(parser->arena, &names, cause);
 		if (field == NOWHERE)
 			continue;
 		EACH (named, view->fields.items[field]->names)
@@ -248,10 +261,12 @@ static bool check_unit(struct parser *parser, const struct operand *constant,
 			 "write the plain number; K, M and G after it are powers of 1024");
 }
 
-static bool check_failed(struct parser *parser, const struct operand *operand)
+static bool check_known(struct parser *parser, const struct operand *operand)
 {
 	bool is_known = operand->kind != OPERAND_FAILED;
 
+	if (operand->kind == OPERAND_CAUSE && !names_of_values(parser, operand).count)
+		return refuse(parser, operand->from, operand->to, "no pipeline here has causes");
 	EACH (view, parser->all)
 		EACH (end, view->ends)
 			is_known |= end->shape->counts_failures;
@@ -262,9 +277,9 @@ static bool check_failed(struct parser *parser, const struct operand *operand)
 }
 
 /* Beside a field, as in `state == failed`, it is the field's value. */
-static void take_failed_as_word(struct operand *operand, const struct operand *other)
+static void take_as_word(struct operand *operand, const struct operand *other)
 {
-	if (operand->kind == OPERAND_FAILED && !is_literal(other)) {
+	if ((is_flag(operand) || operand->kind == OPERAND_CAUSE) && !is_literal(other)) {
 		operand->kind = OPERAND_WORD;
 		operand->is_text = true;
 		operand->value.text = operand->name;
@@ -275,14 +290,14 @@ static bool check_comparison(struct parser *parser, struct filter *filter)
 {
 	struct operand *left = &filter->left, *right = &filter->right;
 
-	take_failed_as_word(left, right);
-	take_failed_as_word(right, left);
+	take_as_word(left, right);
+	take_as_word(right, left);
 
 	const struct operand *word = is_mistaken_name(left, right)   ? left
 				     : is_mistaken_name(right, left) ? right
 								     : NULL;
 
-	if (!check_failed(parser, left) || !check_failed(parser, right))
+	if (!check_known(parser, left) || !check_known(parser, right))
 		return false;
 	if (is_named_by(parser, left, right))
 		return check_value_name(parser, filter, left, right);
@@ -305,7 +320,8 @@ static bool check_comparison(struct parser *parser, struct filter *filter)
 	return true;
 }
 
-/* comparison: "failed" | operand ("==" | "!=" | "<=" | ">=" | "<" | ">" | "=") operand */
+/* comparison: "failed" | "stuck" | "cause" | operand ("==" | "!=" | "<=" | ">=" | "<" | ">" | "=")
+ * operand */
 static const struct filter *parse_comparison(struct parser *parser)
 {
 	static const struct {
@@ -322,9 +338,9 @@ static const struct filter *parse_comparison(struct parser *parser)
 		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(signs) && !filter->orders; i++)
 		filter->orders = take(parser, signs[i].token) ? signs[i].orders : 0;
-	if (!filter->orders && filter->left.kind == OPERAND_FAILED) {
+	if (!filter->orders && (is_flag(&filter->left) || filter->left.kind == OPERAND_CAUSE)) {
 		filter->orders = GREATER; /* than the constant 0 */
-		return check_failed(parser, &filter->left) ? filter : NULL;
+		return check_known(parser, &filter->left) ? filter : NULL;
 	}
 
 	bool ok = (filter->orders ||
@@ -377,16 +393,22 @@ static const struct filter *parse_list(struct parser *parser, enum filter_kind k
 	return list->terms.count == 1 ? list->terms.items[0] : list;
 }
 
-const struct filter *filter_parse(struct arena *arena, const char *text, const struct view *view,
-				  view_list all, struct error *error)
+const struct filter *filter_parse(struct arena *arena, const char *option, const char *text,
+				  const struct view *view, view_list all, struct error *error)
 {
-	struct parser parser = { arena, text, text, view, all, .error = error };
+	struct parser parser = { arena, option, text, text, view, all, .error = error };
 	const struct filter *filter = parse_list(&parser, FILTER_ANY);
 
 	if (filter &&
 	    (!*parser.at || refuse(&parser, parser.at, parser.at, "expected &&, || or the end")))
 		return filter;
 	return NULL;
+}
+
+static union flight_value flag_value(const struct operand *operand, bool is_set)
+{
+	return operand->is_by_name ? (union flight_value){ .text = is_set ? "true" : "false" }
+				   : (union flight_value){ .number = is_set };
 }
 
 /* Returns whether it is known. */
@@ -407,11 +429,14 @@ static bool evaluate(const struct view *view, const struct operand *operand,
 		value->text = view_meaning(view, journey, operand->index) ?: "";
 		return true;
 	case OPERAND_FAILED:
-		if (operand->is_by_name)
-			value->text = journey->is_failed ? "true" : "false";
-		else
-			value->number = journey->is_failed;
+		*value = flag_value(operand, journey->is_failed);
 		return journey->pairing->end->shape->counts_failures;
+	case OPERAND_STUCK:
+		*value = flag_value(operand, journey->total_ns >= REPORT_STUCK_NS);
+		return true;
+	case OPERAND_CAUSE:
+		value->number = (int64_t)journey->delays.count;
+		return true;
 	case OPERAND_ROW:
 		value->number = (int64_t)journey->rows_ns[operand->index];
 		return journey->rows_ns[operand->index] != REPORT_NO_SAMPLE;
@@ -424,10 +449,30 @@ static bool evaluate(const struct view *view, const struct operand *operand,
 	return false;
 }
 
+static bool has_cause(const struct journey *journey, const char *name)
+{
+	EACH (delay, journey->delays)
+		if (same(delay->cause, name))
+			return true;
+	return false;
+}
+
+/* The name in `cause == NAME` or `cause != NAME`, or NULL. */
+static const char *cause_asked_for(const struct filter *filter)
+{
+	if (filter->left.kind == OPERAND_CAUSE && filter->left.is_by_name)
+		return filter->right.value.text;
+	return filter->right.kind == OPERAND_CAUSE && filter->right.is_by_name
+		       ? filter->left.value.text
+		       : NULL;
+}
+
 static bool compare(const struct filter *filter, const struct journey *journey)
 {
 	union flight_value left, right;
 
+	if (cause_asked_for(filter))
+		return has_cause(journey, cause_asked_for(filter)) == (filter->orders == EQUAL);
 	if (!evaluate(filter->view, &filter->left, journey, &left) ||
 	    !evaluate(filter->view, &filter->right, journey, &right))
 		return false;
@@ -457,4 +502,48 @@ bool filter_passes(const struct filter *filter, const struct journey *journey)
 		if (filter_passes(term, journey) == decisive)
 			return decisive;
 	return !decisive;
+}
+
+/* Of a comparison that holds only for flights with something unusual: the least that it takes. */
+static struct filter_floor floor_of_comparison(const struct filter *filter)
+{
+	const struct operand *left = &filter->left, *right = &filter->right;
+	struct filter_floor floor = { .total_ns = UINT64_MAX };
+	bool wants_more =
+		!(filter->orders & LESS) && right->kind == OPERAND_CONSTANT && !right->is_text;
+	bool wants_any = wants_more && filter->orders == GREATER && right->value.number >= 0;
+
+	if (wants_more && (left->kind == OPERAND_TOTAL || left->kind == OPERAND_ROW) &&
+	    right->value.number > 0)
+		floor.total_ns = right->value.number;
+	else if (wants_any && left->kind == OPERAND_STUCK)
+		floor.total_ns = REPORT_STUCK_NS;
+	else if (wants_any && left->kind == OPERAND_FAILED)
+		floor.takes_failed = true;
+	else if (left->kind == OPERAND_CAUSE &&
+		 (wants_any || (left->is_by_name && filter->orders == EQUAL)))
+		floor.takes_delayed = true;
+	else
+		floor.total_ns = 0;
+	return floor;
+}
+
+struct filter_floor filter_floor(const struct filter *filter)
+{
+	struct filter_floor floor = { .total_ns = filter->kind == FILTER_ANY ? UINT64_MAX : 0 };
+
+	if (filter->kind == FILTER_COMPARISON)
+		return floor_of_comparison(filter);
+	EACH (term, filter->terms) {
+		struct filter_floor own = filter_floor(term);
+
+		if (filter->kind == FILTER_ALL && own.total_ns > floor.total_ns)
+			floor = own;
+		if (filter->kind != FILTER_ANY)
+			continue;
+		floor.total_ns = own.total_ns < floor.total_ns ? own.total_ns : floor.total_ns;
+		floor.takes_failed |= own.takes_failed;
+		floor.takes_delayed |= own.takes_delayed;
+	}
+	return floor;
 }

@@ -12,7 +12,7 @@ bool scope_of_view(struct arena *arena, const struct query *query, struct view *
 {
 	*scope = (struct scope){ .view = view };
 	if (query->where)
-		scope->filter = filter_parse(arena, query->where, view, all, error);
+		scope->filter = filter_parse(arena, "--where", query->where, view, all, error);
 	return !query->where || scope->filter;
 }
 

@@ -23,6 +23,7 @@ static bool add_source(struct arena *arena, struct run *run, const char *path, s
 					  path);
 	source->totals = reader_totals(reader, arena);
 	source->extent = reader_extent(reader);
+	source->episodes = reader_episodes(reader);
 	if (reader_damage(reader))
 		source->damage = arena_strdup(arena, reader_damage(reader));
 	return true;

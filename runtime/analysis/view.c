@@ -421,6 +421,8 @@ const char *views_names(struct arena *arena, view_list views, bool with_rows)
 	if (with_rows) {
 		add_name(arena, &names, "total");
 		add_name(arena, &names, "failed");
+		add_name(arena, &names, "stuck");
+		add_name(arena, &names, "cause");
 	}
 	return escape_unprintable(arena, join_names(arena, names, ", ", ", "), false);
 }

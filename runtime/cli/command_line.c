@@ -244,6 +244,29 @@ static bool check_operands(const struct command_line *line, struct error *error)
 	return true;
 }
 
+static bool complete_watch(struct session_settings *run, struct error *error)
+{
+	struct watch_settings *watch = &run->watch;
+
+	if (!watch->condition && !watch->keep_ns)
+		return (!watch->buffer_bytes && !watch->folder_bytes) ||
+		       fail_usage(error, "--buffer and --max-size are for the flight recorder") ||
+		       with_help(error, "add --when CONDITION, or --keep-last TIME");
+	if (!run->recording_path || is_standard(run->recording_path))
+		return fail_usage(error, "the flight recorder needs a folder for its files") ||
+		       with_help(error, "add -o FOLDER");
+	if (run->load.sample > 1)
+		return fail_usage(
+			       error,
+			       "the flight recorder must see every flight, so it takes no --sample") ||
+		       with_help(error, "--keep-last and --max-size bound what it saves");
+	watch->condition = watch->condition ?: "failed || stuck";
+	watch->keep_ns = watch->keep_ns ?: 2 * NS_PER_SECOND;
+	watch->buffer_bytes = watch->buffer_bytes ?: 256 << 20;
+	watch->folder_bytes = watch->folder_bytes ?: 1 << 30;
+	return true;
+}
+
 /* What depends on the command, or on several options. */
 static bool complete(struct command_line *line, struct error *error)
 {
@@ -262,6 +285,8 @@ static bool complete(struct command_line *line, struct error *error)
 		run->output_path = NULL;
 	if (run->load.workload.command && run->load.workload.pid)
 		return fail_usage(error, "-c and -x cannot be used together");
+	if (!complete_watch(run, error))
+		return false;
 	if (run->load.is_recording && !run->recording_path)
 		return fail_usage(error, "record needs a file to write") ||
 		       with_help(error, "add -o RUN.ntr");
@@ -325,6 +350,8 @@ bool command_line_check_output(const struct command_line *line, enum content con
 
 	if (!run->recording_path)
 		return destination_check(run->output_path, content, inputs, error);
+	if (run->watch.condition)
+		return line->remote.hosts.count || check_privileges(error);
 	return destination_check(run->recording_path, CONTENT_RECORDING, inputs, error) &&
 	       (line->remote.hosts.count ||
 		(writer_may_open(run->recording_path, run->overwrites, error) &&

@@ -40,6 +40,7 @@ const struct command_row command_table[] = {
 #define ONCE(member) .take = take_once, AT(const char *, member)
 #define EVERY(member) .take = take_another, AT(name_list, member)
 #define COUNT(member, limit) .take = take_count, AT(int64_t, member), .most = (limit)
+#define SIZE(member) .take = take_size, AT(int64_t, member)
 #define SECONDS(member) .take = take_seconds, AT(int64_t, member)
 
 const struct option_row option_table[] = {
@@ -79,6 +80,16 @@ const struct option_row option_table[] = {
 	{ "--slower-than", "TIME", COMMAND_RECORD, "also keep every flight that takes this long: 20ms",
 	  .take = take_threshold, .reach = TO_EACH_RUNNER },
 	{ "--force", NULL, COMMAND_RECORD, "overwrite the file if it exists", FLAG(run.overwrites) },
+
+	{ "--when", "CONDITION", COMMAND_RECORD,
+	  "save in the folder of -o only what surrounds such a flight (failed || stuck)",
+	  ONCE(run.watch.condition), .reach = TO_EACH_RUNNER, .heading = "The flight recorder" },
+	{ "--keep-last", "TIME", COMMAND_RECORD, "how much to save of the time before it (2s)",
+	  SECONDS(run.watch.keep_ns), .reach = TO_EACH_RUNNER },
+	{ "--buffer", "SIZE", COMMAND_RECORD, "the most memory for that time (256M)",
+	  SIZE(run.watch.buffer_bytes), .reach = TO_EACH_RUNNER },
+	{ "--max-size", "SIZE", COMMAND_RECORD, "past this, the folder's oldest incidents are removed (1G)",
+	  SIZE(run.watch.folder_bytes), .reach = TO_EACH_RUNNER },
 
 	{ "--where", "CONDITION", READERS, "only such flights: 'op == read && total > 2ms'",
 	  .take = take_condition, .heading = "Reading recordings" },

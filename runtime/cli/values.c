@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "runtime/analysis/quantity.h"
 #include "runtime/base/names.h"
 #include "runtime/base/number.h"
 #include "runtime/cli/table.h"
@@ -79,6 +80,16 @@ TAKER(take_seconds)
 	return (parse_duration(option.value, NS_PER_SECOND, ns) && *ns >= 10 * NS_PER_MS) ||
 	       wants(option, "seconds or a time, from 10ms to ten years", error) ||
 	       with_duration_help(error, option.value);
+}
+
+TAKER(take_size)
+{
+	int64_t *bytes = member;
+	enum quantity_kind kind;
+
+	return (parse_quantity(option.value, bytes, &kind) && kind != QUANTITY_TIME &&
+		*bytes >= 1 << 20 && *bytes <= 1LL << 50) ||
+	       wants(option, "a size of 1M or more, such as 64M or 2G", error);
 }
 
 /* No unit is the obvious one for a flight, so it needs one. */

@@ -32,6 +32,7 @@ static const struct entry {
 	ENTRY(start_ns, NUMBER),       ENTRY(unix_offset_ns, NUMBER),
 	ENTRY(sample, NUMBER),	       ENTRY(sampling_hash, NUMBER),
 	ENTRY(slower_than_ns, NUMBER), ENTRY(presampled_pipelines, NUMBER),
+	ENTRY(incident, TEXT),
 };
 
 static void put_pair(struct text *out, const char *name, const char *value)

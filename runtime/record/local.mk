@@ -1,4 +1,6 @@
 libruntime_a_SOURCES += \
+	runtime/record/archive.c runtime/record/archive.h \
+	runtime/record/backlog.c runtime/record/backlog.h \
 	runtime/record/batch.c runtime/record/batch.h \
 	runtime/record/batch_reading.c \
 	runtime/record/batch_writing.c \

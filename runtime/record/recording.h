@@ -29,6 +29,7 @@ struct recording {
 	int64_t sample;		/* 1 flight in this many is FLIGHT_SAMPLED; read as 1 or more */
 	int64_t sampling_hash;
 	int64_t slower_than_ns; /* 0 for none */
+	const char *incident;	/* what set the flight recorder off; empty for another recording */
 };
 
 static inline bool recording_has_pipeline(const struct recording *recording, size_t pipeline)

@@ -3,6 +3,7 @@
 
 #include "runtime/record/packing.h"
 #include "runtime/record/reader.h"
+#include "runtime/record/writer.h"
 
 /* The counts that add up from one increment to the next, in the order of the format. */
 #define SUMMED_COUNTS(counts)                                                                      \
@@ -10,9 +11,9 @@
 	  &(counts).missed_mark, &(counts).restarted, &(counts).timed_out, &(counts).aborted,      \
 	  &(counts).clamped,	 &(counts).untimed,   &(counts).unsampled }
 
-/* totals_writing.c: false if they are too large for a block. */
-bool put_totals(struct packer *packer, struct text *out, const struct recording *recording,
-		const struct recorded_totals *totals);
+/* totals_writing.c: false if they are too large for a block. Of `standing`, it takes the losses. */
+bool put_totals(struct packer *packer, struct text *out, const struct manifest *manifest,
+		const struct packed_report *packed, const struct recorded_totals *standing);
 
 void put_report_fields(struct text *out, const struct manifest_pipeline *shape,
 		       report_field_list fields);

@@ -170,21 +170,37 @@ static void put_profiles(struct text *out, const struct recording *recording,
 	}
 }
 
-bool put_totals(struct packer *packer, struct text *out, const struct recording *recording,
-		const struct recorded_totals *totals)
+struct packed_report packed_report_of(const struct recording *recording,
+				      const struct report *report)
 {
-	const struct report *report = totals->report;
+	struct packed_report packed = { report->start_unix_ns - recording->unix_offset_ns,
+					.duration_ns = report->duration_ns };
+
+	put_profiles(&packed.in_flight, recording, report, put_in_flight);
+	put_profiles(&packed.sums, recording, report, put_sums);
+	return packed;
+}
+
+void packed_report_free(struct packed_report *packed)
+{
+	text_free(&packed->in_flight);
+	text_free(&packed->sums);
+}
+
+bool put_totals(struct packer *packer, struct text *out, const struct manifest *manifest,
+		const struct packed_report *packed, const struct recorded_totals *standing)
+{
 	struct text plain = { 0 };
 
-	put_profiles(&plain, recording, report, put_in_flight);
-	put_losses(&plain, recording->manifest, totals);
+	text_add(&plain, text_string(&packed->in_flight), packed->in_flight.length);
+	put_losses(&plain, manifest, standing);
 	close_section(&plain, 0);
-	put_profiles(&plain, recording, report, put_sums);
+	text_add(&plain, text_string(&packed->sums), packed->sums.length);
 
 	size_t size = plain.length;
 
-	put_number(out, report->start_unix_ns - recording->unix_offset_ns);
-	put_number(out, report->duration_ns);
+	put_number(out, packed->start_ns);
+	put_number(out, packed->duration_ns);
 	pack_phrases(packer, out, &plain);
 	text_free(&plain);
 	return size <= MAX_BLOCK_BYTES && out->length <= MAX_BLOCK_BYTES;

@@ -182,9 +182,10 @@ void writer_add_flight(struct writer *writer, const struct flight *flight)
 		write_batch(writer, flight->pipeline);
 }
 
-void writer_add_totals(struct writer *writer, const struct recorded_totals *totals)
+void writer_add_packed(struct writer *writer, const struct packed_report *packed,
+		       const struct recorded_totals *standing)
 {
-	struct recorded_totals complete = *totals;
+	struct recorded_totals complete = *standing;
 
 	write_batches(writer);
 	for (size_t i = 0; i < NTAP_MAX_PIPELINES; i++) {
@@ -192,13 +193,22 @@ void writer_add_totals(struct writer *writer, const struct recorded_totals *tota
 		complete.lost[i] += writer->refused[i];
 	}
 	text_clear(&writer->body);
-	if (put_totals(&writer->coder.packer, &writer->body, &writer->recording, &complete)) {
+	if (put_totals(&writer->coder.packer, &writer->body, writer->recording.manifest, packed,
+		       &complete)) {
 		write_block(writer, BLOCK_TOTALS, &writer->body);
 	} else if (!is_failed(writer)) {
 		fail(&writer->failure, "cannot write %s: the histograms are too large",
 		     writer->path);
 		with_help(&writer->failure, "lower --max-groups");
 	}
+}
+
+void writer_add_totals(struct writer *writer, const struct recorded_totals *totals)
+{
+	struct packed_report packed = packed_report_of(&writer->recording, totals->report);
+
+	writer_add_packed(writer, &packed, totals);
+	packed_report_free(&packed);
 }
 
 bool writer_flush(struct writer *writer, struct error *error)

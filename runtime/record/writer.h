@@ -24,6 +24,21 @@ void writer_add_episode(struct writer *writer, const struct episode *episode);
 /* Adds the totals of the time since the last call, after all flights so far. */
 void writer_add_totals(struct writer *writer, const struct recorded_totals *totals);
 
+/* A report's time and profiles, in the few bytes that a recording has for them. */
+struct packed_report {
+	uint64_t start_ns, duration_ns;
+	struct text in_flight, sums;
+};
+
+struct packed_report packed_report_of(const struct recording *recording,
+				      const struct report *report);
+void packed_report_free(struct packed_report *packed);
+
+/* As writer_add_totals(), for a report that has been kept so. Of `standing`, it takes the losses.
+ */
+void writer_add_packed(struct writer *writer, const struct packed_report *packed,
+		       const struct recorded_totals *standing);
+
 bool writer_flush(struct writer *writer, struct error *error);
 
 /* Those that have reached the file. */

@@ -184,3 +184,28 @@ const struct history *episodes_of(const struct episodes *episodes,
 {
 	return TABLE_GET(episodes->histories, bytes_key(subject->text, subject->length));
 }
+
+void episodes_retell(const struct episodes *episodes, uint64_t since_ns,
+		     void (*hear)(void *context, const struct episode *episode), void *context)
+{
+	EACH (history, episodes->histories) {
+		const struct spell *open = &history->open;
+
+		for (size_t i = history_spell_after(history, since_ns); i < history->spells.count;
+		     i++) {
+			const struct spell *spell = &history->spells.items[i];
+			struct episode episode = {
+				history->subject, spell->evidence, spell->from_ns,
+				spell->known_ns > spell->from_ns ? spell->known_ns : 0
+			};
+
+			if (spell->known_ns < spell->to_ns)
+				hear(context, &episode);
+			episode.to_ns = spell->to_ns;
+			hear(context, &episode);
+		}
+		if (open->to_ns)
+			hear(context, &(struct episode){ history->subject, open->evidence,
+							 open->from_ns, 0 });
+	}
+}

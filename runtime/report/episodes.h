@@ -54,6 +54,10 @@ struct episodes {
 void episodes_add(struct episodes *episodes, const struct episode *episode);
 void episodes_free(struct episodes *episodes);
 
+/* Tells of episodes that would give the spells which end after that time. */
+void episodes_retell(const struct episodes *episodes, uint64_t since_ns,
+		     void (*hear)(void *context, const struct episode *episode), void *context);
+
 /* A quick way to pass over most flights. */
 bool episodes_may_touch(const struct episodes *episodes, uint64_t from_ns, uint64_t to_ns);
 

@@ -31,6 +31,16 @@ struct flight {
 	union flight_value fields[NTAP_MAX_FIELDS]; /* as the manifest's pipeline lists them */
 };
 
+static inline uint64_t flight_end_ns(const struct manifest_pipeline *shape,
+				     const struct flight *flight)
+{
+	size_t mark = shape->stage_of_mark.count - 1;
+
+	while (mark && !flight->stamps_ns[mark])
+		mark--;
+	return flight->stamps_ns[mark];
+}
+
 /*
  * Returns the total, and fills a time for each of the pipeline's rows (its stages, and then its
  * parts; at most NTAP_MAX_ROWS), or REPORT_NO_SAMPLE. runtime/bpf/stages.h does the same in BPF.

@@ -247,8 +247,14 @@ const char *row_name(struct arena *arena, const struct report_profile *profile, 
 /* A file that a report was made from. */
 struct report_recording {
 	const char *path, *machine;
-	const char *damage; /* NULL if it is whole; else why not: "it ends in mid-block" */
+	const char *damage;   /* NULL if it is whole; else why not: "it ends in mid-block" */
+	const char *incident; /* what set the flight recorder off; NULL or empty if nothing did */
 };
+
+static inline const char *incident_of(const struct report_recording *recording)
+{
+	return recording->incident && recording->incident[0] ? recording->incident : NULL;
+}
 
 /* Something lost outside any one profile, such as hits that the kernel skipped. */
 struct report_loss {
@@ -264,6 +270,9 @@ struct report {
 	finding_list findings; /* those that matter; most time first, with that of stuck flights */
 	LIST(struct report_loss *) losses;
 	LIST(struct report_recording *) recordings; /* none for a live run */
+
+	bool counts_incidents; /* a flight recorder is running */
+	uint64_t incidents;    /* since it began */
 };
 
 bool report_has_loss(const struct report *report, const char *kind);

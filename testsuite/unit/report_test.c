@@ -914,7 +914,7 @@ TEST(a_partial_recording_is_flagged_in_every_form)
 {
 	add_plain_group();
 	PUSH(arena, report->recordings,
-	     NEW(arena, struct report_recording, "a.ntr", "hob", "it is cut short"));
+	     NEW(arena, struct report_recording, "a.ntr", "hob", .damage = "it is cut short"));
 	assert_has(as(REPORT_TEXT), "From a.ntr (recorded on hob) (partial)\n");
 	assert_has(warnings(), "a.ntr is partial: it is cut short.");
 	assert_has(as(REPORT_JSON), "\"partial\":true,\"damage\":\"it is cut short\"");

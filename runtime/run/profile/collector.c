@@ -281,10 +281,8 @@ void collector_report(struct collector *collector, enum time_span span, struct a
 		if (!pipeline->has_profile)
 			report_unprofiled(pipeline, span, arena, report);
 
-		/* A recording's losses are since its start. */
 		survey_report_losses(pipeline->survey,
-				     span == SPAN_PERIOD &&
-					     !collector->settings->load->is_recording,
+				     span == SPAN_PERIOD && !collector->settings->sums_losses,
 				     arena, report);
 		if (span == SPAN_PERIOD)
 			pipeline->accounts[span] =

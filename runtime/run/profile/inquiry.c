@@ -63,6 +63,13 @@ void inquiry_hear(struct inquiry *inquiry, const struct episode *episode)
 		episodes_add(&inquiry->episodes, episode);
 }
 
+const struct episodes *inquiry_episodes(const struct inquiry *inquiry)
+{
+	static const struct episodes none;
+
+	return inquiry ? &inquiry->episodes : &none;
+}
+
 /* Every hit reads that cache line, so it is written only for a change. */
 void inquiry_alert(const struct inquiry *inquiry, struct ntap_state *state)
 {
@@ -109,12 +116,11 @@ void inquiry_add_suspect(struct inquiry *inquiry, const struct flight *flight)
 	const struct manifest_pipeline *shape =
 		inquiry->manifest->pipelines.items[flight->pipeline];
 	delay_list delays = inquiry_delays(inquiry, shape, flight);
-	uint64_t rows_ns[NTAP_MAX_ROWS];
 
 	if (!delays.count)
 		return;
 
-	struct blamed_flight blamed = { delays, flight_measure(shape, flight->stamps_ns, rows_ns),
+	struct blamed_flight blamed = { delays, flight_end_ns(shape, flight) - flight->stamps_ns[0],
 					.is_failed = flight->flags & FLIGHT_FAILED };
 
 	EACH (profile, inquiry->manifest->profiles)

@@ -6,6 +6,7 @@
 #include "runtime/run/load/object.h"
 
 struct episode;
+struct episodes;
 struct inquiry;
 
 /* NULL if no pipeline has a cause. All that follow then do nothing. */
@@ -13,6 +14,9 @@ struct inquiry *inquiry_new(const struct manifest *manifest);
 void inquiry_free(struct inquiry *inquiry);
 
 void inquiry_hear(struct inquiry *inquiry, const struct episode *episode);
+
+/* Those heard so far; never NULL. */
+const struct episodes *inquiry_episodes(const struct inquiry *inquiry);
 
 /* Lets the probes know of episodes that are open, or that they did not tell of themselves. */
 void inquiry_alert(const struct inquiry *inquiry, struct ntap_state *state);

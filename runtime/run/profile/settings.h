@@ -10,4 +10,5 @@ struct collector_settings {
 	int64_t flight_timeout_ns;
 	bool is_watched;	 /* by top or Prometheus, while it runs */
 	struct inquiry *inquiry; /* may be NULL */
+	bool sums_losses;	 /* a period's are those since the start, as a recording has them */
 };

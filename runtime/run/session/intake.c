@@ -9,6 +9,7 @@ static void hear_episode(void *context, const struct episode *episode)
 
 	inquiry_hear(session->inquiry, episode);
 	recorder_add_episode(session->recorder, episode);
+	watch_add_episode(session->watch, episode);
 	if (session->probes)
 		inquiry_alert(session->inquiry, session->probes->object->state);
 }
@@ -28,12 +29,18 @@ static void examine(struct session *session, const struct flight *flight)
 	inquiry_add_suspect(session->inquiry, flight);
 }
 
+static void record(struct session *session, const struct flight *flight)
+{
+	recorder_add_flight(session->recorder, flight);
+	watch_add_flight(session->watch, flight);
+}
+
 static void take_flight(void *context, const struct flight *flight)
 {
 	struct session *session = context;
 
 	if (!(flight->flags & FLIGHT_SUSPECT)) {
-		recorder_add_flight(session->recorder, flight);
+		record(session, flight);
 		return;
 	}
 	examine(session, flight);
@@ -43,7 +50,7 @@ static void take_flight(void *context, const struct flight *flight)
 	struct flight recorded = *flight;
 
 	recorded.flags &= ~(FLIGHT_SUSPECT | FLIGHT_IN_BANK_1);
-	recorder_add_flight(session->recorder, &recorded);
+	record(session, &recorded);
 }
 
 bool intake_open(struct session *session, struct error *error)
@@ -74,10 +81,13 @@ bool intake_drain(struct session *session, struct error *error)
 	struct object *object = session->probes->object;
 	uint32_t bank;
 
+	watch_cut(session->watch);
 	if (!retire_bank(object, &bank, error))
 		return false;
-	if (session->flights)
-		intake_read_some(session);
+
+	/* Enough for a full ring, and yet it ends however fast they come. */
+	for (int left = session->flights ? 16 : 0; left && intake_read_some(session); left--)
+		continue;
 	drain_bank(object, bank, session->collector, session->globals, session->output.symbols);
 	return true;
 }

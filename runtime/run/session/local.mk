@@ -14,5 +14,7 @@ libruntime_a_SOURCES += \
 	runtime/run/session/session.c runtime/run/session/session.h \
 	runtime/run/session/settings.h \
 	runtime/run/session/state.h \
+	runtime/run/session/tripwire.c runtime/run/session/tripwire.h \
 	runtime/run/session/unreturned.c runtime/run/session/unreturned.h \
-	runtime/run/session/waiter.c runtime/run/session/waiter.h
+	runtime/run/session/waiter.c runtime/run/session/waiter.h \
+	runtime/run/session/watch.c runtime/run/session/watch.h

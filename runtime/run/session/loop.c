@@ -40,7 +40,7 @@ static int64_t next_alarm_ns(const struct session *session)
 /* 0 if the whole run is one period. */
 static int64_t period_ns(const struct session *session)
 {
-	if (session->recorder)
+	if (session->settings.load.is_recording)
 		return RECORDING_PERIOD_NS;
 	return session->settings.interval_ns ?: session->top ? TOP_PERIOD_NS : 0;
 }
@@ -61,7 +61,8 @@ void loop_arm(struct session *session)
 	outlets_limit(settings->limit_ns);
 	session->limit = alarm_every(settings->limit_ns, now_ns);
 	session->period = alarm_every(has_flights ? period_ns(session) : 0, now_ns);
-	session->stream = alarm_every(session->recorder ? STREAM_PERIOD_NS : 0, now_ns);
+	session->stream =
+		alarm_every(session->settings.load.is_recording ? STREAM_PERIOD_NS : 0, now_ns);
 	session->drain = alarm_every(has_flights ? drain_ns : 0, now_ns);
 	session->survey_ns = has_flights ? now_ns : INT64_MAX;
 	session->timers = arena_alloc(session->arena,
@@ -155,6 +156,8 @@ static bool serve(struct session *session, struct error *error)
 	while (wait_for_work(session, has_backlog)) {
 		symbols_catch_up(session->output.symbols);
 		has_backlog = intake_read_some(session);
+		if (waiter_was_asked_to_save(&session->waiter))
+			watch_save_now(session->watch);
 
 		int64_t now_ns = monotonic_ns();
 
@@ -165,6 +168,7 @@ static bool serve(struct session *session, struct error *error)
 			return true;
 		if (!run_reports(session, now_ns, error))
 			return false;
+		has_backlog |= watch_save_some(session->watch);
 	}
 	return true;
 }

@@ -58,6 +58,8 @@ bool reports_end_period(struct session *session, int64_t end_ns, struct error *e
 	}
 	if (session->recorder)
 		ok = recorder_save(session->recorder, arena, report, error);
+	else if (session->watch)
+		watch_add_report(session->watch, report);
 	else
 		print_report(session, arena, report);
 	arena_free(arena);
@@ -82,5 +84,6 @@ void reports_answer_exporter(struct session *session, int64_t now_ns)
 	struct report *report = make_report(session, SPAN_RUN, arena, now_ns);
 
 	recorder_add_losses(session->recorder, arena, report);
+	watch_report(session->watch, report);
 	exporter_answer(session->exporter, arena, report);
 }

@@ -6,6 +6,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/run/session/intake.h"
 #include "runtime/run/session/loop.h"
+#include "runtime/run/session/provenance.h"
 #include "runtime/run/session/reports.h"
 #include "runtime/run/session/unreturned.h"
 #include "runtime/run/vm/summary.h"
@@ -55,7 +56,9 @@ static bool attach(struct session *session, const struct bundle *bundle, struct 
 	vm_follow_plan(session->vm, session->plan);
 	session->collecting = (struct collector_settings){
 		&session->settings.load, session->settings.flight_timeout_ns,
-		.is_watched = session->top || session->exporter, session->inquiry
+		.is_watched = session->top || session->exporter, session->inquiry,
+		.sums_losses =
+			session->settings.load.is_recording && !session->settings.watch.condition
 	};
 	session->collector = collector_new(object, session->manifest, session->plan,
 					   &session->collecting, error);
@@ -111,7 +114,8 @@ static bool prepare(struct session *session, const struct bundle *bundle, struct
 	intake_prepare(session);
 	session->vm = vm_new(session->manifest, session->globals, &session->output,
 			     settings->load.workload.pid);
-	return waiter_open(&session->waiter, watched, error) && open_output(session, error) &&
+	return waiter_open(&session->waiter, watched, settings->watch.condition, error) &&
+	       open_output(session, error) &&
 	       (!session->manifest->units.count || attach(session, bundle, error));
 }
 
@@ -129,7 +133,7 @@ static void announce(const struct session *session)
 	if (top_has_screen(session->top))
 		return;
 	if (session->manifest->profiles.count)
-		notice("%s %s%s", session->recorder ? "recording" : "profiling",
+		notice("%s %s%s", settings->load.is_recording ? "recording" : "profiling",
 		       join_names(session->arena, names, ", ", " and "),
 		       settings->load.workload.command || settings->limit_ns
 			       ? ""
@@ -146,8 +150,19 @@ static void run_triggers(struct session *session, enum trigger_kind kind)
 			vm_run(session->vm, trigger->function);
 }
 
+static bool start_watching(struct session *session, struct error *error)
+{
+	session->watch = watch_new(describe_run(session->arena, session->manifest, session->plan,
+						session->probes, &session->settings),
+				   inquiry_episodes(session->inquiry), session->flights,
+				   &session->settings, error);
+	return session->watch != NULL;
+}
+
 static bool start_recording(struct session *session, struct error *error)
 {
+	if (session->settings.watch.condition)
+		return start_watching(session, error);
 	session->recorder = recorder_new(session->manifest, session->plan, session->probes,
 					 session->flights, &session->settings, error);
 	return session->recorder != NULL;
@@ -182,7 +197,7 @@ static bool trace(struct session *session, struct error *error)
 		return false;
 	while (intake_read_some(session))
 		continue;
-	if (!reports_end_run(session, end_ns, error) ||
+	if (!reports_end_run(session, end_ns, error) || !watch_finish(session->watch, error) ||
 	    !recorder_finish(session->recorder, !command_could_not_start(&session->command), error))
 		return false;
 	warn_of_unreturned_calls(session->probes, session->manifest);
@@ -206,7 +221,7 @@ static bool run(struct session *session, struct error *error)
 		return false;
 	}
 
-	if (session->settings.load.is_recording && !session->recorder)
+	if (session->settings.load.is_recording && !session->recorder && !session->watch)
 		return fail(error, "nothing was recorded: the script ended as it began");
 
 	/* A reader that has had enough, such as head, is no failure. */
@@ -232,6 +247,7 @@ bool session_run(const struct bundle *bundle, const struct session_settings *set
 
 	/* Detaching can take a while, so it comes after the report, and a second Ctrl-C works. */
 	recorder_free(session.recorder);
+	watch_free(session.watch);
 	exporter_free(session.exporter);
 	top_stop(session.top);
 	command_stop(&session.command);

@@ -6,6 +6,13 @@
 #include "runtime/views/metrics/address.h"
 #include "runtime/views/print/print.h"
 
+/* The flight recorder's. All are 0 unless it runs, and then none is. */
+struct watch_settings {
+	const char *condition;
+	int64_t keep_ns;
+	int64_t buffer_bytes, folder_bytes;
+};
+
 struct session_settings {
 	struct script_inputs inputs;
 	struct load_settings load;
@@ -17,7 +24,8 @@ struct session_settings {
 	bool is_top;	       /* the profiles are shown live */
 	struct address listen; /* where they are served to Prometheus; unset if nowhere */
 
-	const char *recording_path;
+	const char *recording_path; /* a folder, for the flight recorder */
+	struct watch_settings watch;
 	bool overwrites;
 	name_list command_line; /* for the recording to remember */
 };

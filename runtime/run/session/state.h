@@ -14,6 +14,7 @@
 #include "runtime/run/session/losses.h"
 #include "runtime/run/session/recorder.h"
 #include "runtime/run/session/waiter.h"
+#include "runtime/run/session/watch.h"
 #include "runtime/run/vm/sharing.h"
 #include "runtime/run/vm/vm.h"
 #include "runtime/views/metrics/exporter.h"
@@ -45,6 +46,7 @@ struct session {
 
 	/* Each is NULL unless the command line asks for it. */
 	struct recorder *recorder;
+	struct watch *watch; /* in place of the recorder */
 	struct top *top;
 	struct exporter *exporter;
 

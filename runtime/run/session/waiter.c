@@ -16,11 +16,13 @@ static struct pollfd readable(int descriptor)
 	return (struct pollfd){ .fd = descriptor, .events = POLLIN };
 }
 
-bool waiter_open(struct waiter *waiter, pid_t process, struct error *error)
+bool waiter_open(struct waiter *waiter, pid_t process, bool saves, struct error *error)
 {
 	sigset_t signals = stop_signals();
 
 	sigaddset(&signals, SIGCHLD);
+	if (saves)
+		sigaddset(&signals, SIGUSR1);
 	sigprocmask(SIG_BLOCK, &signals, &waiter->earlier_mask);
 	signal(SIGPIPE, SIG_IGN);
 	waiter->is_open = true;
@@ -31,13 +33,15 @@ bool waiter_open(struct waiter *waiter, pid_t process, struct error *error)
 	return waiter->signals >= 0 || fail(error, "cannot wait for signals: %s", strerror(errno));
 }
 
-static bool take_stop_signals(const struct waiter *waiter)
+static bool take_stop_signals(struct waiter *waiter)
 {
 	struct signalfd_siginfo signal;
 	bool should_stop = false;
 
-	while (read(waiter->signals, &signal, sizeof(signal)) == sizeof(signal))
-		should_stop |= signal.ssi_signo != SIGCHLD;
+	while (read(waiter->signals, &signal, sizeof(signal)) == sizeof(signal)) {
+		waiter->should_save |= signal.ssi_signo == SIGUSR1;
+		should_stop |= signal.ssi_signo != SIGCHLD && signal.ssi_signo != SIGUSR1;
+	}
 	if (should_stop)
 		outlets_hurry();
 	return should_stop;
@@ -68,4 +72,12 @@ bool waiter_sleep(struct waiter *waiter, const int *descriptors, size_t count, i
 		watched[2 + i] = readable(descriptors[i]);
 	ppoll(watched, 2 + count, &left, NULL);
 	return !take_stop_signals(waiter) && !watched[0].revents;
+}
+
+bool waiter_was_asked_to_save(struct waiter *waiter)
+{
+	bool should_save = waiter->should_save;
+
+	waiter->should_save = false;
+	return should_save;
 }

@@ -270,6 +270,11 @@ static void put_run(struct writer *writer)
 		     "When the counting began, since 1970.");
 	text_printf(writer->page, "%s %s\n", writer->family,
 		    seconds(writer->arena, writer->report->start_unix_ns));
+	if (!writer->report->counts_incidents)
+		return;
+	begin_family(writer, "ntap_incidents_total", "counter",
+		     "Incidents that have set the flight recorder off.");
+	put_count(writer, "", writer->report->incidents);
 }
 
 struct exposition *exposition_new(name_list loss_kinds, size_t most_groups)

@@ -367,6 +367,7 @@ static void put_recordings(struct json *json, const struct report *report)
 				json_put_text(json, "machine", recording->machine);
 				json_put_flag(json, "partial", recording->damage);
 				json_put_text(json, "damage", recording->damage);
+				json_put_text(json, "incident", incident_of(recording));
 			}
 		}
 	}

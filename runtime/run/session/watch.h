@@ -1,0 +1,38 @@
+/* The flight recorder: it keeps the latest flights, and saves them around each incident. */
+#pragma once
+
+#include "runtime/record/recording.h"
+#include "runtime/report/episodes.h"
+#include "runtime/run/profile/stream.h"
+#include "runtime/run/session/settings.h"
+
+struct watch;
+
+/* All that it is given must outlive it. */
+struct watch *watch_new(const struct recording *recording, const struct episodes *episodes,
+			const struct stream *stream, const struct session_settings *settings,
+			struct error *error);
+
+/* All that follow do nothing for a watch of NULL. */
+void watch_free(struct watch *watch);
+
+void watch_add_flight(struct watch *watch, const struct flight *flight);
+void watch_add_episode(struct watch *watch, const struct episode *episode);
+
+/* Just before a bank is flipped. */
+void watch_cut(struct watch *watch);
+
+/* That of the time since the last. */
+void watch_add_report(struct watch *watch, struct report *report);
+
+/* For SIGUSR1. */
+void watch_save_now(struct watch *watch);
+
+/* Writes a little of an incident, and returns whether more is waiting. */
+bool watch_save_some(struct watch *watch);
+
+/* Adds what Prometheus is told of it. */
+void watch_report(const struct watch *watch, struct report *report);
+
+/* After the last report. It fails if some incident could not be saved. */
+bool watch_finish(struct watch *watch, struct error *error);
