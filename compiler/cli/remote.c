@@ -8,6 +8,7 @@
 #include "compiler/remote/runs.h"
 #include "compiler/translate/translate.h"
 #include "runtime/base/outlets.h"
+#include "runtime/record/archive.h"
 #include "runtime/record/writer.h"
 #include "runtime/run/profile/stream.h"
 
@@ -16,6 +17,7 @@ struct round {
 	struct interrupts interrupts;
 	far_run_list runs;
 	struct destination results;
+	struct archive *archive; /* for flight recorders */
 };
 
 static bool is_host(const char *host)
@@ -54,7 +56,7 @@ static bool open_round(struct round *round, struct error *error)
 	if (!outlets_start(error))
 		return false;
 	outlets_limit(command->line.run.limit_ns);
-	return interrupts_hold(&round->interrupts, error);
+	return interrupts_hold(&round->interrupts, command->line.run.watch.condition, error);
 }
 
 static void close_round(struct round *round)
@@ -64,6 +66,7 @@ static void close_round(struct round *round)
 		ssh_close(&run->machine.ssh);
 	}
 	destination_abandon(&round->results);
+	archive_close(round->archive);
 	interrupts_release(&round->interrupts);
 }
 
@@ -105,9 +108,8 @@ bool with_far_kernel(struct command *command, command_action *act, struct error 
 /* run.ntr and root@alpha make run-alpha.ntr. */
 static const char *path_for_host(struct arena *arena, const char *path, const char *host)
 {
-	const char *user_end = strrchr(host, '@') ?: strrchr(host, '/');
 	const char *name = basename(path), *ending = strrchr(name, '.');
-	char *label = arena_strdup(arena, user_end ? user_end + 1 : host);
+	char *label = arena_strdup(arena, ssh_host_name(host));
 
 	for (char *letter = label; *letter; letter++)
 		if (!isalnum((unsigned char)*letter) && !strchr(".-", *letter))
@@ -137,10 +139,22 @@ static bool open_recordings(struct round *round, struct error *error)
 	return true;
 }
 
+static bool open_archive(struct round *round, struct error *error)
+{
+	const struct session_settings *options = &round->command->line.run;
+
+	round->archive = archive_open(options->recording_path, options->watch.folder_bytes, error);
+	EACH (run, round->runs)
+		run->archive = round->archive;
+	return round->archive != NULL;
+}
+
 static bool open_files(struct round *round, struct error *error)
 {
 	const struct session_settings *options = &round->command->line.run;
 
+	if (options->watch.condition)
+		return open_archive(round, error);
 	return destination_open(&round->results, options->output_path, CONTENT_RESULTS, error) &&
 	       (!options->load.is_recording || open_recordings(round, error));
 }
@@ -196,6 +210,9 @@ static bool install(const struct round *round, struct far_run *run, const struct
 		return false;
 	if (!round->command->line.compiler.is_quiet)
 		tell_of_programs(manifest, machine->ssh.host);
+	if (round->archive)
+		machine->recording =
+			arena_printf(round->command->arena, "%s/incidents", machine->folder);
 	run->words = runner_words(round, run);
 	return machine_install(machine, &build->compiled.bundle, error);
 }
@@ -223,7 +240,9 @@ static bool fetch_recording(struct far_run *run, struct error *error)
 		fail(error, "%s: the recording was not brought back", machine->ssh.host);
 		return machine_tell_of_recording(machine, error);
 	}
-	return machine_fetch_recording(machine, &run->recording, error) &&
+	if (run->archive)
+		return machine_remove_incidents_folder(machine, error);
+	return machine_fetch_recording(machine, machine->recording, &run->recording, error) &&
 	       (run->recording.has_begun || run->status ||
 		fail(error, "%s recorded nothing", machine->ssh.host));
 }
@@ -233,19 +252,22 @@ static bool fetch_recordings(struct round *round)
 {
 	struct arena *arena = round->command->arena;
 	name_list paths = { 0 };
+	bool has_all = true;
 
 	EACH (run, round->runs) {
 		struct error error = { 0 };
 
-		if (run->has_started && !fetch_recording(run, &error))
+		if (run->has_started && !fetch_recording(run, &error)) {
 			error_report(&error);
-		else if (run->recording.has_begun)
+			has_all = false;
+		} else if (run->recording.has_begun) {
 			PUSH(arena, paths, run->recording.path);
+		}
 	}
 	if (paths.count && !is_standard(paths.items[0]))
 		notice("wrote %s; next, 'ntap report %s'", join_names(arena, paths, ", ", " and "),
 		       join_names(arena, paths, " ", " "));
-	return paths.count == round->runs.count;
+	return round->archive ? has_all : paths.count == round->runs.count;
 }
 
 static bool run_all(struct round *round, struct error *error)

@@ -80,6 +80,12 @@ bool errand_start(struct errand *errand, name_list words, int input, struct erro
 	return failure == ENOENT && with_help(error, "--remote needs OpenSSH's client on PATH");
 }
 
+void errand_tell(struct errand *errand, const char *word)
+{
+	if (errand->pid && errand->input >= 0)
+		dprintf(errand->input, "%s\n", word);
+}
+
 void errand_end_input(struct errand *errand)
 {
 	close_if_open(&errand->input);

@@ -30,9 +30,12 @@ struct errand {
 
 typedef LIST(struct errand *) errand_list;
 
-/* The caller sets the first two members. With an `input` of -1 it reads a pipe that stays silent.
- */
+/* The caller sets the first two members. With an `input` of -1 it reads a pipe that errand_tell()
+ * writes to. */
 bool errand_start(struct errand *errand, name_list words, int input, struct error *error);
+
+/* Sends it a short line, if it is still listening. */
+void errand_tell(struct errand *errand, const char *word);
 void errand_end_input(struct errand *errand);
 
 /* Waits until one of them has printed or has ended. Returns false for an interrupt. */

@@ -9,10 +9,12 @@
 /* timeout(1) signals its child and then the whole group, and means it once. */
 #define ECHO_NS (500 * NS_PER_MS)
 
-bool interrupts_hold(struct interrupts *interrupts, struct error *error)
+bool interrupts_hold(struct interrupts *interrupts, bool saves, struct error *error)
 {
 	sigset_t held = stop_signals();
 
+	if (saves)
+		sigaddset(&held, SIGUSR1);
 	*interrupts = (struct interrupts){ .descriptor = signalfd(-1, &held,
 								  SFD_CLOEXEC | SFD_NONBLOCK) };
 	if (interrupts->descriptor < 0)
@@ -33,11 +35,13 @@ void interrupts_release(struct interrupts *interrupts)
 
 bool interrupts_take(struct interrupts *interrupts)
 {
-	struct signalfd_siginfo waiting[3];
+	struct signalfd_siginfo signal;
 	int64_t now_ns = monotonic_ns();
+	bool should_stop = false;
 
-	if (read(interrupts->descriptor, waiting, sizeof(waiting)) <= 0 ||
-	    now_ns - interrupts->last_ns < ECHO_NS)
+	while (read(interrupts->descriptor, &signal, sizeof(signal)) == sizeof(signal))
+		*(signal.ssi_signo == SIGUSR1 ? &interrupts->should_save : &should_stop) = true;
+	if (!should_stop || now_ns - interrupts->last_ns < ECHO_NS)
 		return false;
 	interrupts->last_ns = now_ns;
 	outlets_hurry();

@@ -10,9 +10,11 @@ struct interrupts {
 	int descriptor; /* readable when one is waiting */
 	sigset_t earlier_mask;
 	int64_t last_ns;
+	bool should_save; /* SIGUSR1 has come */
 };
 
-bool interrupts_hold(struct interrupts *interrupts, struct error *error);
+/* With `saves`, it holds SIGUSR1 too. */
+bool interrupts_hold(struct interrupts *interrupts, bool saves, struct error *error);
 void interrupts_release(struct interrupts *interrupts);
 
 /* Whether a new one has come. */

@@ -199,11 +199,11 @@ bool machine_tell_of_recording(const struct machine *machine, struct error *erro
 			 machine->recording);
 }
 
-bool machine_fetch_recording(struct machine *machine, struct destination *destination,
-			     struct error *error)
+bool machine_fetch_recording(struct machine *machine, const char *far_path,
+			     struct destination *destination, struct error *error)
 {
 	struct arena *arena = machine->ssh.arena;
-	const char *path = escape(arena, machine->recording, AS_SHELL);
+	const char *path = escape(arena, far_path, AS_SHELL);
 	struct request request = {
 		"bring the recording back",
 		machine_privileged(machine,
@@ -219,6 +219,18 @@ bool machine_fetch_recording(struct machine *machine, struct destination *destin
 	text_free(&request.answer);
 	if (!ok)
 		return machine_tell_of_recording(machine, error);
-	return run_script(machine, arena_printf(arena, "remove %s", machine->recording),
-			  arena_printf(arena, "rm -f %s", path), NULL, error);
+	return run_script(machine, arena_printf(arena, "remove %s", far_path),
+			  machine_privileged(machine, arena_printf(arena, "rm -f %s", path)), NULL,
+			  error);
+}
+
+bool machine_remove_incidents_folder(struct machine *machine, struct error *error)
+{
+	struct arena *arena = machine->ssh.arena;
+	const char *path = escape(arena, machine->recording, AS_SHELL);
+
+	return run_script(machine, "bring every incident back",
+			  arena_printf(arena, "[ ! -d %s ] || rmdir %s", path, path), NULL,
+			  error) ||
+	       machine_tell_of_recording(machine, error);
 }

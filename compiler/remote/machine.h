@@ -1,6 +1,6 @@
 /*
  * The far machine: what it is, and the folder that ntap has there. It needs a POSIX shell, and
- * cat, chmod, id, mkdir, rm, rmdir and uname.
+ * cat, chmod, id, mkdir, rm, rmdir, sleep and uname.
  */
 #pragma once
 
@@ -33,8 +33,11 @@ bool machine_install(struct machine *machine, const struct text *bundle, struct 
 
 /* Deletes it there once it is safe here. If there is none, nothing is delivered, and it succeeds.
  */
-bool machine_fetch_recording(struct machine *machine, struct destination *destination,
-			     struct error *error);
+bool machine_fetch_recording(struct machine *machine, const char *far_path,
+			     struct destination *destination, struct error *error);
+
+/* For a flight recorder, `recording` is a folder. It stays, and this fails, unless it is empty. */
+bool machine_remove_incidents_folder(struct machine *machine, struct error *error);
 
 /* Adds to an error where the recording was left, and returns false. */
 bool machine_tell_of_recording(const struct machine *machine, struct error *error);

@@ -4,6 +4,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "compiler/remote/incidents.h"
 #include "runtime/base/escape.h"
 #include "runtime/base/outlets.h"
 
@@ -36,20 +37,15 @@ static bool start(struct far_run *run, const struct destination *results, struct
 			     "exec 3<&0\n"
 			     "%s </dev/null 3<&- %s &\n"
 			     "runner=$!\n"
-			     "{ read -r nothing <&3; kill $runner; } >/dev/null 2>&1 &\n"
+			     "{ %s kill $holder $runner; } >/dev/null 2>&1 &\n"
 			     "wait $runner 2>/dev/null; status=$?\n"
 			     "kill $! 2>/dev/null; exit $status\n",
-			     runner_line(run), results->path ? "4>&1 >&2" : "");
+			     runner_line(run), results->path ? "4>&1 >&2" : "", incident_listener);
 
 	run->errand.kind = ERRAND_UNATTENDED;
 	run->has_started =
 		ssh_start(&machine->ssh, &run->errand, machine_privileged(machine, script), error);
 	return run->has_started;
-}
-
-static bool begins_with(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0;
 }
 
 /* The runner names the pipelines once they are armed. Where it wrote is of no use here. */
@@ -58,7 +54,8 @@ static void show_notice(struct far_run *run, const char *line)
 	const char *words = line + strlen(RUNNER_SAYS);
 
 	run->is_armed |= begins_with(words, "recording ");
-	if (!begins_with(words, "wrote ") || !strstr(words, run->machine.recording))
+	if (incidents_hear(run, words) &&
+	    (!begins_with(words, "wrote ") || !strstr(words, run->machine.recording)))
 		notice("%s: %s", run->machine.ssh.host, words);
 }
 
@@ -137,6 +134,7 @@ static bool serve(struct arena *arena, far_run_list runs, struct destination *re
 		  struct error *error)
 {
 	struct far_run *first = runs.items[0];
+	struct interrupts *signals = first->machine.ssh.interrupts;
 	errand_list errands = { 0 };
 	int interrupts = 0;
 
@@ -151,9 +149,16 @@ static bool serve(struct arena *arena, far_run_list runs, struct destination *re
 			return false;
 		if (!any_is_running(runs))
 			return true;
-		if (!errands_listen(errands, first->machine.ssh.interrupts) && ++interrupts)
-			stop_all(runs);
+
+		int64_t interrupted_ns = signals->last_ns;
+
+		errands_listen(errands, signals);
 		take_news(runs, results);
+		incidents_relay(runs);
+		EACH (run, runs)
+			incidents_fetch(run);
+		if (signals->last_ns != interrupted_ns && ++interrupts)
+			stop_all(runs);
 		if (interrupts > 1)
 			return fail_interrupted(error);
 	}

@@ -11,6 +11,12 @@ struct far_run {
 	struct errand errand;
 	bool has_started, is_armed, was_stopped;
 	int status; /* STATUS_SSH_FAILED if its end was not seen */
+
+	/* A flight recorder's. */
+	struct archive *archive; /* here; NULL for any other run */
+	bool has_incident;	 /* that its own flights set off */
+	bool is_held;		 /* it is saving because another has one */
+	name_list saved;	 /* what it said of each file that has not been brought back */
 };
 
 typedef LIST(struct far_run *) far_run_list;

@@ -36,3 +36,11 @@ struct request {
 bool ssh_request(struct ssh *ssh, struct request *request, struct error *error);
 
 bool fail_interrupted(struct error *error);
+
+/* alpha, of root@alpha or ssh://alpha. */
+static inline const char *ssh_host_name(const char *host)
+{
+	const char *user_end = strrchr(host, '@') ?: strrchr(host, '/');
+
+	return user_end ? user_end + 1 : host;
+}

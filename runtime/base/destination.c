@@ -17,7 +17,7 @@ static bool is_named_as_script(const char *path)
 	       same(ending, ".stpm");
 }
 
-static bool begins_with(const void *bytes, const char *magic)
+static bool has_magic(const void *bytes, const char *magic)
 {
 	return memcmp(bytes, magic, strlen(magic)) == 0;
 }
@@ -34,15 +34,15 @@ static const char *what_would_be_lost(const char *path, enum content content)
 			head = (Elf64_Ehdr){ 0 };
 		close(descriptor);
 	}
-	if (begins_with(&head, "\x89NTR"))
+	if (has_magic(&head, "\x89NTR"))
 		return content == CONTENT_RECORDING ? NULL : "a recording";
-	if (begins_with(&head, ELFMAG) && head.e_machine == EM_BPF)
+	if (has_magic(&head, ELFMAG) && head.e_machine == EM_BPF)
 		return content == CONTENT_BUNDLE ? NULL : "a bundle";
-	if (begins_with(&head, ELFMAG))
+	if (has_magic(&head, ELFMAG))
 		return "a program";
-	if (begins_with(&head, "\x9f\xeb\x01"))
+	if (has_magic(&head, "\x9f\xeb\x01"))
 		return "a kernel's BTF";
-	if (begins_with(&head, "#!"))
+	if (has_magic(&head, "#!"))
 		return "a script";
 	if (realpath(path, target) && is_named_as_script(target))
 		return content == CONTENT_SCRIPT ? NULL : "a script";

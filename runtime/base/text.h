@@ -44,6 +44,11 @@ static inline const char *text_string(const struct text *text)
 	return text->bytes ? text->bytes : "";
 }
 
+static inline bool begins_with(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0;
+}
+
 static inline bool same(const char *a, const char *b)
 {
 	return strcmp(a, b) == 0;

@@ -1,12 +1,9 @@
 #include "runtime/record/foreign.h"
 
+#include "runtime/base/text.h"
+
 #include <elf.h>
 #include <string.h>
-
-static bool begins_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static bool is_text(const char *start, size_t size)
 {

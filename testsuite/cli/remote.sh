@@ -194,6 +194,37 @@ test_command_waits_until_both_ends_are_armed() {
 	done
 }
 
+has_saved() {
+	[[ $(grep -c ': saved incidents/' log) == "$1" ]]
+}
+
+# Only the guest knows the dish, so only its machine is set off, by the order that takes 100 ms.
+test_incident_at_one_end_is_saved_by_both() {
+	needs uprobes
+	far_machine
+	start_machine near
+	cc -g -O0 -o diner "$NTAP_SRCDIR/testsuite/programs/diner.c"
+	sed "s|\./diner|$PWD/diner|" "$NTAP_SRCDIR"/testsuite/samples/{guest,kitchen}.ntp >both.ntp
+	sed -i 's/^profile guest.*/& if exists/; s/^profile kitchen/& if !exists/' both.ntp
+	echo 'global exists  probe begin { exists = file_exists("/run/is_guest") }' >>both.ntp
+	touch far/is_guest
+	ntap record --remote far --remote near --when 'waiting > 90ms' -o incidents both.ntp 2>log &
+	ntap_pid=$!
+	eventually grep -q 'far: recording' log
+	./diner 100 1000
+	eventually has_saved 2
+	run ntap report --format json --where 'order == 7' incidents/ntap-far-*.ntr incidents/ntap-near-*.ntr
+	expect_json '.profiles[0] | .join.matched == 100, (.groups[0] | stage("cooking").min_ns > 100e6)'
+
+	kill -USR1 "$ntap_pid"
+	eventually has_saved 4
+	kill "$ntap_pid"
+	wait "$ntap_pid"
+	has_saved 4
+	expect_tidy far
+	expect_tidy near
+}
+
 test_other_folders_are_tried_and_login_noise_is_dropped() {
 	far_machine 'mount -t tmpfs -o noexec none /run/tmp; mount -t tmpfs -o ro none /dev/shm
 		echo "ForceCommand echo Welcome; eval \"\$SSH_ORIGINAL_COMMAND\"" >>/run/config

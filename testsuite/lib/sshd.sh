@@ -40,7 +40,7 @@ furnish_machine() {
 	local applet
 	mkdir -p "$1"/{bin,sshd,home,tmp}
 	chmod 1777 "$1"/{home,tmp}
-	for applet in sh cat chmod id mkdir readlink rm rmdir uname; do
+	for applet in sh cat chmod id mkdir readlink rm rmdir sleep uname; do
 		ln -s "$(command -v busybox)" "$1/bin/$applet"
 	done
 	printf '%s\n' admin:*:0:0::/run/home:/run/bin/sh visitor:*:4321:4321::/run/home:/run/bin/sh \
