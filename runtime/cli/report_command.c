@@ -12,10 +12,14 @@ static bool print(struct arena *arena, const struct run *run, const struct summa
 
 	if (!out)
 		return false;
+
+	struct report_style style = report_style_for(out, line->run.format);
+
+	style.is_full = line->run.is_full;
 	if (line->wants_html)
 		html_print_report(out, run, &line->query, summary);
 	else
-		report_print(out, summary->report, report_style_for(out, line->run.format));
+		report_print(out, summary->report, style);
 	if (line->run.format != REPORT_TEXT || line->wants_html || line->run.output_path) {
 		name_list warnings = report_warnings(arena, summary->report);
 

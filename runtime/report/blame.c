@@ -47,6 +47,15 @@ struct blame blame_of_flight(const struct report_profile *profile, const uint64_
 	return blame_by(profile, known_ns, rows_ns);
 }
 
+const char *blame_advice(struct blame blame)
+{
+	if (blame.part && blame.part->advice && *blame.part->advice)
+		return blame.part->advice;
+	if (blame.stage && blame.stage->advice && *blame.stage->advice)
+		return blame.stage->advice;
+	return NULL;
+}
+
 /* Its name has underscores at the end if a pipeline has a stage of that name. */
 bool is_unjoined(const struct report_profile *profile, const struct report_stage *stage)
 {

@@ -26,6 +26,11 @@ struct blame blame_of_flight(const struct report_profile *profile, const uint64_
 struct blame blame_of_excess(const struct report_profile *profile, const uint64_t *slow_ns,
 			     const uint64_t *usual_ns);
 
+/* What to try about the part, or else about the stage; or NULL. */
+const char *blame_advice(struct blame blame);
+
+#define BLAME_ADVICE_OPENING "If that is too long:"
+
 /* Whether it is a join's stage for the remote time of flights with no partner. */
 bool is_unjoined(const struct report_profile *profile, const struct report_stage *stage);
 

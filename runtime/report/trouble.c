@@ -110,7 +110,7 @@ name_list failure_reasons(struct arena *arena, const struct report_profile *prof
 	return reasons;
 }
 
-static const char *hang_alarm(struct arena *arena, const struct report_profile *profile)
+const char *hang_alarm(struct arena *arena, const struct report_profile *profile)
 {
 	struct oldest oldest = oldest_of(profile);
 	struct text alarm = { 0 };
@@ -123,7 +123,7 @@ static const char *hang_alarm(struct arena *arena, const struct report_profile *
 	return text_finish(&alarm, arena);
 }
 
-static const char *failure_alarm(struct arena *arena, const struct report_profile *profile)
+const char *failure_alarm(struct arena *arena, const struct report_profile *profile)
 {
 	name_list reasons = failure_reasons(arena, profile);
 

@@ -49,5 +49,9 @@ name_list failure_reasons(struct arena *arena, const struct report_profile *prof
 bool speaks_of_hang(const struct report *report, size_t index);
 bool speaks_of_failures(const struct report *report, size_t index);
 
-/* A sentence for each pipeline that hangs, and then for each that fails. */
+/* Each is a sentence that names the pipeline. */
+const char *hang_alarm(struct arena *arena, const struct report_profile *profile);
+const char *failure_alarm(struct arena *arena, const struct report_profile *profile);
+
+/* One for each pipeline that hangs, and then for each that fails. */
 name_list report_alarms(struct arena *arena, const struct report *report);

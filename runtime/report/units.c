@@ -96,6 +96,17 @@ const char *units_wall_time(struct arena *arena, uint64_t unix_ns)
 	return arena_printf(arena, "%s.%06d", text, (int)(unix_ns % 1000000000 / 1000));
 }
 
+const char *units_time_of_day(struct arena *arena, uint64_t unix_ns, int places)
+{
+	time_t seconds = (time_t)(unix_ns / 1000000000);
+	struct tm local = { 0 };
+
+	localtime_r(&seconds, &local);
+	return arena_printf(arena, "%02d:%02d:%02d%.*s", local.tm_hour, local.tm_min, local.tm_sec,
+			    places ? places + 1 : 0,
+			    arena_printf(arena, ".%09d", (int)(unix_ns % 1000000000)));
+}
+
 const char *units_ratio(struct arena *arena, double ratio)
 {
 	if (isnan(ratio))

@@ -32,6 +32,9 @@ const char *units_time_change(struct arena *arena, double ns);
 /* 2026-03-02 14:07:31.402118, in the local time zone. */
 const char *units_wall_time(struct arena *arena, uint64_t unix_ns);
 
+/* 14:07:31.402, likewise, with up to 9 places. */
+const char *units_time_of_day(struct arena *arena, uint64_t unix_ns, int places);
+
 /* 1.25x, 12.5x, 125x, or - for NAN. */
 const char *units_ratio(struct arena *arena, double ratio);
 

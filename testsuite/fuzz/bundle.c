@@ -218,7 +218,8 @@ static void run_handlers(const struct manifest *manifest, struct globals *global
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	struct session_settings options = { .output_path = "/dev/null",
-					    .format = size % 16 < 8 ? REPORT_TEXT : REPORT_JSON };
+					    .format = size % 16 < 8 ? REPORT_TEXT : REPORT_JSON,
+					    .is_full = size % 16 < 4 };
 	struct error error = { 0 };
 	struct bundle *bundle = bundle_from_bytes("input", (const char *)bytes, size, &error);
 

@@ -173,7 +173,7 @@ static char *printed(struct report_style style)
 
 static char *as(enum report_format format)
 {
-	return printed((struct report_style){ .format = format });
+	return printed((struct report_style){ .format = format, .is_full = true });
 }
 
 static json_t *parsed_json(void)
@@ -521,7 +521,7 @@ TEST(hostile_text_stays_text)
 	fly(add_group(oven, word("comm", "=a,\"b\"\n\033[2J\xff\u200f\u00e9\U0001f600")), 1, 1, 0,
 	    1);
 	oven->pipeline = "@oven";
-	assert_has(printed((struct report_style){ .unicode = true }),
+	assert_has(printed((struct report_style){ .unicode = true, .is_full = true }),
 		   "comm=\"=a,\\\"b\\\"\\x0a\\x1b[2J\\xff\\xe2\\x80\\x8f\u00e9\U0001f600\":");
 	assert_string_equal(
 		cell(parsed_csv(), 1, "by"),
@@ -620,7 +620,8 @@ TEST(any_names_fit_100_columns_and_parse)
 	for (int round = 0; round < 100; round++) {
 		fill_with_hostile_text();
 		assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
-		assert_fits_a_terminal(printed((struct report_style){ .unicode = true }));
+		assert_fits_a_terminal(
+			printed((struct report_style){ .unicode = true, .is_full = true }));
 		assert_non_null(setlocale(LC_CTYPE, "C"));
 		assert_fits_a_terminal(as(REPORT_TEXT));
 		assert_int_equal(parsed_csv().count, 1 + STAGES + 1);
@@ -656,9 +657,10 @@ TEST(colour_needs_a_terminal_and_blocks_need_utf8)
 	fclose(file);
 
 	add_plain_group();
-	assert_has(printed((struct report_style){ .colour = true }),
+	assert_has(printed((struct report_style){ .colour = true, .is_full = true }),
 		   "Most time is in\033[1;33m bake\033[0m");
-	assert_has(printed((struct report_style){ .unicode = true }), "25.0% █████\n");
+	assert_has(printed((struct report_style){ .unicode = true, .is_full = true }),
+		   "25.0% █████\n");
 }
 
 TEST(each_loss_is_told_with_its_mend)

@@ -7,9 +7,11 @@ static void print_report(struct session *session, struct arena *arena, const str
 {
 	const struct session_settings *settings = &session->settings;
 	FILE *out = session->output.file;
+	struct report_style style = report_style_for(out, settings->format);
 
+	style.is_full = settings->is_full;
 	if (report->profiles.count)
-		report_print(out, report, report_style_for(out, settings->format));
+		report_print(out, report, style);
 	flush_output(session);
 
 	/* Whoever is watching must see what is wrong, even if the report goes elsewhere. */

@@ -21,6 +21,7 @@ struct session_settings {
 
 	const char *output_path;
 	enum report_format format;
+	bool is_full;	       /* a text report is not kept to one screen */
 	bool is_top;	       /* the profiles are shown live */
 	struct address listen; /* where they are served to Prometheus; unset if nowhere */
 

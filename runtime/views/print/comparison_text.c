@@ -152,23 +152,6 @@ static void print_sentence(struct page *page, enum tone tone, const char *openin
 	page_end_line(page);
 }
 
-static void print_title(struct page *page, const char *name, const char *base_name)
-{
-	const char *dash = page->style.unicode ? "━" : "=";
-	struct text rule = { 0 };
-
-	page_end_line(page);
-	page_begin_line(page, 0, PAGE_INDENT);
-	page_phrase(page, TONE_FAINT, "%s%s", dash, dash);
-	page_phrase(page, TONE_STRONG, "%s", name);
-	page_phrase(page, TONE_PLAIN, "against %s", base_name);
-	for (size_t column = page->column + 1; column < PAGE_COLUMNS; column++)
-		text_printf(&rule, "%s", dash);
-	if (rule.length)
-		page_phrase(page, TONE_FAINT, "%s", text_finish(&rule, page->arena));
-	page_end_line(page);
-}
-
 void comparison_print_text(FILE *out, struct arena *arena, const struct comparison *comparison,
 			   struct report_style style)
 {
@@ -178,7 +161,9 @@ void comparison_print_text(FILE *out, struct arena *arena, const struct comparis
 		print_sentence(&page, TONE_STRONG, arena_printf(arena, "%s:", contrast->name),
 			       contrast_verdict(arena, contrast));
 	EACH (contrast, comparison->contrasts) {
-		print_title(&page, contrast->name, comparison->base_name);
+		page_end_line(&page);
+		page_title(&page, contrast->name,
+			   arena_printf(arena, "against %s", comparison->base_name));
 		EACH (note, contrast->remarks)
 			print_sentence(&page, TONE_ALARM, "note:", note->message);
 		EACH (profile, contrast->profiles)

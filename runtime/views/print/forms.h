@@ -6,6 +6,8 @@
 
 void report_print_text(FILE *out, struct arena *arena, const struct report *report,
 		       struct report_style style);
+void report_print_screen(FILE *out, struct arena *arena, const struct report *report,
+			 struct report_style style);
 void report_print_json(FILE *out, struct arena *arena, const struct report *report);
 void report_print_csv(FILE *out, struct arena *arena, const struct report *report);
 void comparison_print_text(FILE *out, struct arena *arena, const struct comparison *comparison,

@@ -43,7 +43,8 @@ void report_print(FILE *out, const struct report *report, struct report_style st
 
 	switch (style.format) {
 	case REPORT_TEXT:
-		report_print_text(out, arena, report, style);
+		(style.is_full ? report_print_text : report_print_screen)(out, arena, report,
+									  style);
 		break;
 	case REPORT_JSON:
 		report_print_json(out, arena, report);

@@ -9,10 +9,15 @@ enum report_format {
 	REPORT_CSV,
 };
 
+enum {
+	REPORT_SCREEN_LINES = 50
+};
+
 struct report_style {
 	enum report_format format;
 	bool colour;
 	bool unicode; /* bars may use block characters */
+	bool is_full; /* else a text report takes at most REPORT_SCREEN_LINES */
 };
 
 /* Colour only on a terminal and without NO_COLOR; block characters only in a UTF-8 locale. */

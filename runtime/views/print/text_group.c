@@ -10,6 +10,7 @@
 enum {
 	TIME_COLUMNS = UNITS_TIME_COLUMNS + 1,
 	MAX_BAR_COLUMNS = 20,
+	BRIEF_STAGES = 3,
 };
 
 static const char *const headings[] = { "mean", "p50", "p99", "p99.9", "max" };
@@ -26,8 +27,21 @@ const char *row_label(struct arena *arena, const struct report_profile *profile,
 	return arena_printf(arena, "%*s%s", PAGE_INDENT, "", part_at(profile, row)->name);
 }
 
+/* How many of the group's stages have more time, or as much and come earlier. */
+static size_t rank_of(const struct report_profile *profile, const struct report_group *group,
+		      size_t stage)
+{
+	size_t rank = 0;
+
+	for (size_t other = 0; other < profile->stages.count; other++)
+		rank += (ORDER(group->stages[other].sum_ns, group->stages[stage].sum_ns)
+				 ?: ORDER(stage, other)) > 0;
+	return rank;
+}
+
+/* Only so many stages have rows: the largest, with their parts. */
 static stage_row_list rows_of(struct arena *arena, const struct report_profile *profile,
-			      const struct report_group *group)
+			      const struct report_group *group, size_t most_stages)
 {
 	const struct report_stage *slowest = blame_of_group(profile, group).stage;
 	row_list order = rows_in_order(arena, profile);
@@ -47,7 +61,8 @@ static stage_row_list rows_of(struct arena *arena, const struct report_profile *
 					      : TONE_DATA,
 		};
 
-		if (times->count)
+		if (times->count &&
+		    rank_of(profile, group, stage_of_row(profile, index)) < most_stages)
 			PUSH(arena, rows, arena_copy(arena, &row, sizeof(row)));
 	}
 	PUSH(arena, rows,
@@ -68,9 +83,8 @@ static size_t label_columns(const struct page *page, const struct report_profile
 static void print_heading(struct page *page, const struct report_profile *profile,
 			  const struct report_group *group)
 {
-	page_begin_line(page, 0, PAGE_INDENT);
 	if (group->is_other)
-		page_put(page, TONE_STRONG, "other (the groups that matter least)");
+		page_phrase(page, TONE_STRONG, "other (the groups that matter least)");
 	else if (!group->by.count)
 		page_phrase(page, TONE_STRONG, "all %s", profile->flights_word);
 	EACH (field, group->by)
@@ -157,10 +171,10 @@ static void print_times(struct page *page, const struct stage_row *row, size_t l
 }
 
 static void print_table(struct page *page, const struct report_group *group, stage_row_list rows,
-			size_t left)
+			size_t left, const char *corner)
 {
 	page_begin_line(page, PAGE_INDENT, PAGE_INDENT);
-	page_put(page, TONE_FAINT, "stage");
+	page_put(page, TONE_FAINT, corner);
 	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
 		page_put_right(page, TONE_FAINT, end_of_time_column(left, i), headings[i]);
 	page_put_right(page, TONE_FAINT, end_of_share_column(left), "share");
@@ -198,34 +212,43 @@ static void print_footnotes(struct page *page, const struct report_profile *prof
 }
 
 static void print_verdict(struct page *page, const struct report_profile *profile,
-			  const struct report_group *group)
+			  const struct report_group *group, enum detail detail)
 {
 	sentence_list sentences = blame_sentences(page->arena, profile, group);
 	const char *caveat = blame_caveat(page->arena, profile, group);
 
-	if (sentences.count)
+	if (sentences.count && detail == DETAIL_FULL)
 		page_end_line(page);
 	EACH (sentence, sentences) {
 		page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
+		page_limit(page, lines_for(detail, detail == DETAIL_BRIEF ? 1 : 2));
 		page_put(page, TONE_PLAIN, sentence->opening);
 		page_phrase(page, sentence_index ? TONE_PLAIN : TONE_HOT, "%s", sentence->name);
 		page_words(page, TONE_PLAIN, sentence->rest);
 		page_end_line(page);
 	}
-	if (caveat) {
-		page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
-		page_words(page, TONE_PLAIN, caveat);
-		page_end_line(page);
-	}
+	if (caveat)
+		page_paragraph(page, PAGE_INDENT, lines_for(detail, 3), TONE_PLAIN, caveat);
+}
+
+static void print_advice(struct page *page, const struct report_profile *profile,
+			 const struct report_group *group, enum detail detail)
+{
+	const char *advice = blame_advice(blame_of_group(profile, group));
+
+	if (advice)
+		page_paragraph(page, PAGE_INDENT, lines_for(detail, 4), TONE_PLAIN,
+			       arena_printf(page->arena, BLAME_ADVICE_OPENING " %s", advice));
 }
 
 void report_print_group(struct page *page, const struct report_profile *profile,
 			const struct report_group *group)
 {
-	stage_row_list rows = rows_of(page->arena, profile, group);
+	stage_row_list rows = rows_of(page->arena, profile, group, SIZE_MAX);
 	size_t left = PAGE_INDENT + label_columns(page, profile);
 
 	page_end_line(page);
+	page_begin_line(page, 0, PAGE_INDENT);
 	print_heading(page, profile, group);
 	print_rates(page, profile, group);
 	page_end_line(page);
@@ -235,11 +258,57 @@ void report_print_group(struct page *page, const struct report_profile *profile,
 	}
 
 	page_end_line(page);
-	print_table(page, group, rows, left);
+	print_table(page, group, rows, left, "stage");
 	print_footnotes(page, profile, group);
 
 	page_end_line(page);
 	report_print_chart(page, profile, rows, left);
-	print_verdict(page, profile, group);
+	print_verdict(page, profile, group, DETAIL_FULL);
+	print_advice(page, profile, group, DETAIL_FULL);
 	report_print_tail(page, profile, group, left);
+}
+
+static void print_footnote_in_short(struct page *page, const struct report_profile *profile,
+				    const struct report_group *group, stage_row_list rows)
+{
+	name_list shares = { 0 };
+
+	EACH (row, rows)
+		if (is_partial(group, row->times))
+			PUSH(page->arena, shares,
+			     units_percent(page->arena, row->times->count, group->total.count));
+	if (shares.count)
+		page_paragraph(page, PAGE_INDENT, 2, TONE_PLAIN,
+			       arena_printf(page->arena, "* Over the %s that had it: %s of them.",
+					    profile->flights_word,
+					    join_names(page->arena, shares, ", ", " and ")));
+}
+
+void print_group_in_short(struct page *page, const struct report_profile *profile,
+			  const struct report_group *group, struct group_look look)
+{
+	stage_row_list all = rows_of(page->arena, profile, group, SIZE_MAX);
+	stage_row_list rows = look.detail == DETAIL_BRIEF
+				      ? rows_of(page->arena, profile, group, BRIEF_STAGES)
+				      : all;
+
+	page_end_line(page);
+	page_begin_line(page, 0, PAGE_INDENT);
+	page_limit(page, 3);
+	if (look.names_pipeline)
+		page_phrase(page, TONE_STRONG, "%s", profile->pipeline);
+	print_heading(page, profile, group);
+	print_rates(page, profile, group);
+	page_end_line(page);
+	if (group->total.count) {
+		print_table(page, group, rows, PAGE_INDENT + label_columns(page, profile),
+			    rows.count < all.count
+				    ? arena_printf(page->arena, "top %d", BRIEF_STAGES)
+				    : "stage");
+		print_footnote_in_short(page, profile, group, rows);
+		print_verdict(page, profile, group, look.detail);
+	}
+	if (look.gives_advice)
+		print_advice(page, profile, group, look.detail);
+	print_tail_in_short(page, profile, group, look.detail);
 }

@@ -7,6 +7,7 @@
 enum {
 	AGE_END = PAGE_INDENT + UNITS_TIME_COLUMNS,
 	STAGE_START = AGE_END + PAGE_GAP,
+	STUCK_ON_SCREEN = 2,
 };
 
 /* Of the table of stuck flights. */
@@ -98,6 +99,7 @@ static void print_stuck_flight(struct page *page, const struct columns *columns,
 	EACH (field, fields)
 		page_phrase(page, TONE_PLAIN, "%s", field);
 	page_end_line(page);
+	print_delays(page, STAGE_START + PAGE_INDENT, stuck->delays, DETAIL_FULL);
 }
 
 static void print_stuck(struct page *page, const struct report_profile *profile)
@@ -128,4 +130,51 @@ void report_print_in_flight(struct page *page, const struct report_profile *prof
 		print_waiting(page, profile);
 	if (profile->stuck.count)
 		print_stuck(page, profile);
+}
+
+static void print_waiting_in_short(struct page *page, const struct report_profile *profile)
+{
+	struct arena *arena = page->arena;
+	name_list places = { 0 }, sentences = hang_notes(arena, profile);
+
+	EACH (stage, profile->stages)
+		if (stage->waiting)
+			PUSH(arena, places,
+			     arena_printf(arena, "%s in %s", units_count(arena, stage->waiting),
+					  stage->name));
+	if (places.count > 1)
+		PUSH(arena, sentences,
+		     arena_printf(arena, "Waiting: %s.", join_names(arena, places, ", ", " and ")));
+	if (sentences.count)
+		page_paragraph(page, PAGE_INDENT, 3, TONE_PLAIN,
+			       join_names(arena, sentences, " ", " "));
+}
+
+static void print_stuck_in_short(struct page *page, const struct report_profile *profile,
+				 const struct report_stuck *stuck)
+{
+	report_field_list fields = fields_to_show(page->arena, stuck->fields);
+
+	page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
+	page_limit(page, 2);
+	page_phrase(page, TONE_PLAIN, "%s old, in %s%s",
+		    hang_age(page->arena, profile, stuck->age_ns), stuck->stage,
+		    fields.count ? ":" : "");
+	EACH (field, fields)
+		if (field->is_known)
+			page_phrase(page, TONE_PLAIN, "%s", units_field(page->arena, field));
+	page_end_line(page);
+	print_delays(page, 2 * PAGE_INDENT, stuck->delays, DETAIL_USUAL);
+}
+
+void print_hang_in_short(struct page *page, const struct report_profile *profile,
+			 enum detail detail)
+{
+	page_paragraph(page, 0, 2, TONE_ALARM, hang_alarm(page->arena, profile));
+	if (detail == DETAIL_BRIEF)
+		return;
+	print_waiting_in_short(page, profile);
+	EACH (stuck, profile->stuck)
+		if (stuck_index < STUCK_ON_SCREEN)
+			print_stuck_in_short(page, profile, stuck);
 }

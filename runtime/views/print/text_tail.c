@@ -1,5 +1,6 @@
 /* A group's tail: the slow flights beside the median, stage by stage, and what makes them slow. */
 #include "runtime/base/text.h"
+#include "runtime/report/explanation.h"
 #include "runtime/report/tail.h"
 #include "runtime/report/units.h"
 #include "runtime/views/print/text_parts.h"
@@ -121,6 +122,7 @@ static void print_slowest(struct page *page, const struct report_group *group)
 		EACH (field, fields)
 			page_phrase(page, TONE_PLAIN, "%s", field);
 		page_end_line(page);
+		print_delays(page, PAGE_INDENT + strlen("#1 "), flight->delays, DETAIL_FULL);
 	}
 	print_shared_fields(page, all, group->by);
 }
@@ -134,7 +136,7 @@ static void print_blame(struct page *page, const struct breakdown *slow, const c
 }
 
 static void print_verdict(struct page *page, const struct report_profile *profile,
-			  const struct tail *tail)
+			  const struct tail *tail, enum detail detail)
 {
 	struct arena *arena = page->arena;
 	const struct breakdown *percent = tail->slowest_percent,
@@ -142,6 +144,7 @@ static void print_verdict(struct page *page, const struct report_profile *profil
 	bool has_blame = percent && percent->blame.stage;
 
 	page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
+	page_limit(page, lines_for(detail, 3));
 	if (has_blame) {
 		page_words(page, TONE_PLAIN,
 			   "Against the median, the slowest 1% lose most time in");
@@ -179,6 +182,8 @@ static void print_too_few(struct page *page, const struct report_profile *profil
 			    units_wall_time(page->arena, slowest->start_unix_ns),
 			    slowest->is_failed ? ", and failed" : "");
 	page_end_line(page);
+	if (slowest)
+		print_delays(page, 2 * PAGE_INDENT, slowest->delays, DETAIL_FULL);
 }
 
 void report_print_tail(struct page *page, const struct report_profile *profile,
@@ -201,5 +206,21 @@ void report_print_tail(struct page *page, const struct report_profile *profile,
 	print_totals(page, columns, left);
 	print_slowest(page, group);
 	page_end_line(page);
-	print_verdict(page, profile, &tail);
+	print_verdict(page, profile, &tail, DETAIL_FULL);
+}
+
+void print_tail_in_short(struct page *page, const struct report_profile *profile,
+			 const struct report_group *group, enum detail detail)
+{
+	struct arena *arena = page->arena;
+	struct tail tail = tail_of(arena, profile, group);
+	const struct report_flight *slowest = group->slowest.count ? group->slowest.items[0] : NULL;
+
+	if (tail.slowest_percent || tail.slow)
+		print_verdict(page, profile, &tail, detail);
+	if (detail != DETAIL_BRIEF && slowest && slowest->delays.count)
+		page_paragraph(page, PAGE_INDENT, 2, TONE_PLAIN,
+			       arena_printf(arena, "The slowest began at %s, and %s",
+					    units_time_of_day(arena, slowest->start_unix_ns, 3),
+					    delay_clause(arena, slowest->delays.items[0])));
 }
