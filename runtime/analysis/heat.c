@@ -63,6 +63,16 @@ static uint64_t since_beginning_ns(const struct journey *journey)
 	return less(journey->start_ns, journey->pairing->end->source->recording->start_ns);
 }
 
+static void note_beginning(struct heat *heat, const struct recording *recording)
+{
+	uint64_t unix_ns = (uint64_t)recording->start_ns + recording->unix_offset_ns;
+
+	if (!heat->latest_unix_ns || unix_ns < heat->earliest_unix_ns)
+		heat->earliest_unix_ns = unix_ns;
+	if (unix_ns > heat->latest_unix_ns)
+		heat->latest_unix_ns = unix_ns;
+}
+
 static size_t row_of(uint64_t total_ns)
 {
 	return (size_t)(log2((double)(total_ns ?: 1)) * HEAT_ROWS_AN_OCTAVE);
@@ -83,6 +93,7 @@ void heat_add(struct heat *heat, const struct journey *journey, bool is_counted)
 	struct series **row = &rows[row_of(journey->total_ns)];
 
 	cover(heat, ns);
+	note_beginning(heat, journey->pairing->end->source->recording);
 
 	size_t place = column_of(heat, ns) % HEAT_COLUMNS;
 

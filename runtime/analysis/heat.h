@@ -23,6 +23,7 @@ struct heat {
 	unsigned int column_bits;   /* a column covers 2 to this many nanoseconds */
 	uint64_t first_ns, last_ns; /* flights began between these, since their recording did */
 	uint64_t counted, apart;
+	uint64_t earliest_unix_ns, latest_unix_ns; /* their recordings began between these */
 
 	/* By the total's row; NULL where there are none. Those `apart` enter no statistic. */
 	struct series *counted_by_total[HEAT_ROWS], *apart_by_total[HEAT_ROWS];

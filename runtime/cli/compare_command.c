@@ -29,6 +29,9 @@ static void notice_words(struct arena *arena, const struct contrast *contrast)
 	const char *name = escape_unprintable(arena, contrast->name, false);
 
 	notice("%s: %s", name, escape_unprintable(arena, contrast_verdict(arena, contrast), false));
+	EACH (change, contrast->causes)
+		notice("%s: %s %s", name, cause_opening(change),
+		       escape_unprintable(arena, cause_sentence(arena, change), false));
 	EACH (note, contrast->remarks)
 		notice("note: %s: %s", name, escape_unprintable(arena, note->message, false));
 }

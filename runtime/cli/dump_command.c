@@ -133,7 +133,7 @@ static bool print_pairing(void *context, const struct pairing *pairing)
 	if (!scope_admits(&dump->scope, journey))
 		return true;
 	if (dump->timeline)
-		return timeline_add(dump->timeline, pairing);
+		return timeline_add(dump->timeline, journey);
 	dump->stalls += !is_held;
 	return !is_held || print_row(dump, journey);
 }

@@ -41,9 +41,9 @@ static const struct report_profile *sole_profile(const struct report *report)
 }
 
 /* By name, and then by position. Two that have no other may differ, as two transports do. */
-static const struct report_profile *counterpart(const struct report *ours,
-						const struct report_profile *profile,
-						const struct report *theirs)
+const struct report_profile *counterpart(const struct report *ours,
+					 const struct report_profile *profile,
+					 const struct report *theirs)
 {
 	size_t nth = 0;
 
@@ -261,6 +261,7 @@ struct contrast *contrast_runs(struct arena *arena, const struct compared_run *b
 	if (contrast->groups.count)
 		qsort(contrast->groups.items, contrast->groups.count, sizeof(struct group_change *),
 		      compare_group_changes);
+	contrast_causes(arena, base->summary.report, load->summary.report, contrast);
 	reach_verdict(arena, contrast, fail_above);
 	return contrast;
 }

@@ -105,12 +105,27 @@ struct finding {
 	const struct report_part *part; /* that is blamed with it, or NULL */
 };
 
+/* Those that tell most come first. */
+enum cause_fate {
+	CAUSE_NEW,
+	CAUSE_UNSOUGHT, /* the other of the two runs did not look for it */
+	CAUSE_IN_BOTH,
+	CAUSE_GONE,
+};
+
+/* What the two runs' reports found of one cause. One of them may be NULL. */
+struct cause_change {
+	enum cause_fate fate;
+	const struct report_finding *base, *load;
+};
+
 typedef LIST(const struct group_change *) group_change_list;
 
 struct contrast {
 	const char *name;
 	LIST(struct profile_change *) profiles;
 	LIST(struct group_change *) groups; /* by the time added to all their flights, most first */
+	LIST(struct cause_change *) causes; /* by fate, and then most time first */
 	LIST(struct remark *) remarks;
 	LIST(struct finding *) findings; /* the verdict, headline first; never empty */
 	const struct finding *breach;	 /* why it fails --fail-above, or NULL */
@@ -125,6 +140,14 @@ struct comparison {
 /* It shares the runs' reports. */
 struct contrast *contrast_runs(struct arena *arena, const struct compared_run *base,
 			       const struct compared_run *load, double fail_above);
+
+/* The profile of their report that one of ours is held against, or NULL. */
+const struct report_profile *counterpart(const struct report *ours,
+					 const struct report_profile *profile,
+					 const struct report *theirs);
+
+void contrast_causes(struct arena *arena, const struct report *base, const struct report *load,
+		     struct contrast *contrast);
 
 /* The wholes that have times of their own, and then the groups. */
 group_change_list timed_groups(struct arena *arena, const struct contrast *contrast);

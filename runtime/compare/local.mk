@@ -1,4 +1,5 @@
 libruntime_a_SOURCES += \
+	runtime/compare/causes.c \
 	runtime/compare/comparison.c runtime/compare/comparison.h \
 	runtime/compare/evidence.h \
 	runtime/compare/means.c \

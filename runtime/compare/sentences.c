@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "runtime/report/explanation.h"
 #include "runtime/report/units.h"
 
 const char *group_label(struct arena *arena, const struct report_profile *profile,
@@ -184,6 +185,36 @@ const char *contrast_verdict(struct arena *arena, const struct contrast *contras
 	EACH (finding, contrast->findings)
 		PUSH(arena, sentences, sentence_of(arena, finding));
 	return join_names(arena, sentences, " ", " ");
+}
+
+const char *cause_opening(const struct cause_change *change)
+{
+	switch (change->fate) {
+	case CAUSE_NEW:
+		return "New:";
+	case CAUSE_IN_BOTH:
+		return "In both:";
+	case CAUSE_GONE:
+		return "Gone:";
+	case CAUSE_UNSOUGHT:
+		break;
+	}
+	return change->load ? "Not looked for in the base:" : "Not looked for in this run:";
+}
+
+const char *cause_sentence(struct arena *arena, const struct cause_change *change)
+{
+	const struct report_finding *finding = change->load ?: change->base;
+	struct text sentence = { 0 };
+
+	text_printf(&sentence, "in %s%s, %s.", change->load ? "" : "the base's ",
+		    finding->profile->pipeline, finding_in_brief(arena, finding));
+	if (change->base && change->load)
+		text_printf(&sentence, " In the base, %s lost %s.",
+			    units_things(arena, change->base->count + change->base->waiting,
+					 change->base->profile->flights_word),
+			    units_time(arena, finding_ns(change->base)));
+	return text_finish(&sentence, arena);
 }
 
 const char *contrast_failure(struct arena *arena, const struct contrast *contrast,

@@ -8,6 +8,10 @@ const char *change_label(struct arena *arena, const struct group_change *group);
 
 const char *contrast_verdict(struct arena *arena, const struct contrast *contrast);
 
+/* "New:", "Gone:" and so on, and the sentence that follows it. */
+const char *cause_opening(const struct cause_change *change);
+const char *cause_sentence(struct arena *arena, const struct cause_change *change);
+
 /* Of a contrast that has a breach. It has no full stop. */
 const char *contrast_failure(struct arena *arena, const struct contrast *contrast,
 			     double fail_above);

@@ -68,6 +68,24 @@ const char *finding_headline(struct arena *arena, const struct report_finding *f
 	return text_finish(&line, arena);
 }
 
+const char *finding_in_brief(struct arena *arena, const struct report_finding *finding)
+{
+	const char *evidence = finding->evidence.count ? finding->evidence.items[0]->text : "";
+	uint64_t all_ns = profile_time_ns(finding->profile);
+	struct text line = { 0 };
+
+	text_printf(&line, "%s lost %s",
+		    units_things(arena, finding->count + finding->waiting,
+				 finding->profile->flights_word),
+		    units_time(arena, finding_ns(finding)));
+	if (finding->waiting)
+		text_printf(&line, " so far");
+	else if (all_ns)
+		text_printf(&line, " (%s)", units_percent(arena, finding->lost_ns, all_ns));
+	text_printf(&line, " to %s%s%s", finding->words, *evidence ? ": " : "", evidence);
+	return text_finish(&line, arena);
+}
+
 const char *finding_place(struct arena *arena, const struct report_finding *finding)
 {
 	if (finding->count + finding->waiting == 1)

@@ -21,7 +21,10 @@ static inline uint64_t finding_ns(const struct report_finding *finding)
  */
 const char *finding_headline(struct arena *arena, const struct report_finding *finding);
 
-/* "In fabric; the worst lost 412 ms." */
+/* For a line that may be cut: "41 I/Os lost 8.60 s (72.0%) to WORDS: EVIDENCE" */
+const char *finding_in_brief(struct arena *arena, const struct report_finding *finding);
+
+/* "They waited in fabric; the worst lost 412 ms." */
 const char *finding_place(struct arena *arena, const struct report_finding *finding);
 
 /* The texts of all its pieces of evidence, with "; " between them. */

@@ -28,6 +28,7 @@ static void put_stuck(struct html *html, const struct report_profile *profile)
 			 hang_age(arena, profile, stuck->age_ns), html_short(html, stuck->stage),
 			 units_time(arena, stuck->in_stage_ns));
 		html_fields(html, "", fields_of_its_own(arena, all, ration.shown));
+		html_delays(html, stuck->delays);
 	}
 	if (ration.shown < profile->stuck_count)
 		html_put(html, "<p class='left-out'>Only the oldest %zu are shown.</p>",

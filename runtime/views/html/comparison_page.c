@@ -101,6 +101,20 @@ static void put_counterweight(struct html *html, const struct finding *mean)
 	}
 }
 
+static void put_causes(struct html *html, const struct contrast *contrast)
+{
+	struct ration ration = html_ration(html, contrast->causes.count, NOTES_BYTES);
+
+	while (ration_next(&ration)) {
+		const struct cause_change *change = contrast->causes.items[ration.shown];
+
+		html_put(html, "<p class='%s'><b>%s</b> %s</p>\n",
+			 change->fate == CAUSE_NEW ? "cause warning" : "cause",
+			 cause_opening(change), cause_sentence(html->arena, change));
+	}
+	ration_confess(&ration, "causes");
+}
+
 static void put_verdict(struct html *html, const struct comparison *comparison, size_t nth)
 {
 	const struct contrast *contrast = comparison->contrasts.items[nth];
@@ -110,6 +124,7 @@ static void put_verdict(struct html *html, const struct comparison *comparison, 
 		 html_short(html, contrast->name));
 	put_headline(html, contrast->findings.items[0]);
 	html_put(html, "</h1>\n<p class='lead'>%s</p>\n", contrast_verdict(html->arena, contrast));
+	put_causes(html, contrast);
 	if (mean && mean->stage) {
 		put_meaning(html, mean);
 		put_counterweight(html, mean);

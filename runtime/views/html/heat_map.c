@@ -1,6 +1,7 @@
 /* A group over time: a heat map of its totals, and below it the stages that moved most. */
 #include <math.h>
 
+#include "runtime/base/clock.h"
 #include "runtime/report/units.h"
 #include "runtime/views/html/curve.h"
 #include "runtime/views/html/route.h"
@@ -12,6 +13,7 @@ enum {
 	MOST_LINES = 56,
 	SHADES = 6,
 	MOST_TICKS = 6,
+	MOST_WALL_TICKS = 5,
 	MOST_STAGE_STRIPS = 3,
 	STRIP_HEIGHT = 30,
 };
@@ -174,6 +176,45 @@ static void put_time_ticks(struct html *html, const struct map *map)
 	html_put(html, "</div>\n");
 }
 
+/* Each host counts from its own beginning, so one clock serves only if they began together. */
+static bool has_wall_time(const struct map *map)
+{
+	return map->heat->latest_unix_ns - map->heat->earliest_unix_ns <= column_ns(map);
+}
+
+/* From 10 s on, the steps are those of a clock. */
+static uint64_t wall_step_ns(uint64_t span_ns)
+{
+	static const unsigned int seconds[] = { 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600 };
+	uint64_t least_ns = span_ns / MOST_WALL_TICKS, step_ns = 0;
+
+	for (unsigned int nth = 0; round_number(nth) < 1e10; nth++)
+		if (round_number(nth) >= (double)least_ns)
+			return (uint64_t)llround(round_number(nth));
+	for (size_t i = 0; i < ARRAY_SIZE(seconds) && step_ns < least_ns; i++)
+		step_ns = seconds[i] * NS_PER_SECOND;
+	return (least_ns + step_ns - 1) / step_ns * step_ns;
+}
+
+static uint64_t first_unix_ns(const struct map *map)
+{
+	return map->heat->earliest_unix_ns + heat_column_start_ns(map->heat, 0);
+}
+
+static void put_wall_ticks(struct html *html, const struct map *map)
+{
+	uint64_t span_ns = column_ns(map) * map->columns, step_ns = wall_step_ns(span_ns);
+	uint64_t from_ns = first_unix_ns(map), at_ns = (step_ns - from_ns % step_ns) % step_ns;
+	int places = (int)fmax(0, 9 - floor(log10((double)step_ns)));
+
+	html_put(html, "<div class='ticks wall'>");
+	for (int tick = 0; tick <= MOST_WALL_TICKS && at_ns <= span_ns; tick++, at_ns += step_ns)
+		html_put(html, "<span style='left:%g%%'>%s</span>",
+			 percent_of((double)at_ns, (double)span_ns),
+			 units_time_of_day(html->arena, from_ns + at_ns, places));
+	html_put(html, "</div>\n");
+}
+
 static void put_key(struct html *html, const struct map *map, const char *flights)
 {
 	html_put(html, "<ul class='key shades'>");
@@ -297,8 +338,12 @@ static void put_caption(struct html *html, const struct map *map, struct subject
 			 units_count(html->arena, all), flights);
 	else
 		html_put(html, " %s", flights);
+	html_put(html, " by when each began, in seconds since the recording did");
+	if (has_wall_time(map))
+		html_put(html, ", and by the clock from %s",
+			 html_moment(html->arena, first_unix_ns(map)));
 	html_put(html,
-		 " by when each began, in seconds since the recording did. A column is %s.%s "
+		 ". A column is %s.%s "
 		 "<code>--from</code> and <code>--to</code> zoom in.</figcaption>",
 		 units_time(html->arena, column_ns(map)),
 		 counted ? " Below the map are the stages that moved most, on one scale." : "");
@@ -322,6 +367,8 @@ void html_heat_map(struct html *html, struct subject subject, const struct heat 
 
 	html_put(html, "<figure class='heat'>");
 	put_key(html, &map, flights);
+	if (has_wall_time(&map))
+		put_wall_ticks(html, &map);
 	html_put(html, "<div class='map'>");
 	put_latency_ticks(html, &map);
 	html_put(html,

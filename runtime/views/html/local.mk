@@ -4,6 +4,7 @@ libruntime_a_SOURCES += \
 	runtime/views/html/changes.c \
 	runtime/views/html/comparison_page.c \
 	runtime/views/html/curve.c runtime/views/html/curve.h \
+	runtime/views/html/findings.c \
 	runtime/views/html/heat_map.c \
 	runtime/views/html/html.h \
 	runtime/views/html/markup.c runtime/views/html/markup.h \

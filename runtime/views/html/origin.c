@@ -34,8 +34,7 @@ void html_query(struct html *html, const struct query *query)
 		html_put(html, "</p>\n");
 }
 
-/* The page travels, so it says which time zone its wall times are in. */
-static const char *moment(struct arena *arena, uint64_t unix_ns)
+const char *html_moment(struct arena *arena, uint64_t unix_ns)
 {
 	time_t seconds = (time_t)(unix_ns / 1000000000);
 	struct tm local = { 0 };
@@ -105,9 +104,9 @@ static void put_source(struct html *html, const struct source *source)
 	html_put(html, "<dl class='facts'>");
 	put_fact(html, "machine", with_detail(arena, recording->machine, recording->arch));
 	put_fact(html, "kernel", recording->kernel);
-	put_fact(
-		html, "began",
-		moment(arena, (uint64_t)recording->start_ns + (uint64_t)recording->unix_offset_ns));
+	put_fact(html, "began",
+		 html_moment(arena,
+			     (uint64_t)recording->start_ns + (uint64_t)recording->unix_offset_ns));
 	put_fact(html, "lasted", totals ? units_time(arena, totals->duration_ns) : NULL);
 	put_fact(html, "script", recording->manifest->script);
 	put_fact(html, "kept", picking_of(arena, recording));

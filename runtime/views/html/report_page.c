@@ -1,4 +1,5 @@
-/* A report's page: the verdicts, then each profile's groups, what was lost, and the recordings. */
+/* A report's page: the findings and verdicts, then each profile's groups, what was lost, and the
+ * recordings. */
 #include <assert.h>
 
 #include "runtime/report/group.h"
@@ -11,10 +12,11 @@
 
 /* What each section may take. */
 enum {
+	FINDINGS_BYTES = 60 * KB,
 	ALARMS_BYTES = 100 * KB,
 	VERDICTS_BYTES = 100 * KB,
 	WARNINGS_BYTES = 40 * KB,
-	PROFILES_BYTES = 1440 * KB,
+	PROFILES_BYTES = 1380 * KB,
 	ACCOUNTS_BYTES = 80 * KB,
 	RECORDINGS_BYTES = 120 * KB,
 	FRAME_BYTES = 100 * KB, /* is more than all else can */
@@ -24,8 +26,8 @@ enum {
 	OPEN_GROUPS = 2,
 };
 
-static_assert(ALARMS_BYTES + VERDICTS_BYTES + WARNINGS_BYTES + PROFILES_BYTES + ACCOUNTS_BYTES +
-			      RECORDINGS_BYTES + FRAME_BYTES <
+static_assert(FINDINGS_BYTES + ALARMS_BYTES + VERDICTS_BYTES + WARNINGS_BYTES + PROFILES_BYTES +
+			      ACCOUNTS_BYTES + RECORDINGS_BYTES + FRAME_BYTES <
 		      HTML_MOST_BYTES,
 	      "a page could be too large");
 
@@ -108,7 +110,13 @@ static void put_no_verdict(struct html *html, const struct report *report, const
 
 static void put_verdicts(struct html *html, const struct report *report, chapter_list chapters)
 {
-	const char *heading = html_alarms(html, report, ALARMS_BYTES) ? "h2" : "h1";
+	html_findings(html, report, FINDINGS_BYTES);
+
+	const char *heading =
+		html_alarms(html, report, ALARMS_BYTES) || report->findings.count ? "h2" : "h1";
+
+	html_unexplained(html, report);
+
 	struct ration ration = html_ration(html, chapters.count, VERDICTS_BYTES);
 
 	while (ration_next(&ration)) {

@@ -138,6 +138,7 @@ void html_slowest(struct html *html, struct subject subject)
 			 flight->is_aborted ? ", aborted" : "",
 			 flight->is_clamped ? ", clamped" : "");
 		html_waterfall(html, &route);
+		html_delays(html, flight->delays);
 		html_fields(html, "", fields_of_its_own(html->arena, all, flight_index));
 		html_put(html, "</article>\n");
 	}

@@ -1,8 +1,15 @@
 /* What a page says first, in words. */
+#include "runtime/base/clock.h"
 #include "runtime/report/figures.h"
 #include "runtime/report/tail.h"
 #include "runtime/report/units.h"
 #include "runtime/views/html/sections.h"
+
+enum {
+	NOTABLE_TIMES = 3 /* the median, for a tail to be the headline */
+};
+
+#define STALL_NS (100 * NS_PER_MS)
 
 void html_blame(struct html *html, struct subject subject, bool has_headline)
 {
@@ -16,6 +23,12 @@ void html_blame(struct html *html, struct subject subject, bool has_headline)
 				 sentence->rest);
 	if (caveat)
 		html_put(html, " %s", caveat);
+}
+
+static void put_advice(struct html *html, const char *advice)
+{
+	if (advice)
+		html_put(html, "<p><b>" BLAME_ADVICE_OPENING "</b> %s</p>\n", advice);
 }
 
 static void put_blame(struct html *html, const struct breakdown *slow)
@@ -106,7 +119,77 @@ void html_tiles(struct html *html, struct subject subject)
 			 units_count(arena, profile->sample));
 }
 
-static void put_headline(struct html *html, struct subject all, const char *heading)
+/* Slow flights of one group that stand far from its median. */
+struct notable_tail {
+	const struct report_group *group;
+	const struct breakdown *slow; /* NULL if no group has any */
+	uint64_t median_ns;
+	bool is_percent;
+	double added_ns; /* to all of them */
+};
+
+static double added_ns(const struct breakdown *slow, const struct breakdown *median)
+{
+	return slow ? (double)slow->count * (double)less(slow->total_ns, median->total_ns) : 0;
+}
+
+/* A few speak for the slowest 1% if they have most of its time, or if they stalled. */
+static struct notable_tail notable_tail_of(struct arena *arena, struct subject subject)
+{
+	struct tail tail = tail_of(arena, subject.profile, subject.group);
+	const struct breakdown *few = tail.outliers, *slow = tail.slowest_percent;
+
+	if (!tail.median || !slow)
+		return (struct notable_tail){ 0 };
+	if (few && (few->total_ns >= STALL_NS ||
+		    2 * added_ns(few, tail.median) > added_ns(slow, tail.median)))
+		slow = few;
+	if (!slow->blame.stage || slow->total_ns / NOTABLE_TIMES < tail.median->total_ns)
+		return (struct notable_tail){ 0 };
+	return (struct notable_tail){ subject.group, slow, tail.median->total_ns, slow != few,
+				      added_ns(slow, tail.median) };
+}
+
+static struct notable_tail costliest_tail(struct arena *arena, const struct report_profile *profile)
+{
+	struct notable_tail costliest = { 0 };
+
+	EACH (group, profile->groups) {
+		struct notable_tail tail =
+			notable_tail_of(arena, (struct subject){ profile, group });
+
+		if (!group->is_other && tail.added_ns > costliest.added_ns)
+			costliest = tail;
+	}
+	return costliest;
+}
+
+static void put_tail_headline(struct html *html, const struct report_profile *profile,
+			      struct notable_tail tail, const char *heading)
+{
+	const char *advice = blame_advice(tail.slow->blame);
+
+	html_put(html, "<%s>%s took ", heading,
+		 tail.is_percent ? "The slowest 1%"
+				 : units_things(html->arena, tail.slow->count,
+						html_short(html, profile->flights_word)));
+	html_time(html, tail.slow->total_ns);
+	html_put(html, ", and lost most in <mark>%s</mark></%s>\n<p class='lead'>The median",
+		 html_short(html, tail.slow->blame.stage->name), heading);
+	if (profile->groups.count > 1)
+		html_put(html, " of their group, <code>%s</code>,",
+			 html_short(html, group_label(html->arena, profile, tail.group)));
+	html_put(html, " is ");
+	html_time(html, tail.median_ns);
+	html_put(html, ".</p>\n");
+	if (*tail.slow->blame.stage->meaning)
+		html_put(html, "<p><b>%s:</b> %s</p>\n",
+			 html_short(html, tail.slow->blame.stage->name),
+			 tail.slow->blame.stage->meaning);
+	put_advice(html, advice);
+}
+
+static void put_mean_headline(struct html *html, struct subject all, const char *heading)
 {
 	const struct histogram *total = &all.group->total;
 	struct blame blame = blame_of_group(all.profile, all.group);
@@ -129,6 +212,21 @@ static void put_headline(struct html *html, struct subject all, const char *head
 	html_blame(html, all, true);
 	if (blame.stage->is_remote && !all.profile->join)
 		html_put(html, " To split that time, record the other end too, and join the two.");
+	html_put(html, "</p>\n");
+	put_advice(html, blame_advice(blame));
+}
+
+static void put_headline(struct html *html, struct subject all, const char *heading)
+{
+	struct notable_tail tail = costliest_tail(html->arena, all.profile);
+
+	if (!tail.slow) {
+		put_mean_headline(html, all, heading);
+		return;
+	}
+	put_tail_headline(html, all.profile, tail, heading);
+	html_put(html, "<p>");
+	html_blame(html, all, false);
 	html_put(html, "</p>\n");
 }
 

@@ -39,6 +39,13 @@ static const char *const finding_names[] = {
 	[FOUND_NO_CHANGE] = "no_change",
 };
 
+static const char *const fate_names[] = {
+	[CAUSE_NEW] = "new",
+	[CAUSE_UNSOUGHT] = "uncertain",
+	[CAUSE_IN_BOTH] = "in_both",
+	[CAUSE_GONE] = "gone",
+};
+
 /* What a group or a whole has besides its means. */
 static const struct {
 	const char *name;
@@ -164,6 +171,27 @@ static const char *blamed_stage(const struct contrast *contrast)
 	return NULL;
 }
 
+static void put_finding(struct json *json, struct arena *arena, const char *key,
+			const struct report_finding *finding)
+{
+	if (!finding) {
+		json_put_literal(json, key, NULL);
+		return;
+	}
+	JSON_OBJECT (json, key)
+		json_put_finding(json, arena, finding);
+}
+
+static void put_cause(struct json *json, struct arena *arena, const struct cause_change *change)
+{
+	JSON_OBJECT (json, NULL) {
+		json_put_text(json, "cause", (change->load ?: change->base)->cause);
+		json_put_text(json, "change", fate_names[change->fate]);
+		put_finding(json, arena, "finding", change->load);
+		put_finding(json, arena, "base_finding", change->base);
+	}
+}
+
 static void put_contrast(struct json *json, struct arena *arena, const struct contrast *contrast,
 			 double fail_above)
 {
@@ -176,6 +204,9 @@ static void put_contrast(struct json *json, struct arena *arena, const struct co
 				json_put_text(json, "kind", finding_names[finding->kind]);
 				json_put_flag(json, "worse", finding->is_worse);
 			}
+	JSON_ARRAY (json, "causes")
+		EACH (change, contrast->causes)
+			put_cause(json, arena, change);
 	json_put_flag(json, "failed", contrast->breach);
 	json_put_text(json, "failure",
 		      contrast->breach ? contrast_failure(arena, contrast, fail_above) : NULL);

@@ -152,14 +152,25 @@ static void print_sentence(struct page *page, enum tone tone, const char *openin
 	page_end_line(page);
 }
 
+static void print_cause(struct page *page, const struct cause_change *change)
+{
+	page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
+	page_put(page, change->fate == CAUSE_NEW ? TONE_ALARM : TONE_STRONG, cause_opening(change));
+	page_words(page, TONE_PLAIN, cause_sentence(page->arena, change));
+	page_end_line(page);
+}
+
 void comparison_print_text(FILE *out, struct arena *arena, const struct comparison *comparison,
 			   struct report_style style)
 {
 	struct page page = { .out = out, .arena = arena, .style = style };
 
-	EACH (contrast, comparison->contrasts)
+	EACH (contrast, comparison->contrasts) {
 		print_sentence(&page, TONE_STRONG, arena_printf(arena, "%s:", contrast->name),
 			       contrast_verdict(arena, contrast));
+		EACH (change, contrast->causes)
+			print_cause(&page, change);
+	}
 	EACH (contrast, comparison->contrasts) {
 		page_end_line(&page);
 		page_title(&page, contrast->name,

@@ -1,5 +1,6 @@
 libruntime_a_SOURCES += \
 	runtime/views/timeline/clocks.c runtime/views/timeline/clocks.h \
+	runtime/views/timeline/delays.c runtime/views/timeline/delays.h \
 	runtime/views/timeline/events.c runtime/views/timeline/events.h \
 	runtime/views/timeline/lanes.c runtime/views/timeline/lanes.h \
 	runtime/views/timeline/slices.c runtime/views/timeline/slices.h \

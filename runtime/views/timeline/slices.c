@@ -2,6 +2,7 @@
 
 #include "runtime/report/fields.h"
 #include "runtime/report/units.h"
+#include "runtime/views/print/forms.h"
 
 struct side *side_new(struct arena *arena, const struct end *end, const name_list *by)
 {
@@ -80,6 +81,8 @@ static const char *title_of(struct arena *arena, const struct placed_flight *pla
 		PUSH(arena, words, shape->name);
 	if (placed->flight->flags & FLIGHT_FAILED)
 		PUSH(arena, words, failure_of(arena, placed));
+	if (placed->delays.count)
+		PUSH(arena, words, arena_printf(arena, "(%s)", placed->delays.items[0]->cause));
 	return join_names(arena, words, " ", " ");
 }
 
@@ -133,6 +136,8 @@ static void write_details(struct json *json, const struct placed_flight *placed)
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
 		if (placed->flight->flags & flags[i].bit)
 			json_put_flag(json, flags[i].name, true);
+	if (placed->delays.count)
+		json_put_delays(json, "causes", placed->delays);
 	if (placed->match)
 		json_put_text(json, "match", placed->match);
 	if (placed->clocks)

@@ -22,6 +22,7 @@ struct placed_flight {
 	bool is_unjoined;		/* its end was joined, but it has no partner */
 	const char *match;		/* its fate in the join, or NULL */
 	const struct alignment *clocks; /* NULL unless it was moved to its partner's clock */
+	delay_list delays;
 };
 
 struct stretch placed_time(const struct placed_flight *placed);

@@ -3,7 +3,7 @@
 #include "runtime/base/escape.h"
 #include "runtime/base/names.h"
 #include "runtime/report/units.h"
-#include "runtime/views/timeline/slices.h"
+#include "runtime/views/timeline/delays.h"
 
 /* What is known of the clocks of two ends that are joined. */
 struct bridge {
@@ -15,6 +15,7 @@ struct timeline {
 	struct arena *arena;
 	struct json json;
 	struct tracks *tracks;
+	struct delay_tracks *delays;
 	LIST(struct side *) sides;
 	LIST(struct bridge *) bridges;
 	uint64_t start_unix_ns; /* of its first flight, since viewers drop what is before 0 */
@@ -95,6 +96,7 @@ void timeline_begin(struct timeline *timeline, FILE *out)
 {
 	timeline->json = (struct json){ .out = out, .is_for_display = true };
 	timeline->tracks = tracks_new(timeline->arena, &timeline->json);
+	timeline->delays = delay_tracks_new(timeline->arena, timeline->tracks, &timeline->json);
 	events_begin(&timeline->json, timeline->start_unix_ns);
 }
 
@@ -170,23 +172,27 @@ static void draw_partner(struct timeline *timeline, const struct pairing *pairin
 		draw_arrow(timeline, "reply", &inner, work.last_ns - 1, outer, wait.last_ns);
 }
 
-bool timeline_add(struct timeline *timeline, const struct pairing *pairing)
+bool timeline_add(struct timeline *timeline, const struct journey *journey)
 {
+	const struct pairing *pairing = journey->pairing;
 	struct placed_flight outer = { side_of(timeline, pairing->end), pairing->flight,
 				       .shift_ns = pairing->end->source->recording->unix_offset_ns -
 						   timeline->start_unix_ns,
 				       .is_unjoined =
-					       pairing->end->links.count && !pairing->partner };
+					       pairing->end->links.count && !pairing->partner,
+				       .delays = journey->delays };
 
 	if (pairing->fate != FATE_ALONE)
 		outer.match = fate_name(pairing->fate);
 	if (draw(timeline, &outer) && pairing->partner)
 		draw_partner(timeline, pairing, &outer);
+	delay_tracks_add(timeline->delays, &outer);
 	return !ferror(timeline->json.out);
 }
 
 void timeline_end(struct timeline *timeline)
 {
+	delay_tracks_flush(timeline->delays);
 	events_end(&timeline->json);
 	if (timeline->left_out)
 		notice("warning: left out %s, for which there was no lane: a track has up to %d, and "

@@ -13,7 +13,7 @@ struct timeline *timeline_new(struct arena *arena, const struct run *run, const 
 void timeline_begin(struct timeline *timeline, FILE *out);
 
 /* Returns false once the output has failed. */
-bool timeline_add(struct timeline *timeline, const struct pairing *pairing);
+bool timeline_add(struct timeline *timeline, const struct journey *journey);
 
 /* Also warns of flights that found no room. */
 void timeline_end(struct timeline *timeline);

@@ -17,7 +17,7 @@ struct tracks {
 	struct json *out;
 	uint32_t last_id; /* of groups and rows alike */
 	size_t lane_count;
-	TABLE(struct track *) by_hash;
+	TABLE(struct track *) by_hash, named;
 };
 
 struct track_rule track_rule_for(struct arena *arena, const struct end *end, const name_list *by)
@@ -131,10 +131,8 @@ static struct lane *add_lane(struct tracks *tracks, struct track *track)
 	return lanes_add(tracks->arena, &track->lanes, tracks->last_id);
 }
 
-bool tracks_place(struct tracks *tracks, struct track_rule *rule, const struct flight *flight,
-		  struct stretch time, struct row *row)
+static bool place(struct tracks *tracks, struct track *track, struct stretch time, struct row *row)
 {
-	struct track *track = track_of(tracks, rule, flight);
 	struct lane *lane = lanes_find(&track->lanes, time) ?: add_lane(tracks, track);
 
 	if (!lane)
@@ -142,4 +140,21 @@ bool tracks_place(struct tracks *tracks, struct track_rule *rule, const struct f
 	lanes_occupy(&track->lanes, lane, time);
 	*row = (struct row){ track->group, lane->id };
 	return true;
+}
+
+bool tracks_place(struct tracks *tracks, struct track_rule *rule, const struct flight *flight,
+		  struct stretch time, struct row *row)
+{
+	return place(tracks, track_of(tracks, rule, flight), time, row);
+}
+
+bool tracks_place_named(struct tracks *tracks, const struct end *end, const char *name,
+			struct stretch time, struct row *row)
+{
+	uint64_t hash = hash_value(hash_word(0, (uintptr_t)end),
+				   (union flight_value){ .text = name }, true);
+	struct track **track = TABLE_PUT(tracks->arena, tracks->named, number_key(hash));
+
+	*track = *track ?: add_track(tracks, &(struct track_rule){ .end = end }, name, false);
+	return place(tracks, *track, time, row);
 }

@@ -29,3 +29,7 @@ struct tracks *tracks_new(struct arena *arena, struct json *out);
 /* Finds the flight a row, and announces a new one. Fails if there would be too many. */
 bool tracks_place(struct tracks *tracks, struct track_rule *rule, const struct flight *flight,
 		  struct stretch time, struct row *row);
+
+/* The same for a slice that is no flight, in the end's track of that name. */
+bool tracks_place_named(struct tracks *tracks, const struct end *end, const char *name,
+			struct stretch time, struct row *row);

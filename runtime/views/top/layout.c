@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "runtime/base/clock.h"
+#include "runtime/report/explanation.h"
 #include "runtime/report/figures.h"
 #include "runtime/report/trouble.h"
 #include "runtime/report/units.h"
@@ -17,6 +18,7 @@ enum {
 	LINES_FOR_MEANING = 14,
 	LINES_FOR_EACH_SUMMARY = 6,
 	LINES_FOR_EACH_ALARM = 5,
+	LINES_FOR_EACH_FINDING = 8,
 };
 
 static const char *const order_names[] = {
@@ -140,6 +142,33 @@ static void add_alarms(struct frame *frame, name_list alarms, size_t room)
 	}
 }
 
+static void add_finding(struct frame *frame, const struct report *report,
+			const struct report_finding *finding, bool is_past)
+{
+	frame_line(frame);
+	frame_put(frame, is_past ? TONE_PLAIN : TONE_HOT, 0,
+		  arena_printf(frame->arena, "%s%s%s%s", is_past ? "earlier: " : "",
+			       report->profiles.count > 1 ? finding->profile->pipeline : "",
+			       report->profiles.count > 1 ? ": " : "",
+			       finding_in_brief(frame->arena, finding)));
+}
+
+/* Those of the time shown, and then the run's others, so that none passes while nobody looks. */
+static void add_findings(struct frame *frame, const struct view *view,
+			 const struct snapshot *snapshot, size_t room)
+{
+	const struct report *shown = snapshot->of[view->span], *run = snapshot->of[SPAN_RUN];
+	size_t before = frame->lines.count;
+
+	EACH (finding, shown->findings)
+		if (frame->lines.count - before < room)
+			add_finding(frame, shown, finding, false);
+	EACH (finding, run->findings)
+		if (frame->lines.count - before < room &&
+		    !has_like_finding(shown, profile_of_finding(run, finding), finding))
+			add_finding(frame, run, finding, true);
+}
+
 static void add_first_warning(struct frame *frame, name_list warnings)
 {
 	const char *label = warnings.count == 1 ? "warning (m):"
@@ -241,6 +270,8 @@ void layout_screen(struct frame *frame, struct view *view, const struct snapshot
 
 	if (frame->height >= LINES_FOR_TITLE)
 		add_title(frame, view, snapshot);
+	if (snapshot && view->page == SHOWING_TABLE)
+		add_findings(frame, view, snapshot, frame->height / LINES_FOR_EACH_FINDING);
 	if (view->page != SHOWING_MESSAGES)
 		add_alarms(frame, alarms, frame->height / LINES_FOR_EACH_ALARM);
 	if (snapshot && view->page == SHOWING_TABLE)
@@ -253,7 +284,7 @@ void layout_screen(struct frame *frame, struct view *view, const struct snapshot
 	if (view->page == SHOWING_HELP)
 		layout_help(&body);
 	else if (view->page == SHOWING_MESSAGES)
-		layout_messages(&body, alarms, warnings, output);
+		layout_messages(&body, snapshot, output);
 	else
 		add_entries(&body, view, snapshot, entries);
 
@@ -268,6 +299,7 @@ void layout_screen(struct frame *frame, struct view *view, const struct snapshot
 void layout_plain(struct frame *frame, struct view *view, const struct snapshot *snapshot)
 {
 	add_title(frame, view, snapshot);
+	add_findings(frame, view, snapshot, SIZE_MAX);
 	layout_alarms(frame, snapshot->alarms);
 	add_summaries(frame, view, snapshot, SIZE_MAX);
 	add_entries(frame, view, snapshot, entries_of(frame->arena, view, snapshot));

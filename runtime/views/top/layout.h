@@ -23,5 +23,5 @@ void layout_distribution(struct frame *frame, const struct entry *entry);
 
 void layout_alarms(struct frame *frame, name_list alarms);
 void layout_warnings(struct frame *frame, name_list warnings);
-void layout_messages(struct frame *frame, name_list alarms, name_list warnings, name_list output);
+void layout_messages(struct frame *frame, const struct snapshot *snapshot, name_list output);
 void layout_help(struct frame *frame);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "runtime/base/text.h"
+#include "runtime/report/explanation.h"
 #include "runtime/report/figures.h"
 #include "runtime/report/trouble.h"
 #include "runtime/report/units.h"
@@ -133,6 +134,27 @@ static void inherit_history(struct known_group *group, const struct known_group 
 			       (HISTORY_PERIODS - 1) * sizeof(float));
 }
 
+bool has_like_finding(const struct report *report, size_t profile,
+		      const struct report_finding *like)
+{
+	EACH (finding, report->findings)
+		if (profile_of_finding(report, finding) == profile &&
+		    same(finding->words, like->words))
+			return true;
+	return false;
+}
+
+static void add_findings(struct snapshot *snapshot)
+{
+	const struct report *run = snapshot->of[SPAN_RUN], *period = snapshot->of[SPAN_PERIOD];
+
+	EACH (finding, run->findings)
+		PUSH(snapshot->arena, snapshot->findings, finding);
+	EACH (finding, period->findings)
+		if (!has_like_finding(run, profile_of_finding(period, finding), finding))
+			PUSH(snapshot->arena, snapshot->findings, finding);
+}
+
 static void leave_to_arena(void *group)
 {
 	(void)group;
@@ -161,6 +183,7 @@ struct snapshot *snapshot_new(struct arena *arena, const struct report *period,
 					report_rows(run->profiles.items[before->profile]));
 	}
 	tdestroy(known, leave_to_arena);
+	add_findings(snapshot);
 	so_far.interval = 1; /* that no flight has come yet is no cause for doubt */
 	snapshot->warnings = report_warnings(arena, &so_far);
 	snapshot->alarms = report_alarms(arena, run);

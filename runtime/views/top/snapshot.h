@@ -34,13 +34,18 @@ struct snapshot {
 	struct arena *arena;
 	const struct report *of[SPANS];
 	LIST(struct known_group *) groups; /* by profile: the run's, then the period's own */
-	name_list alarms, warnings;	   /* of the whole run */
+	LIST(const struct report_finding *) findings; /* the run's, then those of the period only */
+	name_list alarms, warnings;		      /* of the whole run */
 };
 
 /* It takes over the arena, which holds the reports. `previous` may be NULL. */
 struct snapshot *snapshot_new(struct arena *arena, const struct report *period,
 			      const struct report *run, const struct snapshot *previous);
 void snapshot_free(struct snapshot *snapshot);
+
+/* Whether the report has a finding of the same words, for the profile in that place. */
+bool has_like_finding(const struct report *report, size_t profile,
+		      const struct report_finding *like);
 
 /* The row after the profile's last is the total. Never NULL, but it may be empty. */
 const struct histogram *times_in(const struct report_profile *profile,

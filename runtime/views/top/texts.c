@@ -1,4 +1,5 @@
 /* The pages that are only words. */
+#include "runtime/report/explanation.h"
 #include "runtime/views/top/layout.h"
 
 enum {
@@ -22,11 +23,37 @@ void layout_warnings(struct frame *frame, name_list warnings)
 	}
 }
 
-void layout_messages(struct frame *frame, name_list alarms, name_list warnings, name_list output)
+static void add_detail(struct frame *frame, const char *label, const char *words)
 {
-	layout_alarms(frame, alarms);
-	layout_warnings(frame, warnings);
-	if (!alarms.count && !warnings.count) {
+	if (!words || !*words)
+		return;
+	frame_line(frame);
+	frame_put(frame, TONE_STRONG, PAGE_INDENT, label);
+	frame_words(frame, TONE_PLAIN, 2 * PAGE_INDENT, words);
+}
+
+static void add_finding(struct frame *frame, const struct report_finding *finding)
+{
+	struct arena *arena = frame->arena;
+
+	frame_line(frame);
+	frame_words(frame, TONE_HOT, PAGE_INDENT,
+		    arena_printf(arena, "%s: %s.", finding->profile->pipeline,
+				 finding_headline(arena, finding)));
+	frame_words(frame, TONE_PLAIN, PAGE_INDENT, finding_place(arena, finding));
+	add_detail(frame, "Evidence:", finding_evidence(arena, finding));
+	add_detail(frame, "What to try:", finding->advice);
+}
+
+void layout_messages(struct frame *frame, const struct snapshot *snapshot, name_list output)
+{
+	if (snapshot) {
+		EACH (finding, snapshot->findings)
+			add_finding(frame, finding);
+		layout_alarms(frame, snapshot->alarms);
+		layout_warnings(frame, snapshot->warnings);
+	}
+	if (!frame->lines.count) {
 		frame_line(frame);
 		frame_words(frame, TONE_PLAIN, 0, "There are no warnings.");
 	}
@@ -52,7 +79,7 @@ void layout_help(struct frame *frame)
 		{ "w", "show the whole run, or the last interval" },
 		{ "b", "brief: only each group's stage with the most time" },
 		{ "t", "history of the mean, the p99 or the rate" },
-		{ "m", "messages: all warnings, and what the script or -c printed" },
+		{ "m", "messages: findings, warnings, and what the script or -c printed" },
 		{ "Esc", "go back, or clear the filter" },
 		{ "q", "quit, and print the report of the whole run" },
 		{ "", "" },
