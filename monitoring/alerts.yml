@@ -29,6 +29,22 @@ groups:
             {{ $value | printf "%.0f" }} flights of {{ $labels.pipeline }} on {{ $labels.instance }}
             failed in the last 5 minutes
 
+      # The share at which a report makes a finding of it.
+      - alert: NtapCauseCostsTime
+        expr: |
+          max without (profile) (
+            rate(ntap_cause_lost_seconds_total[5m])
+            / on (job, instance, pipeline, profile) group_left
+            sum by (job, instance, pipeline, profile) (rate(ntap_flight_duration_seconds_sum[5m]))
+          ) > 0.05
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            {{ $labels.pipeline }} on {{ $labels.instance }} loses
+            {{ $value | humanizePercentage }} of its time to {{ $labels.cause }}
+
       # Each group is judged alone, so a shift to larger I/Os is no alarm. The stage must hold a
       # quarter of the group's time, and the group must see a flight a second.
       - alert: NtapStageSlowerThanBefore

@@ -5,7 +5,8 @@
 #include "runtime/report/group.h"
 
 enum {
-	MOST_REASONS = 256 /* for failing, in one profile */
+	MOST_REASONS = 256, /* for failing, in one profile */
+	LEAST_SIZE_CLASS = 4096,
 };
 
 struct grouping *grouping_new(struct arena *arena, const struct view *view, index_list by,
@@ -17,6 +18,34 @@ struct grouping *grouping_new(struct arena *arena, const struct view *view, inde
 	for (size_t i = 0; chosen && i < chosen->count; i++)
 		TABLE_PUT(arena, grouping->by_key, number_key(chosen->items[i]));
 	return grouping;
+}
+
+void grouping_use_classes(struct grouping *grouping, name_list fields)
+{
+	EACH (name, fields)
+		PUSH(grouping->arena, grouping->classed, view_field(grouping->view, name));
+}
+
+/* What is 0, negative or unknown stays as it is. */
+static int64_t class_of(int64_t number, enum field_unit unit)
+{
+	int64_t bound = unit == UNIT_BYTES ? LEAST_SIZE_CLASS : 1;
+
+	if (number <= 0)
+		return number;
+	while (bound < number)
+		bound = bound <= INT64_MAX / 2 ? 2 * bound : INT64_MAX;
+	return bound;
+}
+
+static union flight_value value_to_group_by(const struct grouping *grouping,
+					    const struct journey *journey, size_t field)
+{
+	union flight_value value = journey->fields[field];
+
+	if (grouping->classed.count && HAS(grouping->classed, field))
+		value.number = class_of(value.number, grouping->view->fields.items[field]->unit);
+	return value;
 }
 
 static struct batched_group *add_group(struct grouping *grouping, uint64_t key)
@@ -43,7 +72,7 @@ static uint64_t key_of(const struct grouping *grouping, const struct journey *jo
 	uint64_t key = 0;
 
 	EACH (field, grouping->by)
-		key = extend_key(key, journey->fields[field],
+		key = extend_key(key, value_to_group_by(grouping, journey, field),
 				 grouping->view->fields.items[field]->width);
 	return key;
 }
@@ -107,9 +136,12 @@ static struct batched_group *group_of(struct grouping *grouping, const struct jo
 	EACH (field, grouping->by) {
 		struct report_field *value =
 			flight_field_report(grouping->arena, grouping->view->fields.items[field],
-					    journey->fields[field]);
+					    value_to_group_by(grouping, journey, field));
+		bool is_class = HAS(grouping->classed, field);
 
-		value->meaning = view_meaning(grouping->view, journey, field);
+		value->meaning = is_class ? NULL : view_meaning(grouping->view, journey, field);
+		if (is_class)
+			value->name = arena_printf(grouping->arena, "%s_up_to", value->name);
 		PUSH(grouping->arena, added->group->by, value);
 	}
 	return added;

@@ -27,6 +27,7 @@ struct grouping {
 	by_key; /* one that is chosen is NULL until its first flight */
 	struct batched_group *other;
 	bool is_chosen, keeps_heat;
+	index_list classed; /* those of `by` that go in classes */
 
 	/* NULL unless more than most_groups came. It then only weighs them, and must be made anew.
 	 */
@@ -36,6 +37,9 @@ struct grouping {
 /* If some are `chosen`, all other groups are `other`. */
 struct grouping *grouping_new(struct arena *arena, const struct view *view, index_list by,
 			      size_t most_groups, const key_list *chosen);
+
+/* Before any is added: these fields count as the next power of two, and are called NAME_up_to. */
+void grouping_use_classes(struct grouping *grouping, name_list fields);
 
 /* What a journey may be in its group. */
 enum role {

@@ -51,6 +51,7 @@ static void add_groupings(struct arena *arena, const struct query *query, struct
 			grouping_new(arena, view, fields_to_group_by(arena, query, view, profile),
 				     query->most_groups, pass->chosen[pass->count]);
 
+		grouping_use_classes(grouping, query->classed);
 		grouping->keeps_heat = query->wants_heat;
 		pass->groupings[pass->count++] = grouping;
 		profile = nth_profile(view->ends.items[0], pass->count);

@@ -1,5 +1,7 @@
 #include "runtime/analysis/query.h"
 
+#include <sys/param.h>
+
 #include "runtime/analysis/quantity.h"
 #include "runtime/base/number.h"
 #include "runtime/report/units.h"
@@ -7,10 +9,26 @@
 /* People round a recording's first and last moments to whole seconds. */
 #define ROUNDING_NS NS_PER_SECOND
 
+static bool check_classes(const struct query *query, const struct view *view, struct error *error)
+{
+	EACH (name, query->classed) {
+		size_t field = view_field(view, name);
+
+		if (field != NOWHERE && view->fields.items[field]->width)
+			return fail_usage(error,
+					  "--by: '%s' is text, and only numbers have classes",
+					  name) ||
+			       with_help(error, "leave " CLASS_SUFFIX " out");
+	}
+	return true;
+}
+
 bool scope_of_view(struct arena *arena, const struct query *query, struct view *view, view_list all,
 		   struct scope *scope, struct error *error)
 {
 	*scope = (struct scope){ .view = view };
+	if (!check_classes(query, view, error))
+		return false;
 	if (query->where)
 		scope->filter = filter_parse(arena, "--where", query->where, view, all, error);
 	return !query->where || scope->filter;
@@ -43,14 +61,60 @@ static bool take_stamp(const char *option, const char *text, const struct end *e
 	return true;
 }
 
+static uint64_t first_moment_ns(const struct scope *scope)
+{
+	return MAX(scope->from_ns, (uint64_t)scope->end->source->recording->start_ns);
+}
+
+/* A sliver at the end is no interval of its own: its rates would mean nothing. */
+static uint64_t intervals_in(const struct scope *scope, uint64_t interval_ns)
+{
+	uint64_t length_ns =
+		less(MIN(scope->to_ns, scope->end->source->extent.last_ns), first_moment_ns(scope));
+
+	return (less(length_ns, interval_ns / 10) / interval_ns) + 1;
+}
+
+/* The first and the last keep their outer edges, so that no flight is left out. */
+static void narrow_to_interval(const struct query *query, struct scope *scope)
+{
+	uint64_t count = intervals_in(scope, query->interval_ns);
+	uint64_t from_ns = first_moment_ns(scope) + (query->interval - 1) * query->interval_ns;
+
+	if (query->interval > count)
+		from_ns = scope->to_ns = MIN(scope->to_ns, scope->end->source->extent.last_ns);
+	if (query->interval > 1)
+		scope->from_ns = from_ns;
+	if (query->interval < count)
+		scope->to_ns = from_ns + query->interval_ns;
+}
+
 bool scope_of_end(const struct query *query, const struct end *end, struct scope *scope,
 		  struct error *error)
 {
 	scope->end = end;
 	scope->from_ns = 0;
 	scope->to_ns = UINT64_MAX;
-	return take_stamp("--from", query->from, end, &scope->from_ns, error) &&
-	       take_stamp("--to", query->to, end, &scope->to_ns, error);
+	if (!take_stamp("--from", query->from, end, &scope->from_ns, error) ||
+	    !take_stamp("--to", query->to, end, &scope->to_ns, error))
+		return false;
+	if (query->interval)
+		narrow_to_interval(query, scope);
+	return true;
+}
+
+bool query_count_intervals(const struct query *query, end_list ends, uint64_t *count,
+			   struct error *error)
+{
+	struct scope scope;
+
+	*count = 1;
+	EACH (end, ends) {
+		if (!scope_of_end(query, end, &scope, error))
+			return false;
+		*count = MAX(*count, intervals_in(&scope, query->interval_ns));
+	}
+	return true;
 }
 
 static const char *time_zone_at(struct arena *arena, uint64_t unix_ns)
@@ -108,6 +172,8 @@ bool query_check_times(struct arena *arena, const struct query *query, end_list 
 {
 	struct scope scope;
 
+	if (query->interval) /* the whole of which it is a part has been checked */
+		return true;
 	if (!scope_of_end(query, ends.items[0], &scope, error))
 		return false;
 	if (query->from && scope.to_ns && scope.from_ns >= scope.to_ns)

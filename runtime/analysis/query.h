@@ -8,6 +8,10 @@
 bool query_check_times(struct arena *arena, const struct query *query, end_list ends,
 		       struct error *error);
 
+/* How many of the query's intervals it takes to cover its time; at least 1. */
+bool query_count_intervals(const struct query *query, end_list ends, uint64_t *count,
+			   struct error *error);
+
 /* The query as it applies to one view, or to one of its ends. */
 struct scope {
 	struct view *view;

@@ -116,7 +116,7 @@ static bool read_flights(struct arena *arena, const struct run *run, const struc
 		for (size_t i = 0; i < pass->count; i++) {
 			struct grouping *grouping = pass->groupings[i];
 
-			if (grouping->profile->join && !query->from && !query->to)
+			if (grouping->profile->join && !query_has_times(query))
 				account_for_inner_ends(arena, pass->scope.view,
 						       grouping->profile->join);
 			finish_profile(arena, grouping->profile, summary->report);
@@ -193,7 +193,7 @@ static struct report *exact_report(struct arena *arena, const struct run *run, s
 	struct report *totals = run->sources.items[0]->totals.report;
 
 	if (run->sources.count > 1 || !totals || run->is_joined || run->folded.count ||
-	    query->has_by || query->where || query->from || query->to)
+	    query->has_by || query->where || query_has_times(query))
 		return NULL;
 	if (!query->has_most_groups)
 		query->most_groups = most_groups_in(totals, query->most_groups);

@@ -274,6 +274,7 @@ static bool complete(struct command_line *line, struct error *error)
 
 	line->query.most_groups = run->load.max_groups;
 	line->query.wants_heat = line->wants_html && line->command->id == COMMAND_REPORT;
+	line->query.interval_ns = (uint64_t)run->interval_ns;
 	run->is_top = line->command->id == COMMAND_TOP;
 	run->load.is_recording = line->command->id == COMMAND_RECORD;
 	if (run->load.is_recording)
@@ -298,6 +299,13 @@ static bool complete(struct command_line *line, struct error *error)
 				 "for a program to read each second, use --interval 1 without top");
 	if (line->command->id == COMMAND_DUMP && line->query.has_by && !line->wants_trace)
 		return fail_usage(error, "dump takes --by only with --format trace");
+	if (line->command->id == COMMAND_DUMP && line->query.classed.count)
+		return fail_usage(error, "a trace's tracks cannot go by classes") ||
+		       with_help(error,
+				 "leave " CLASS_SUFFIX " out, or choose the flights with --where");
+	if (line->wants_html && run->interval_ns)
+		return fail_usage(error, "--format html takes no --interval") ||
+		       with_help(error, "its heat map shows the recording over time");
 	return true;
 }
 

@@ -148,8 +148,18 @@ TAKER(take_fields)
 	name_list names = split_names(line->arena, option.value, ",");
 
 	line->query.has_by = true;
-	EACH (name, names)
+	EACH (word, names) {
+		const char *suffix = strchrnul(word, ':');
+		const char *name = arena_strndup(line->arena, word, (size_t)(suffix - word));
+
+		if (*suffix && !same(suffix, CLASS_SUFFIX))
+			return fail_usage(error,
+					  "%s takes FIELD or FIELD" CLASS_SUFFIX ", not '%s'",
+					  option.name, word);
 		add_name(line->arena, &line->query.by, name);
+		if (*suffix)
+			add_name(line->arena, &line->query.classed, name);
+	}
 	return true;
 }
 

@@ -61,6 +61,8 @@ const char *finding_headline(struct arena *arena, const struct report_finding *f
 		text_printf(&line, ", %s of all time,",
 			    units_percent(arena, finding->lost_ns, all_ns));
 	text_printf(&line, " to %s", finding->words);
+	if (finding->failed)
+		text_printf(&line, ", and %s failed", units_count(arena, finding->failed));
 	if (finding->waiting)
 		text_printf(&line, "; %s more, still stuck, %s lost %s so far",
 			    units_count(arena, finding->waiting), have,
@@ -83,6 +85,8 @@ const char *finding_in_brief(struct arena *arena, const struct report_finding *f
 	else if (all_ns)
 		text_printf(&line, " (%s)", units_percent(arena, finding->lost_ns, all_ns));
 	text_printf(&line, " to %s%s%s", finding->words, *evidence ? ": " : "", evidence);
+	if (finding->evidence.count > 1)
+		text_printf(&line, ", among others");
 	return text_finish(&line, arena);
 }
 
@@ -100,7 +104,7 @@ static void add_the_rest(struct arena *arena, name_list *pieces,
 	uint64_t rest = finding->evidence.count - pieces->count + finding->more_evidence;
 
 	if (rest)
-		PUSH(arena, *pieces, arena_printf(arena, "and %s more", units_count(arena, rest)));
+		PUSH(arena, *pieces, arena_printf(arena, "and %s%s more", finding->more_evidence ? "at least " : "", units_count(arena, rest)));
 }
 
 const char *finding_evidence(struct arena *arena, const struct report_finding *finding)

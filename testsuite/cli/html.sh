@@ -59,8 +59,7 @@ test_a_joined_page_has_the_figures_of_the_json_report() {
 	prepare
 	record run.ntr 400 2000
 	browse report --join run.ntr
-	expect '([.json.profiles[0].groups[].stages[]] | group_by(.name) | max_by(map(.sum_ns) | add)) as $most
-		| .page.headlines | length == 1 and (.[0] | test("^\($most[0].name) takes [0-9.]+% of the time$"))'
+	expect '.page.headlines | length == 1 and (.[0] | test(" took [0-9.]+ m?s, and lost most in "))'
 	expect "$groups"' | (.page.stages | map(map([.name] + .ns))) | equals($groups
 		| map((.stages | map(select(.count > 0))) + [.total + {name: "total"}]
 			| map([.name, .mean_ns, .p50_ns, .p99_ns, .p999_ns, .max_ns])))'
@@ -98,12 +97,13 @@ test_one_end_is_exact_and_its_map_is_of_the_sample() {
 
 # Its two groups ran side by side for 2.1 s, so a column of their maps is 17 or 34 ms.
 test_the_slowest_flight_is_on_the_map_and_stuck_ones_are_flagged() {
-	browse report --where 'total > 0' "$sample"
+	TZ=UTC browse report --where 'total > 0' "$sample"
 	expect '.json.start_unix_ns as $start | .page.highest as $read
 		| .json.profiles[0].groups | sort_by(-.total.sum_ns) | to_entries[]
 		| $read[.key] as $cell | .value.tail.slowest
 		| ($cell.total_ns / .[0].total_ns | within(0.94; 1.06)),
-		(map(.start_unix_ns - $start - $cell.began_ns | fabs) | min | within(0; 20000000))'
+		(map(.start_unix_ns - $start - $cell.began_ns | fabs) | min | within(0; 20000000)),
+		(map(fmod(.start_unix_ns / 1e9; 86400) - $cell.second_of_day | fabs) | min | within(0; 0.02))'
 	expect '.page.paths[0] | map([.name, .legs[].name]) | equals([["oven", "mix", "bake"]])'
 	expect '.page.headlines | equals(["2 flights stuck; the oldest waits in bake"])'
 	expect '.page.accounts["in flight at the end"] == .json.profiles[0].in_flight'

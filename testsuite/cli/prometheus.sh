@@ -111,6 +111,19 @@ test_failures_are_counted_and_a_hang_outlasts_the_timeout() {
 		fail "the oldest flight is not a second old"
 }
 
+test_time_lost_is_counted_by_cause_even_while_it_is_no_finding() {
+	needs root uprobes
+	ntap -p4 -m cold "$NTAP_SRCDIR/testsuite/samples/cold_oven.ntp" >/dev/null
+	serve runner '--orders 400 --at-once 100 --mix-us 20000' cold.nto --listen 0 --format json
+	await_line "ntap_flights_completed_total{$of_oven} 400"
+	expect_lines "ntap_cause_lost_seconds_total{$of_oven,cause=\"butter\"} 0.15" \
+		"ntap_cause_lost_seconds_total{$of_oven,cause=\"whisk\"} 0" \
+		"ntap_cause_flights_total{$of_oven,cause=\"butter\"} 10" \
+		"ntap_cause_stuck_flights{$of_oven,cause=\"butter\"} 0"
+	stop_runner
+	expect_json '.findings | equals([])' runner.out
+}
+
 test_any_name_and_any_text_is_a_label() {
 	known_bundle 'le, stage, pipeline, field_le, __name__, a$b' \
 		"le = 1; stage = 2; pipeline = 3; field_le = 4; __name__ = 5; a\$b = $hostile_text" \
@@ -255,7 +268,7 @@ dashboard_queries() {
 test_prometheus_finds_the_delay_in_one_of_two_runners() {
 	needs root uprobes
 	needs_programs prometheus
-	sed 's/stage bake/stage bake.inside/; s/identity id, size/&\nfail if id == 1 by size/' "$oven_script" >oven.ntp
+	sed 's/stage bake/stage bake.inside/; s/identity id, size/&\nfail if id == 1 by size\ncause draught "a draught"/' "$oven_script" >oven.ntp
 	ntap -p4 -m oven oven.ntp >/dev/null
 	serve quick '--orders 300 --at-once 50 --bake-us 2000' oven.nto --listen 0 --format json
 	local quick=$address quick_runner=$runner
@@ -271,7 +284,7 @@ test_prometheus_finds_the_delay_in_one_of_two_runners() {
 		eventually holds "${expression% > 0}" || fail "no answer to: $expression"
 	done < <(dashboard_queries && grep -ohE '\bntap_[a-z_]+[{[ )]' "$monitoring"/* | tr -d '{[ )' | sort -u)
 	run get "http://$address/api/v1/rules"
-	expect_json '[.data.groups[].rules[] | .lastError // ""] | length == 9 and all(. == "")'
+	expect_json '[.data.groups[].rules[] | .lastError // ""] | length == 10 and all(. == "")'
 
 	# A quarter of all flights had the delay, so it is the fleet's p90.
 	local buckets=ntap_stage_duration_seconds_bucket

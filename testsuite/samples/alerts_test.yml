@@ -99,3 +99,18 @@ tests:
           - { labels: '{alertname="NtapMachineSlowerThanPeers",instance="a"}', value: 1 }
           - { labels: '{alertname="NtapFlightsUnmeasured",instance="b"}', value: 1 }
           - { labels: '{alertname="NtapTooManyGroups",instance="c"}', value: 1 }
+
+  - name: one cause costs much, one little, and one did long ago
+    interval: 1m
+    input_series:
+      - { series: 'ntap_flight_duration_seconds_sum{instance="a",pipeline="p",profile="1",op="read"}', values: 0+60x30 }
+      - { series: 'ntap_flight_duration_seconds_sum{instance="a",pipeline="p",profile="1",op="write"}', values: 0+40x30 }
+      - { series: 'ntap_cause_lost_seconds_total{instance="a",pipeline="p",profile="1",cause="much"}', values: 0+25x30 }
+      - { series: 'ntap_cause_lost_seconds_total{instance="a",pipeline="p",profile="1",cause="little"}', values: 0+4x30 }
+      - { series: 'ntap_cause_lost_seconds_total{instance="a",pipeline="p",profile="1",cause="past"}', values: 0 90x29 }
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: NtapCauseCostsTime
+        exp_alerts:
+          - exp_labels: { instance: a, pipeline: p, cause: much, severity: warning }
+            exp_annotations: { summary: p on a loses 25% of its time to much }

@@ -1132,6 +1132,163 @@ TEST(a_stage_that_all_had_for_no_time_is_zero)
 	assert_string_equal(cell(parsed_csv(), 1 + MIX, "slowest_percent_ns"), "0");
 }
 
+static char *on_screen(void)
+{
+	return printed((struct report_style){ 0 });
+}
+
+static size_t lines_in(const char *text)
+{
+	size_t lines = 0;
+
+	for (; *text; text++)
+		lines += *text == '\n';
+	return lines;
+}
+
+static struct report_finding *add_finding(const char *words, uint64_t lost_ns, const char *evidence)
+{
+	struct report_finding *finding =
+		NEW(arena, struct report_finding, oven, "draught", words, "Shut the door.", "bake", 40,
+		    lost_ns, .worst_ns = lost_ns / 10);
+
+	PUSH(arena, finding->evidence, NEW(arena, struct report_evidence, evidence, 40, lost_ns));
+	PUSH(arena, report->findings, finding);
+	return finding;
+}
+
+static delay_list delayed_by(const char *evidence)
+{
+	delay_list delays = { 0 };
+
+	PUSH(arena, delays,
+	     NEW(arena, struct report_delay, "draught", "a draught", "bake", evidence,
+		 .lost_ns = 7 * MS));
+	return delays;
+}
+
+TEST(one_screen_of_a_known_run)
+{
+	add_plain_group();
+	oven->stages.items[BAKE]->advice = "Turn it up.";
+	add_finding("a draught", 1 * SECOND, "the back door");
+	assert_string_equal(
+		on_screen(),
+		"1. 40 tarts lost 1.00 s, 25.0% of all time, to a draught.\n"
+		"   They waited in bake; the worst lost 100 ms.\n"
+		"   Evidence: the back door\n"
+		"   What to try: Shut the door.\n"
+		"Normal or unexplained: 75.0% of the time of oven (3.00 s).\n"
+		"\n"
+		"oven: 1,000 tarts started in 2.00 s, 1,000 completed.\n"
+		"\n"
+		"size=4K: 1,000 tarts, 500 tarts/s, 1.95 MiB/s, mean queue depth 2.00\n"
+		"  stage      mean      p50      p99    p99.9      max   share\n"
+		"  mix     1.00 ms  1.00 ms  1.00 ms  1.00 ms  1.00 ms   25.0% #####\n"
+		"  bake    3.00 ms  3.00 ms  3.00 ms  3.00 ms  3.00 ms   75.0% ###############\n"
+		"  total   4.00 ms  4.00 ms  4.00 ms  4.00 ms  4.00 ms\n"
+		"  Most time is in bake (75.0%): Waiting for heat.\n"
+		"  If that is too long: Turn it up.\n"
+		"\n"
+		"--full adds the histograms and the slowest in detail.\n");
+	assert_has(as(REPORT_JSON), "\"findings\":[{\"cause\":\"draught\",\"count\":40,"
+		   "\"lost_ns\":1000000000,\"stage\":\"bake\",\"evidence\":\"the back door\",");
+	assert_has(as(REPORT_JSON), "\"share\":0.250000,");
+	assert_string_equal(cell(parsed_csv(), 1, "unexplained_ns"), "3000000000");
+	assert_string_equal(cell(parsed_csv(), 1, "findings_evidence"), "draught=\"the back door\"");
+}
+
+TEST(having_no_findings_is_news_only_if_causes_were_looked_for)
+{
+	add_plain_group();
+	assert_lacks(on_screen(), "findings");
+	PUSH(arena, oven->causes, "draught");
+	assert_has(on_screen(), "No findings, so all time is unexplained. ntap looked for draught.");
+}
+
+TEST(slow_and_stuck_flights_carry_their_causes)
+{
+	struct report_group *group = add_group_with_tail();
+
+	fly_in_full(group, 100, 1 * MS, 9 * MS);
+	group->slowest.items[0]->delays = delayed_by("the window");
+	add_stuck(2 * SECOND, number("id", UNIT_NONE, 1));
+	oven->stuck.items[0]->delays = delayed_by("the door");
+	for (int is_full = false; is_full <= true; is_full++) {
+		const char *text = printed((struct report_style){ .is_full = is_full });
+
+		assert_has(text, "lost 7.00 ms in bake to a draught: the window\n");
+		assert_has(text, "lost 7.00 ms in bake to a draught: the door\n");
+	}
+	assert_has(as(REPORT_JSON), "\"causes\":[{\"cause\":\"draught\",\"lost_ns\":7000000,");
+	assert_string_equal(cell(parsed_csv(), 1, "slowest_flight_causes"), "draught=7000000");
+	assert_string_equal(cell(parsed_csv(), 1, "oldest_stuck_causes"), "draught=7000000");
+}
+
+TEST(the_screen_has_the_groups_with_most_time_and_counts_the_rest)
+{
+	for (int id = 1; id <= 100; id++)
+		fly(add_group(oven, number("id", UNIT_NONE, id)), id, 1 * MS, 0, 1 * MS);
+
+	const char *text = on_screen();
+
+	assert_true(strstr(text, "id=100:") && strstr(text, "id=100:") < strstr(text, "id=95:"));
+	assert_has(text, "--full adds 94 groups (the largest has 1.9% of the time of oven).\n");
+}
+
+TEST(an_incident_at_both_ends_loses_no_warning_and_no_hang)
+{
+	for (int end = 0; end < 2; end++) {
+		oven = end ? add_profile("grill") : oven;
+		for (int id = 0; id < 30; id++)
+			fail_some(add_plain_group(), 1, named(5, "burnt"));
+		for (int id = 0; id < REPORT_MAX_STUCK; id++)
+			add_stuck(9 * SECOND, number("id", UNIT_NONE, id));
+		for (int id = 0; id < 3; id++)
+			add_finding("a draught", SECOND, "the door");
+		oven->counts.dropped = oven->counts.missed_mark = oven->counts.restarted = 1;
+	}
+
+	const char *text = on_screen();
+	name_list all = report_warnings(arena, report);
+
+	assert_in_range(lines_in(text), 1, REPORT_SCREEN_LINES);
+	assert_int_equal(all.count, 6);
+	EACH (warning, all)
+		assert_has(text, arena_strndup(arena, warning, 60));
+	assert_has(text, "oven: 8 tarts stuck");
+	assert_has(text, "grill: 8 tarts stuck");
+	assert_has(text, "grill: 30 of 30,000 tarts failed");
+	assert_has(text, "6. grill: 40 tarts lost");
+	assert_has(text, "Most time is in bake");
+}
+
+TEST(any_report_fits_one_screen)
+{
+	srand48(6);
+	assert_non_null(setlocale(LC_CTYPE, "C"));
+	for (int round = 0; round < 60; round++) {
+		report->findings.count = report->recordings.count = 0;
+		report->interval = round % 3;
+		fill_with_hostile_text();
+		oven->stages.items[BAKE]->advice = random_bytes();
+		oven->stuck.items[0]->delays = delayed_by(random_bytes());
+		for (long more = lrand48() % (round + 1); more--;) {
+			struct report_profile *copy = add_profile(random_name());
+
+			*copy = *oven;
+			copy->pipeline = random_name();
+			add_finding(random_bytes(), random_ns(), random_bytes())->advice = random_bytes();
+			PUSH(arena, report->recordings,
+			     NEW(arena, struct report_recording, random_bytes(), .machine = "hob"));
+		}
+		assert_in_range(lines_in(on_screen()), 1, REPORT_SCREEN_LINES);
+		assert_has(on_screen(), "warning:");
+		assert_fits_a_terminal(on_screen());
+		json_decref(parsed_json());
+	}
+}
+
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -1178,6 +1335,12 @@ int main(void)
 		CASE(what_a_join_could_not_split_is_unknown_and_qualifies_the_verdict),
 		CASE(slow_flights_show_no_time_for_stages_that_they_lack),
 		CASE(a_stage_that_all_had_for_no_time_is_zero),
+		CASE(one_screen_of_a_known_run),
+		CASE(having_no_findings_is_news_only_if_causes_were_looked_for),
+		CASE(slow_and_stuck_flights_carry_their_causes),
+		CASE(the_screen_has_the_groups_with_most_time_and_counts_the_rest),
+		CASE(an_incident_at_both_ends_loses_no_warning_and_no_hang),
+		CASE(any_report_fits_one_screen),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

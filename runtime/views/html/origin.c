@@ -2,12 +2,24 @@
 #include <time.h>
 
 #include "runtime/base/escape.h"
+#include "runtime/base/names.h"
 #include "runtime/report/units.h"
 #include "runtime/views/html/sections.h"
 
 enum {
 	HOOKS_BYTES = 12 * KB
 };
+
+static const char *by_as_typed(struct arena *arena, const struct query *query)
+{
+	name_list words = { 0 };
+
+	EACH (name, query->by)
+		PUSH(arena, words,
+		     arena_printf(arena, "%s%s", name,
+				  has_name(query->classed, name) ? CLASS_SUFFIX : ""));
+	return join_names(arena, words, ",", ",");
+}
 
 void html_query(struct html *html, const struct query *query)
 {
@@ -17,7 +29,7 @@ void html_query(struct html *html, const struct query *query)
 		{ "--where", query->where },
 		{ "--from", query->from },
 		{ "--to", query->to },
-		{ "--by", query->has_by ? join_names(html->arena, query->by, ",", ",") : NULL },
+		{ "--by", query->has_by ? by_as_typed(html->arena, query) : NULL },
 	};
 	bool is_first = true;
 

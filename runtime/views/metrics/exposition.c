@@ -166,6 +166,58 @@ static void put_failures(struct writer *writer)
 				  failure->count);
 }
 
+struct cause_sums {
+	uint64_t count, lost_ns, waiting;
+};
+
+/* Of all its variants, and not only of those that are now large enough to be a report's findings. */
+static struct cause_sums sums_of_cause(const struct report_profile *profile, const char *cause)
+{
+	struct cause_sums sums = { 0 };
+
+	EACH (finding, profile->findings) {
+		if (!same(finding->cause, cause))
+			continue;
+		sums.count += finding->count;
+		sums.lost_ns += finding->lost_ns;
+	}
+	EACH (finding, profile->waits)
+		sums.waiting += same(finding->cause, cause) ? finding->waiting : 0;
+	return sums;
+}
+
+/* Each cause that is looked for is there at 0, so that rate() sees its first delay. */
+static void put_causes(struct writer *writer)
+{
+	static const struct {
+		const char *name, *type, *help;
+		size_t offset;
+	} families[] = {
+		{ "ntap_cause_lost_seconds_total", "counter",
+		  "Time that ended flights lost to a cause. No moment is in two causes.",
+		  offsetof(struct cause_sums, lost_ns) },
+		{ "ntap_cause_flights_total", "counter", "Ended flights that lost time to a cause.",
+		  offsetof(struct cause_sums, count) },
+		{ "ntap_cause_stuck_flights", "gauge", "Stuck flights that have lost time to a cause.",
+		  offsetof(struct cause_sums, waiting) },
+	};
+	struct arena *arena = writer->arena;
+
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
+		begin_family(writer, families[i].name, families[i].type, families[i].help);
+		EACH (profile, writer->report->profiles) {
+			EACH (cause, profile->causes) {
+				struct cause_sums sums = sums_of_cause(profile, cause);
+				uint64_t value = *(uint64_t *)((char *)&sums + families[i].offset);
+
+				text_printf(writer->page, "%s{%s} %s\n", writer->family,
+					    labels_add(arena, writer->profile_labels.items[profile_index], "cause", cause),
+					    strstr(writer->family, "_seconds") ? seconds(arena, value) : DIGITS(value));
+			}
+		}
+	}
+}
+
 #define OF_PROFILE(member) offsetof(struct report_profile, member)
 
 static const struct profile_count {
@@ -315,6 +367,7 @@ void exposition_write(struct exposition *exposition, struct text *page, const st
 	for (size_t i = 0; i < ARRAY_SIZE(profile_counts); i++)
 		put_profile_count(&writer, &profile_counts[i]);
 	put_failures(&writer);
+	put_causes(&writer);
 	put_waiting(&writer);
 	put_losses(&writer);
 	put_groups(&writer);

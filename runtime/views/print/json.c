@@ -330,6 +330,7 @@ void json_put_finding(struct json *json, struct arena *arena, const struct repor
 	json_put_text(json, "advice", finding->advice && *finding->advice ? finding->advice : NULL);
 	json_put_literal(json, "share", all_ns ? units_decimal(arena, share, SHARE_PLACES) : NULL);
 	json_put_unsigned(json, "worst_ns", finding->worst_ns);
+	json_put_unsigned(json, "failed", finding->failed);
 	json_put_unsigned(json, "waiting", finding->waiting);
 	json_put_unsigned(json, "waiting_ns", finding->waiting_ns);
 	put_fields(json, "shared", finding->shared);

@@ -3,6 +3,7 @@ libruntime_a_SOURCES += \
 	runtime/views/print/comparison_text.c \
 	runtime/views/print/csv.c \
 	runtime/views/print/forms.h \
+	runtime/views/print/intervals.c runtime/views/print/intervals.h \
 	runtime/views/print/json.c \
 	runtime/views/print/page.c runtime/views/print/page.h \
 	runtime/views/print/print.c runtime/views/print/print.h \

@@ -40,7 +40,7 @@ void print_finding(struct page *page, const struct report *report, size_t index,
 		page_phrase(page, TONE_STRONG, "%s:", finding->profile->pipeline);
 	page_words(page, TONE_HOT, arena_printf(arena, "%s.", finding_headline(arena, finding)));
 	if (detail != DETAIL_BRIEF)
-		page_words(page, TONE_PLAIN, finding_place(arena, finding));
+		page_phrase(page, TONE_PLAIN, "%s", finding_place(arena, finding));
 	page_end_line(page);
 	if (detail == DETAIL_BRIEF)
 		return;
