@@ -92,7 +92,7 @@ test_one_end_is_exact_and_its_map_is_of_the_sample() {
 	expect ".page.mapped | add | equals($sampled)"
 	expect '.page.text | contains("of the 300 flights, which are those recorded one by one"),
 		contains("record the other end too")'
-	expect '.page.leads | equals(["For the <i>kitchen</i> & its \"cook\"."])'
+	expect '.page.text | contains("waiting: For the <i>kitchen</i> & its \"cook\".")'
 }
 
 # Its two groups ran side by side for 2.1 s, so a column of their maps is 17 or 34 ms.

@@ -14,6 +14,7 @@ enum {
 	SHADES = 6,
 	MOST_TICKS = 6,
 	MOST_WALL_TICKS = 5,
+	MOST_LONG_WALL_TICKS = 3,
 	MOST_STAGE_STRIPS = 3,
 	STRIP_HEIGHT = 30,
 };
@@ -186,7 +187,8 @@ static bool has_wall_time(const struct map *map)
 static uint64_t wall_step_ns(uint64_t span_ns)
 {
 	static const unsigned int seconds[] = { 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600 };
-	uint64_t least_ns = span_ns / MOST_WALL_TICKS, step_ns = 0;
+	uint64_t ticks = span_ns < NS_PER_SECOND ? MOST_LONG_WALL_TICKS : MOST_WALL_TICKS;
+	uint64_t least_ns = span_ns / ticks, step_ns = 0;
 
 	for (unsigned int nth = 0; round_number(nth) < 1e10; nth++)
 		if (round_number(nth) >= (double)least_ns)
@@ -207,8 +209,11 @@ static void put_wall_ticks(struct html *html, const struct map *map)
 	uint64_t from_ns = first_unix_ns(map), at_ns = (step_ns - from_ns % step_ns) % step_ns;
 	int places = (int)fmax(0, 9 - floor(log10((double)step_ns)));
 
+	/* On a phone, a label nearer to the edge than this would stick out of the page. */
+	uint64_t last_ns = span_ns - span_ns / 50 * (uint64_t)(places + 1);
+
 	html_put(html, "<div class='ticks wall'>");
-	for (int tick = 0; tick <= MOST_WALL_TICKS && at_ns <= span_ns; tick++, at_ns += step_ns)
+	for (int tick = 0; tick <= MOST_WALL_TICKS && at_ns <= last_ns; tick++, at_ns += step_ns)
 		html_put(html, "<span style='left:%g%%'>%s</span>",
 			 percent_of((double)at_ns, (double)span_ns),
 			 units_time_of_day(html->arena, from_ns + at_ns, places));

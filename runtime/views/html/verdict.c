@@ -25,10 +25,16 @@ void html_blame(struct html *html, struct subject subject, bool has_headline)
 		html_put(html, " %s", caveat);
 }
 
-static void put_advice(struct html *html, const char *advice)
+static void put_advice(struct html *html, const struct report_profile *profile, struct blame blame)
 {
+	const char *advice = blame_advice(blame);
+
 	if (advice)
 		html_put(html, "<p><b>" BLAME_ADVICE_OPENING "</b> %s</p>\n", advice);
+	else if (blame.stage->is_remote && !profile->join)
+		html_put(
+			html,
+			"<p>To split that time, record the other end too, and join the two.</p>\n");
 }
 
 static void put_blame(struct html *html, const struct breakdown *slow)
@@ -167,8 +173,6 @@ static struct notable_tail costliest_tail(struct arena *arena, const struct repo
 static void put_tail_headline(struct html *html, const struct report_profile *profile,
 			      struct notable_tail tail, const char *heading)
 {
-	const char *advice = blame_advice(tail.slow->blame);
-
 	html_put(html, "<%s>%s took ", heading,
 		 tail.is_percent ? "The slowest 1%"
 				 : units_things(html->arena, tail.slow->count,
@@ -186,7 +190,7 @@ static void put_tail_headline(struct html *html, const struct report_profile *pr
 		html_put(html, "<p><b>%s:</b> %s</p>\n",
 			 html_short(html, tail.slow->blame.stage->name),
 			 tail.slow->blame.stage->meaning);
-	put_advice(html, advice);
+	put_advice(html, profile, tail.slow->blame);
 }
 
 static void put_mean_headline(struct html *html, struct subject all, const char *heading)
@@ -210,10 +214,8 @@ static void put_mean_headline(struct html *html, struct subject all, const char 
 	html_put(html, " there%s.",
 		 all.profile->stages.count > 1 ? ", more than in any other stage" : "");
 	html_blame(html, all, true);
-	if (blame.stage->is_remote && !all.profile->join)
-		html_put(html, " To split that time, record the other end too, and join the two.");
 	html_put(html, "</p>\n");
-	put_advice(html, blame_advice(blame));
+	put_advice(html, all.profile, blame);
 }
 
 static void put_headline(struct html *html, struct subject all, const char *heading)
