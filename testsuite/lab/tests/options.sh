@@ -17,6 +17,8 @@ test_ntap_compiles_and_runs_in_the_guest() {
 		expect_stdout_has "$word"
 	done
 	expect_stdout_lacks $'\e['
+	expect_stdout_has 'If that is too long: '
+	(($(wc -l <stdout) <= 50)) || fail "it does not fit one screen"
 	! grep -qE '.{101}' stdout || fail "a line is wider than 100 columns"
 }
 
