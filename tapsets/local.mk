@@ -33,6 +33,7 @@ tapsets = \
 	tapsets/linux/ticks.ntp \
 	tapsets/nvme/nvme.ntp \
 	tapsets/nvme/nvme.ntpm \
+	tapsets/nvme/nvme_advice.ntpm \
 	tapsets/nvme/nvme_host.ntp \
 	tapsets/nvme/nvme_host_survey.ntp \
 	tapsets/nvme/nvme_rdma_host.ntp \

@@ -15,6 +15,12 @@ static const char network_meaning[] =
 	"Between the two machines, both ways: the remote time that the other end does not account for.";
 static const char unjoined_meaning[] =
 	"On the network or at the other end: the remote time of flights that have no partner there.";
+static const char network_advice[] =
+	"It grows with distance, congestion, packet loss and interrupt moderation. Check the drop and "
+	"pause counters of the adapters and the switches.";
+static const char unjoined_advice[] =
+	"'ntap report --full' says why these had no partner, and \"ntap dump --where 'unjoined > 0'\" "
+	"lists them.";
 
 size_t view_field(const struct view *view, const char *name)
 {
@@ -161,11 +167,12 @@ static bool is_a_local_stage(const struct view *view, const char *name)
 }
 
 static size_t place_own_stage(struct arena *arena, struct view *view, const char *name,
-			      const char *meaning)
+			      const char *meaning, const char *advice)
 {
 	while (is_a_local_stage(view, name))
 		name = arena_printf(arena, "%s_", name);
-	return place_stage(arena, view, (struct report_stage){ name, meaning, .is_remote = true });
+	return place_stage(arena, view,
+			   (struct report_stage){ name, meaning, advice, .is_remote = true });
 }
 
 /* All go where the first remote stage was, also those of the view's later ends. */
@@ -174,8 +181,9 @@ static void place_other_ends(struct arena *arena, struct view *view)
 	EACH (end, view->ends)
 		EACH (link, end->links)
 			place_inner(arena, view, link->inner, end);
-	view->network = place_own_stage(arena, view, "network", network_meaning);
-	view->unjoined = place_own_stage(arena, view, "unjoined", unjoined_meaning);
+	view->network = place_own_stage(arena, view, "network", network_meaning, network_advice);
+	view->unjoined =
+		place_own_stage(arena, view, "unjoined", unjoined_meaning, unjoined_advice);
 }
 
 static void place_end(struct arena *arena, struct view *view, const struct end *end)
