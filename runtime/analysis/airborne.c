@@ -81,6 +81,15 @@ struct airborne *airborne_new(struct arena *arena, const struct scope *scope)
 	return airborne;
 }
 
+struct reach airborne_reach(const struct airborne *airborne)
+{
+	const struct scope *scope = airborne->scope;
+	uint64_t earliest_ns = airborne->previous.at_ns ?: airborne->next.at_ns ?: UINT64_MAX;
+
+	return (struct reach){ MIN(scope->from_ns, earliest_ns),
+			       MAX(scope->to_ns, airborne->next.at_ns) };
+}
+
 static void strike_from_look(struct look *look, const struct end *end, const struct flight *flight,
 			     uint64_t landing_ns)
 {

@@ -7,7 +7,15 @@ struct airborne;
 
 struct airborne *airborne_new(struct arena *arena, const struct scope *scope);
 
-/* Is told of every flight in the file, whenever it started. */
+/* The scope's time, and the looks beside it. A flight that is wholly outside this changes nothing.
+ */
+struct reach {
+	uint64_t from_ns, to_ns;
+};
+
+struct reach airborne_reach(const struct airborne *airborne);
+
+/* Is told of every flight in the file that is within its reach. */
 void airborne_add(struct airborne *airborne, const struct pairing *pairing);
 
 /* And of any that the file lacks, but whose times are known. */

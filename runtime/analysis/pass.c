@@ -1,5 +1,7 @@
 #include "runtime/analysis/pass.h"
 
+#include <sys/param.h>
+
 #include "runtime/analysis/causes.h"
 #include "runtime/analysis/doubts.h"
 #include "runtime/analysis/unrecorded.h"
@@ -15,6 +17,12 @@ struct reading {
 	struct ledger ledger;
 	struct airborne *airborne;
 	slow_flight_list unrecorded;
+	struct reach reach;
+};
+
+struct readings {
+	LIST(struct reading *) each; /* their reaches begin in order, and end in order */
+	size_t first;		     /* that the last flight came to */
 };
 
 static int nth_profile(const struct end *end, size_t nth)
@@ -89,9 +97,8 @@ static void add_held(struct reading *reading, const struct pairing *pairing)
 	add_journey(reading, view_journey(view, pairing), roles);
 }
 
-static bool add_pairing(void *context, const struct pairing *pairing)
+static void add_pairing(struct reading *reading, const struct pairing *pairing)
 {
-	struct reading *reading = context;
 	const struct scope *scope = &reading->pass->scope;
 	const struct flight *flight = pairing->flight;
 	uint64_t start_ns = flight->stamps_ns[0];
@@ -103,6 +110,22 @@ static bool add_pairing(void *context, const struct pairing *pairing)
 	else if (scope_is_entered_by(scope, start_ns,
 				     end_landing_ns(pairing->end, flight) - start_ns))
 		add_journey(reading, view_journey(scope->view, pairing), ROLE_RANKED);
+}
+
+static bool deal_pairing(void *context, const struct pairing *pairing)
+{
+	struct readings *readings = context;
+	struct reading **each = readings->each.items;
+	uint64_t start_ns = pairing->flight->stamps_ns[0];
+	uint64_t landing_ns = end_landing_ns(pairing->end, pairing->flight);
+	size_t count = readings->each.count, i = readings->first;
+
+	while (i && each[i - 1]->reach.to_ns >= start_ns)
+		i--;
+	while (i < count && each[i]->reach.to_ns < start_ns)
+		i++;
+	for (readings->first = i; i < count && each[i]->reach.from_ns <= landing_ns; i++)
+		add_pairing(each[i], pairing);
 	return true;
 }
 
@@ -146,48 +169,86 @@ static void add_unrecorded(struct arena *arena, struct reading *reading,
 	add_journey(reading, journey, ROLE_RANKED);
 }
 
-static bool read_end(struct arena *arena, const struct query *query, const struct pass *pass,
-		     struct report *report, struct error *error)
+static struct reading *begin_reading(struct arena *arena, const struct pass *pass)
 {
 	const struct scope *scope = &pass->scope;
-	struct reading reading = { pass, .ledger = ledger_of(arena, scope),
-				   .airborne = airborne_new(arena, scope),
-				   .unrecorded = find_unrecorded(arena, scope) };
+	struct reading *reading =
+		NEW(arena, struct reading, pass, .ledger = ledger_of(arena, scope),
+		    .airborne = airborne_new(arena, scope),
+		    .unrecorded = find_unrecorded(arena, scope));
 
+	reading->reach = airborne_reach(reading->airborne);
 	for (size_t i = 0; i < pass->count; i++)
-		reading.profiles[i] = query->has_by && nth_profile(scope->end, 1) != NO_PROFILE
-					      ? NO_PROFILE
-					      : nth_profile(scope->end, i);
-	if (!join_end(arena, scope->end, add_pairing, &reading, error))
-		return false;
-	EACH (slow, reading.unrecorded)
+		reading->profiles[i] =
+			pass->query->has_by && nth_profile(scope->end, 1) != NO_PROFILE
+				? NO_PROFILE
+				: nth_profile(scope->end, i);
+	return reading;
+}
+
+static void finish_reading(struct arena *arena, struct reading *reading)
+{
+	const struct pass *pass = reading->pass;
+
+	EACH (slow, reading->unrecorded)
 		if (!slow->is_recorded)
-			add_unrecorded(arena, &reading, slow);
-	reading.ledger.airborne = airborne_finish(reading.airborne);
+			add_unrecorded(arena, reading, slow);
+	reading->ledger.airborne = airborne_finish(reading->airborne);
 	for (size_t i = 0; i < pass->count; i++)
-		account_for_end(arena, scope, &reading.ledger, pass->groupings[i]->profile, report);
-	doubt_end(arena, scope, &reading.ledger, report);
+		account_for_end(arena, &pass->scope, &reading->ledger, pass->groupings[i]->profile,
+				pass->report);
+	doubt_end(arena, &pass->scope, &reading->ledger, pass->report);
+}
+
+/* A reach that is too wide costs only time. */
+static void put_reaches_in_order(const struct readings *readings)
+{
+	struct reading **each = readings->each.items;
+
+	for (size_t i = 1, back = readings->each.count - 1; i < readings->each.count; i++, back--) {
+		each[i]->reach.to_ns = MAX(each[i]->reach.to_ns, each[i - 1]->reach.to_ns);
+		each[back - 1]->reach.from_ns =
+			MIN(each[back - 1]->reach.from_ns, each[back]->reach.from_ns);
+	}
+}
+
+static bool read_end(struct arena *arena, pass_list passes, const struct end *end,
+		     struct error *error)
+{
+	struct readings readings = { 0 };
+
+	EACH (pass, passes) {
+		if (!scope_of_end(pass->query, end, &pass->scope, error))
+			return false;
+		PUSH(arena, readings.each, begin_reading(arena, pass));
+	}
+	put_reaches_in_order(&readings);
+	if (!join_end(arena, end, deal_pairing, &readings, error))
+		return false;
+	EACH (reading, readings.each)
+		finish_reading(arena, reading);
 	return true;
 }
 
-bool pass_read(struct arena *arena, const struct query *query, struct pass *pass,
-	       struct report *report, struct error *error)
+bool passes_read(struct arena *arena, pass_list passes, struct error *error)
 {
-	const struct view *view = pass->scope.view;
+	const struct view *view = passes.items[0]->scope.view;
 	uint64_t unlike = 0;
 
-	add_groupings(arena, query, pass);
+	EACH (pass, passes)
+		add_groupings(arena, pass->query, pass);
 	EACH (end, view->ends) {
-		if (!scope_of_end(query, end, &pass->scope, error) ||
-		    !read_end(arena, query, pass, report, error))
+		if (!read_end(arena, passes, end, error))
 			return false;
 		unlike += end->source->recording->sample !=
 			  view->ends.items[0]->source->recording->sample;
 	}
-	doubt(arena, report, "mixed_samples", unlike,
-	      "%s: the recordings differ in --sample, so some machines weigh more than others. "
-	      "Add machine to --by.",
-	      view->layout->pipeline);
-	doubt_inner_ends(arena, view, report);
+	EACH (pass, passes) {
+		doubt(arena, pass->report, "mixed_samples", unlike,
+		      "%s: the recordings differ in --sample, so some machines weigh more than others. "
+		      "Add machine to --by.",
+		      view->layout->pipeline);
+		doubt_inner_ends(arena, view, pass->report);
+	}
 	return true;
 }

@@ -5,12 +5,16 @@
 #include "runtime/analysis/query.h"
 
 struct pass {
+	const struct query *query;
+	struct report *report; /* it gets its time and its warnings, but no profile */
 	struct scope scope;
 	size_t count;
 	struct grouping *groupings[NTAP_MAX_PROFILES];
 	const key_list *chosen[NTAP_MAX_PROFILES]; /* the groups to keep, where they are known */
 };
 
-/* It needs the scope of its view. The report gets its time and its warnings, but no profile. */
-bool pass_read(struct arena *arena, const struct query *query, struct pass *pass,
-	       struct report *report, struct error *error);
+typedef LIST(struct pass *) pass_list;
+
+/* They share one reading of the files. Each needs the scope of one view, and they are in order of
+ * time. */
+bool passes_read(struct arena *arena, pass_list passes, struct error *error);

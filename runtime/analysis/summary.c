@@ -45,8 +45,6 @@ static void finish_profile(struct arena *arena, struct report_profile *profile,
 	      profile->pipeline, units_things(arena, unshown, profile->flights_word));
 }
 
-typedef LIST(struct pass *) pass_list;
-
 /* The recorded flights go into the groups that the kernel's histograms have. */
 static void choose_as_in(struct arena *arena, const struct report *exact, struct pass *pass)
 {
@@ -79,50 +77,70 @@ static bool choose_heaviest(struct arena *arena, pass_list passes)
 	return has_chosen;
 }
 
+/* For each view, a pass for each summary. */
+typedef LIST(pass_list) pass_table;
+
 /* A group takes too much memory to keep each until its weight is known, so it may read twice. */
-static bool read_passes(struct arena *arena, const struct run *run, const struct query *query,
-			pass_list passes, struct report *report, struct error *error)
+static bool read_passes(struct arena *arena, const struct run *run, pass_table table,
+			struct error *error)
 {
-	do {
-		*report = (struct report){ 0 };
+	for (bool is_needed = true; is_needed;) {
+		is_needed = false;
 		run_forget_fates(run);
-		EACH (pass, passes)
-			if (!pass_read(arena, query, pass, report, error))
+		EACH (passes, table)
+			EACH (pass, passes)
+				*pass->report = (struct report){ 0 };
+		EACH (passes, table) {
+			if (!passes_read(arena, passes, error))
 				return false;
-	} while (choose_heaviest(arena, passes));
+			is_needed |= choose_heaviest(arena, passes);
+		}
+	}
 	return true;
 }
 
-static bool read_flights(struct arena *arena, const struct run *run, const struct query *query,
-			 const struct report *exact, struct summary *summary, struct error *error)
+static void finish_pass(struct arena *arena, const struct pass *pass, struct summary *summary)
+{
+	for (size_t i = 0; i < pass->count; i++) {
+		struct grouping *grouping = pass->groupings[i];
+
+		if (grouping->profile->join && !query_has_times(pass->query))
+			account_for_inner_ends(arena, pass->scope.view, grouping->profile->join);
+		finish_profile(arena, grouping->profile, summary->report);
+		PUSH(arena, summary->groupings, grouping);
+	}
+}
+
+/* There is a summary for each query, and they differ only in their intervals. */
+static bool read_flights(struct arena *arena, const struct run *run, const struct query *queries,
+			 const struct report *exact, struct summary *summaries, size_t count,
+			 struct error *error)
 {
 	view_list views = run_views(arena, run);
-	pass_list passes = { 0 };
+	pass_table table = { 0 };
 
-	if (!check_by(arena, query, views, error))
+	if (!check_by(arena, queries, views, error))
 		return false;
 	EACH (view, views) {
-		struct pass *pass = arena_alloc(arena, sizeof(*pass));
+		pass_list passes = { 0 };
 
-		if (!scope_of_view(arena, query, view, views, &pass->scope, error))
-			return false;
-		choose_as_in(arena, exact, pass);
-		PUSH(arena, passes, pass);
-	}
-	if (!query_check_times(arena, query, run->leads, error) ||
-	    !read_passes(arena, run, query, passes, summary->report, error))
-		return false;
-	EACH (pass, passes) {
-		for (size_t i = 0; i < pass->count; i++) {
-			struct grouping *grouping = pass->groupings[i];
+		for (size_t i = 0; i < count; i++) {
+			struct pass *pass =
+				NEW(arena, struct pass, &queries[i], .report = summaries[i].report);
 
-			if (grouping->profile->join && !query_has_times(query))
-				account_for_inner_ends(arena, pass->scope.view,
-						       grouping->profile->join);
-			finish_profile(arena, grouping->profile, summary->report);
-			PUSH(arena, summary->groupings, grouping);
+			if (!scope_of_view(arena, pass->query, view, views, &pass->scope, error))
+				return false;
+			choose_as_in(arena, exact, pass);
+			PUSH(arena, passes, pass);
 		}
+		PUSH(arena, table, passes);
 	}
+	if (!query_check_times(arena, queries, run->leads, error) ||
+	    !read_passes(arena, run, table, error))
+		return false;
+	EACH (passes, table)
+		EACH (pass, passes)
+			finish_pass(arena, pass, &summaries[pass_index]);
 	return true;
 }
 
@@ -213,7 +231,7 @@ bool summarize(struct arena *arena, const struct run *run, const struct query *q
 	*summary = (struct summary){ .report = arena_alloc(arena, sizeof(struct report)) };
 	if ((!exact || needs_groupings || query->wants_heat ||
 	     run->sources.items[0]->recording->slower_than_ns) &&
-	    !read_flights(arena, run, &asked, exact, summary, error))
+	    !read_flights(arena, run, &asked, exact, summary, 1, error))
 		return false;
 	if (exact) {
 		summary->report = exact;
@@ -222,5 +240,30 @@ bool summarize(struct arena *arena, const struct run *run, const struct query *q
 	}
 	account_for_sources(arena, run, !exact, summary->report);
 	findings_choose(arena, summary->report);
+	return true;
+}
+
+bool summarize_intervals(struct arena *arena, const struct run *run, const struct query *first,
+			 struct summary *summaries, size_t count, struct error *error)
+{
+	struct query *queries = arena_alloc(arena, count * sizeof(*queries));
+
+	for (size_t i = 0; i < count; i++) {
+		queries[i] = *first;
+		queries[i].interval += i;
+		summaries[i] =
+			(struct summary){ .report = arena_alloc(arena, sizeof(struct report)) };
+	}
+	if (!read_flights(arena, run, queries, NULL, summaries, count, error))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		struct report *report = summaries[i].report;
+
+		report->interval = queries[i].interval;
+		EACH (profile, report->profiles)
+			profile->active_ns = report->duration_ns;
+		account_for_sources(arena, run, true, report);
+		findings_choose(arena, report);
+	}
 	return true;
 }

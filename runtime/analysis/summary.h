@@ -19,6 +19,10 @@ struct summary {
 bool summarize(struct arena *arena, const struct run *run, const struct query *query,
 	       bool needs_groupings, struct summary *summary, struct error *error);
 
+/* Of so many intervals from the query's on, in one reading. Each takes the memory of a report. */
+bool summarize_intervals(struct arena *arena, const struct run *run, const struct query *first,
+			 struct summary *summaries, size_t count, struct error *error);
+
 /* The grouping behind one of the report's profiles, with the same rows; or NULL. */
 const struct grouping *summary_grouping(const struct summary *summary,
 					const struct report_profile *profile);

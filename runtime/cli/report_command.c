@@ -1,4 +1,6 @@
 /* ntap report: where the time of a run's flights went, across both its ends if both are given. */
+#include <sys/param.h>
+
 #include "runtime/analysis/summary.h"
 #include "runtime/base/escape.h"
 #include "runtime/base/names.h"
@@ -9,7 +11,12 @@
 #include "runtime/views/print/intervals.h"
 
 enum {
-	MOST_INTERVALS = 10000
+	MOST_INTERVALS = 10000,
+
+	/* Each reading of the files serves a batch of intervals, whose groups are all in memory. */
+	FIRST_BATCH = 16,
+	MOST_IN_BATCH = 128,
+	GROUPS_IN_BATCH = 1024,
 };
 
 struct reporting {
@@ -17,7 +24,8 @@ struct reporting {
 	const struct run *run;
 	FILE *out; /* NULL until there is something to print */
 	struct interval_table *table;
-	name_list noticed; /* the warnings on standard error */
+	name_list noticed;  /* the warnings on standard error */
+	size_t most_groups; /* that an interval has had */
 };
 
 static void notice_warnings(struct reporting *reporting, struct arena *arena,
@@ -70,22 +78,40 @@ static bool print(struct reporting *reporting, struct arena *arena, const struct
 	return true;
 }
 
-static bool report_on(struct reporting *reporting, unsigned int interval, struct error *error)
+static bool report_on_all(struct reporting *reporting, struct error *error)
 {
-	struct arena *arena = arena_new();
-	struct query query = reporting->line->query;
+	const struct command_line *line = reporting->line;
 	struct summary summary;
 
-	query.interval = interval;
+	return summarize(line->arena, reporting->run, &line->query, false, &summary, error) &&
+	       print(reporting, line->arena, &summary, error);
+}
 
-	bool ok = summarize(arena, reporting->run, &query, false, &summary, error);
+static size_t groups_in(const struct report *report)
+{
+	size_t count = 0;
 
-	if (ok && interval) {
-		summary.report->interval = interval;
-		EACH (profile, summary.report->profiles)
-			profile->active_ns = summary.report->duration_ns;
+	EACH (profile, report->profiles)
+		count += profile->groups.count;
+	return count;
+}
+
+static bool report_on_batch(struct reporting *reporting, size_t first, size_t count,
+			    struct error *error)
+{
+	struct arena *arena = arena_new();
+	struct summary summaries[MOST_IN_BATCH];
+	struct query query = reporting->line->query;
+
+	query.interval = (unsigned int)first;
+
+	bool ok = summarize_intervals(arena, reporting->run, &query, summaries, count, error);
+
+	for (size_t i = 0; ok && i < count; i++) {
+		reporting->most_groups =
+			MAX(reporting->most_groups, groups_in(summaries[i].report));
+		ok = print(reporting, arena, &summaries[i], error);
 	}
-	ok = ok && print(reporting, arena, &summary, error);
 	arena_free(arena);
 	return ok;
 }
@@ -103,10 +129,15 @@ static bool report_on_intervals(struct reporting *reporting, struct error *error
 		return fail_usage(error, "--interval makes %s intervals, and the limit is %s",
 				  units_count(arena, count), units_count(arena, MOST_INTERVALS)) ||
 		       with_help(error, "lengthen it, or choose a part with --from and --to");
-	for (unsigned int interval = 1;
-	     interval <= count && !(reporting->out && ferror(reporting->out)); interval++)
-		if (!report_on(reporting, interval, error))
+	for (size_t done = 0, batch = FIRST_BATCH; done < count;) {
+		batch = MIN(batch, count - done);
+		if (!report_on_batch(reporting, done + 1, batch, error))
 			return false;
+		if (ferror(reporting->out))
+			break;
+		done += batch;
+		batch = MIN(MOST_IN_BATCH, GROUPS_IN_BATCH / (reporting->most_groups + 1) + 1);
+	}
 	return true;
 }
 
@@ -116,7 +147,7 @@ bool report_command(struct command_line *line, struct error *error)
 		reading_open_run(line->arena, line->run.inputs.arguments, &line->query, error);
 	struct reporting reporting = { line, .run = run };
 	bool ok = run && (line->query.interval_ns ? report_on_intervals(&reporting, error)
-						  : report_on(&reporting, 0, error));
+						  : report_on_all(&reporting, error));
 
 	if (reporting.out && !results_close(reporting.out, line->run.output_path, error))
 		ok = false;

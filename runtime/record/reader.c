@@ -248,7 +248,8 @@ static void extend(struct reader *reader)
 {
 	struct extent *extent = &reader->extent;
 	struct cursor body = block_body(reader);
-	struct increment time = { 0 };
+	struct increment time = { .offset = reader->scanner.offset - BLOCK_HEAD_BYTES -
+					    reader->scanner.head.size };
 
 	if (reader->scanner.head.kind == BLOCK_FLIGHTS) {
 		take_batch(&reader->coder, &body, reader->batch, reader->recording->manifest,
@@ -279,10 +280,8 @@ static void read_episodes(struct reader *reader)
 		scanner_reject(&reader->scanner);
 }
 
-struct recorded_totals reader_totals(struct reader *reader, struct arena *arena)
+static void tally_whole_file(struct reader *reader, struct tally *tally)
 {
-	struct tally *tally = tally_new(arena, reader->recording);
-
 	reader_rewind(reader);
 	while (next_block(reader)) {
 		struct cursor body = block_body(reader);
@@ -298,6 +297,35 @@ struct recorded_totals reader_totals(struct reader *reader, struct arena *arena)
 			scanner_reject(&reader->scanner);
 	}
 	reader->has_extent = true;
+}
+
+/* A report by intervals asks several times for each, so the flights must not be read again. */
+static void tally_known_increments(struct reader *reader, struct tally *tally)
+{
+	const struct selection *selection = &reader->selection;
+
+	EACH (increment, reader->extent.increments) {
+		if (increment.from_ns < selection->from_ns || increment.to_ns > selection->to_ns)
+			continue;
+		scanner_return(&reader->scanner, increment.offset);
+		if (!scanner_next(&reader->scanner) || reader->scanner.head.kind != BLOCK_TOTALS)
+			continue;
+
+		struct cursor body = block_body(reader);
+
+		tally_add(tally, &reader->coder.packer, &body, selection);
+	}
+}
+
+struct recorded_totals reader_totals(struct reader *reader, struct arena *arena)
+{
+	struct tally *tally = tally_new(arena, reader->recording);
+	bool is_part = reader->selection.from_ns || reader->selection.to_ns != UINT64_MAX;
+
+	if (reader->has_extent && is_part)
+		tally_known_increments(reader, tally);
+	else
+		tally_whole_file(reader, tally);
 	reader_rewind(reader);
 	return tally_finish(tally);
 }

@@ -46,6 +46,7 @@ struct recorded_totals reader_totals(struct reader *reader, struct arena *arena)
 /* The time of one block of totals. */
 struct increment {
 	uint64_t from_ns, to_ns;
+	uint64_t offset; /* in the file */
 };
 
 struct extent {

@@ -32,6 +32,12 @@ void scanner_rewind(struct scanner *scanner)
 	scanner->damage = (struct damage){ 0 };
 }
 
+void scanner_return(struct scanner *scanner, uint64_t offset)
+{
+	scanner_rewind(scanner);
+	scanner->offset = scanner->good_offset = offset;
+}
+
 void scanner_count_damage(struct scanner *scanner, uint64_t offset, uint64_t bytes)
 {
 	if (!scanner->damage.places++)

@@ -30,6 +30,9 @@ size_t scanner_read(struct scanner *scanner, uint64_t offset, void *bytes, size_
 
 void scanner_rewind(struct scanner *scanner);
 
+/* To a block that it gave before. What it then counts as damage means nothing, until a rewind. */
+void scanner_return(struct scanner *scanner, uint64_t offset);
+
 /* Fills `head` and `body`, or returns false at the end. */
 bool scanner_next(struct scanner *scanner);
 
