@@ -35,7 +35,7 @@ static void doubt_stall(struct arena *arena, const struct end *end, const struct
 		less(ledger->stall_start_ns, end->source->recording->start_ns) / NS_PER_MS;
 
 	doubt(arena, report, "earlier_stall", ledger->stall_ns > 0,
-	      "%s: %s that started before --from were still in flight, and are in no histogram. "
+	      "%s: %s that started before this time were still in flight, and are in no histogram. "
 	      "The longest took %s, from %s s into %s.",
 	      end->shape->name, end->shape->flights_word, units_time(arena, ledger->stall_ns),
 	      units_decimal(arena, (double)start_ms / 1000, 3), end->source->path);

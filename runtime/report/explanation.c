@@ -104,7 +104,9 @@ static void add_the_rest(struct arena *arena, name_list *pieces,
 	uint64_t rest = finding->evidence.count - pieces->count + finding->more_evidence;
 
 	if (rest)
-		PUSH(arena, *pieces, arena_printf(arena, "and %s%s more", finding->more_evidence ? "at least " : "", units_count(arena, rest)));
+		PUSH(arena, *pieces,
+		     arena_printf(arena, "and %s%s more", finding->more_evidence ? "at least " : "",
+				  units_count(arena, rest)));
 }
 
 const char *finding_evidence(struct arena *arena, const struct report_finding *finding)

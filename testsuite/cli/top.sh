@@ -68,7 +68,7 @@ test_stages_have_their_known_figures_and_the_report_stays() {
 	press '?'
 	await 'quit, and print the report'
 	press q
-	await_history '100 flights started in .*: 100 completed.*size=512: 50 flights'
+	await_history '100 flights started in .*, 100 completed.*size=512: 50 flights'
 	expect_terminal_restored 0
 }
 

@@ -130,8 +130,8 @@ static void any_recording_makes_a_sound_page(void **state)
 
 		runs[0] = runs[1] =
 			read_run(record(run_of_anything(seed), path, seed * seed * 8), &query);
-		assert_non_null(strstr(page_of(runs, 1, &query),
-				       seed ? "<mark>" : "Nothing was measured"));
+		assert_non_null(
+			strstr(page_of(runs, 1, &query), seed ? "<mark>" : "Nothing was measured"));
 		page_of(runs, 2, &query);
 	}
 }

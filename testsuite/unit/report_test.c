@@ -1149,8 +1149,8 @@ static size_t lines_in(const char *text)
 static struct report_finding *add_finding(const char *words, uint64_t lost_ns, const char *evidence)
 {
 	struct report_finding *finding =
-		NEW(arena, struct report_finding, oven, "draught", words, "Shut the door.", "bake", 40,
-		    lost_ns, .worst_ns = lost_ns / 10);
+		NEW(arena, struct report_finding, oven, "draught", words, "Shut the door.", "bake",
+		    40, lost_ns, .worst_ns = lost_ns / 10);
 
 	PUSH(arena, finding->evidence, NEW(arena, struct report_evidence, evidence, 40, lost_ns));
 	PUSH(arena, report->findings, finding);
@@ -1191,11 +1191,13 @@ TEST(one_screen_of_a_known_run)
 		"  If that is too long: Turn it up.\n"
 		"\n"
 		"--full adds the histograms and the slowest in detail.\n");
-	assert_has(as(REPORT_JSON), "\"findings\":[{\"cause\":\"draught\",\"count\":40,"
+	assert_has(as(REPORT_JSON),
+		   "\"findings\":[{\"cause\":\"draught\",\"count\":40,"
 		   "\"lost_ns\":1000000000,\"stage\":\"bake\",\"evidence\":\"the back door\",");
 	assert_has(as(REPORT_JSON), "\"share\":0.250000,");
 	assert_string_equal(cell(parsed_csv(), 1, "unexplained_ns"), "3000000000");
-	assert_string_equal(cell(parsed_csv(), 1, "findings_evidence"), "draught=\"the back door\"");
+	assert_string_equal(cell(parsed_csv(), 1, "findings_evidence"),
+			    "draught=\"the back door\"");
 }
 
 TEST(having_no_findings_is_news_only_if_causes_were_looked_for)
@@ -1203,7 +1205,8 @@ TEST(having_no_findings_is_news_only_if_causes_were_looked_for)
 	add_plain_group();
 	assert_lacks(on_screen(), "findings");
 	PUSH(arena, oven->causes, "draught");
-	assert_has(on_screen(), "No findings, so all time is unexplained. ntap looked for draught.");
+	assert_has(on_screen(),
+		   "No findings, so all time is unexplained. ntap looked for draught.");
 }
 
 TEST(slow_and_stuck_flights_carry_their_causes)
@@ -1278,7 +1281,8 @@ TEST(any_report_fits_one_screen)
 
 			*copy = *oven;
 			copy->pipeline = random_name();
-			add_finding(random_bytes(), random_ns(), random_bytes())->advice = random_bytes();
+			add_finding(random_bytes(), random_ns(), random_bytes())->advice =
+				random_bytes();
 			PUSH(arena, report->recordings,
 			     NEW(arena, struct report_recording, random_bytes(), .machine = "hob"));
 		}

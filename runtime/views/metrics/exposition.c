@@ -170,7 +170,8 @@ struct cause_sums {
 	uint64_t count, lost_ns, waiting;
 };
 
-/* Of all its variants, and not only of those that are now large enough to be a report's findings. */
+/* Of all its variants, and not only of those that are now large enough to be a report's findings.
+ */
 static struct cause_sums sums_of_cause(const struct report_profile *profile, const char *cause)
 {
 	struct cause_sums sums = { 0 };
@@ -198,7 +199,8 @@ static void put_causes(struct writer *writer)
 		  offsetof(struct cause_sums, lost_ns) },
 		{ "ntap_cause_flights_total", "counter", "Ended flights that lost time to a cause.",
 		  offsetof(struct cause_sums, count) },
-		{ "ntap_cause_stuck_flights", "gauge", "Stuck flights that have lost time to a cause.",
+		{ "ntap_cause_stuck_flights", "gauge",
+		  "Stuck flights that have lost time to a cause.",
 		  offsetof(struct cause_sums, waiting) },
 	};
 	struct arena *arena = writer->arena;
@@ -211,8 +213,12 @@ static void put_causes(struct writer *writer)
 				uint64_t value = *(uint64_t *)((char *)&sums + families[i].offset);
 
 				text_printf(writer->page, "%s{%s} %s\n", writer->family,
-					    labels_add(arena, writer->profile_labels.items[profile_index], "cause", cause),
-					    strstr(writer->family, "_seconds") ? seconds(arena, value) : DIGITS(value));
+					    labels_add(arena,
+						       writer->profile_labels.items[profile_index],
+						       "cause", cause),
+					    strstr(writer->family, "_seconds")
+						    ? seconds(arena, value)
+						    : DIGITS(value));
 			}
 		}
 	}
