@@ -110,6 +110,11 @@ name_list failure_reasons(struct arena *arena, const struct report_profile *prof
 	return reasons;
 }
 
+const char *incident_sentence(struct arena *arena, const struct report_recording *recording)
+{
+	return arena_printf(arena, "Set off by %s.", incident_of(recording));
+}
+
 const char *hang_alarm(struct arena *arena, const struct report_profile *profile)
 {
 	struct oldest oldest = oldest_of(profile);

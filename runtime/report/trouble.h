@@ -49,6 +49,9 @@ name_list failure_reasons(struct arena *arena, const struct report_profile *prof
 bool speaks_of_hang(const struct report *report, size_t index);
 bool speaks_of_failures(const struct report *report, size_t index);
 
+/* For a recording that has an incident_of(). */
+const char *incident_sentence(struct arena *arena, const struct report_recording *recording);
+
 /* Each is a sentence that names the pipeline. */
 const char *hang_alarm(struct arena *arena, const struct report_profile *profile);
 const char *failure_alarm(struct arena *arena, const struct report_profile *profile);

@@ -59,6 +59,10 @@ test_burst_is_one_file_with_the_time_before_and_after() {
 	expect_files 1
 	expect_stderr_has "incident: set off by 'total > 300ms', when 1 flight of counter took 4"
 	expect_stderr_has 'to a jam at the till'
+	for format in text html; do
+		run ntap report --format $format saved/*.ntr
+		grep -q 'Set off by .*total .* 300ms.*, when 1 flight' stdout || fail "$format does not say why"
+	done
 
 	report saved/*.ntr
 	expect_json 'sums_agree, (.recordings[0].partial == false), (.warnings == []),

@@ -74,6 +74,15 @@ test_round_takes_one_login_and_leaves_nothing() {
 	expect_tidy
 }
 
+test_report_is_one_screen_unless_it_is_asked_for_in_full() {
+	needs uprobes
+	far_machine
+	run ntap --remote far oven.ntp -c "$oven"
+	expect_stdout_has '--full adds the histograms'
+	run ntap --remote far oven.ntp --full -c "$oven"
+	expect_stdout_has 'Too few flights for a tail'
+}
+
 test_text_stays_text_and_o_is_a_local_file() {
 	local text=$'it\'s "$(echo x)" `echo y` \\ * ; \n-z'
 	far_machine

@@ -89,6 +89,6 @@ bool html_alarms(struct html *html, const struct report *report, size_t bytes)
 	while (ration_next(&ration))
 		(ration.shown < hangs ? put_hang : put_failures)(html,
 								 troubled.items[ration.shown]);
-	ration_confess(&ration, "hangs and failures; --format text has them all");
+	ration_confess(&ration, "hangs and failures; --format json has them all");
 	return troubled.count;
 }

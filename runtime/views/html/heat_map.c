@@ -187,7 +187,7 @@ static bool has_wall_time(const struct map *map)
 static uint64_t wall_step_ns(uint64_t span_ns)
 {
 	static const unsigned int seconds[] = { 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600 };
-	uint64_t ticks = span_ns < NS_PER_SECOND ? MOST_LONG_WALL_TICKS : MOST_WALL_TICKS;
+	uint64_t ticks = span_ns < NS_PER_SECOND / 2 ? MOST_LONG_WALL_TICKS : MOST_WALL_TICKS;
 	uint64_t least_ns = span_ns / ticks, step_ns = NS_PER_SECOND;
 
 	for (unsigned int nth = 0; round_number(nth) < 1e10; nth++)

@@ -12,11 +12,12 @@
 
 /* What each section may take. */
 enum {
+	INCIDENTS_BYTES = 10 * KB,
 	FINDINGS_BYTES = 60 * KB,
 	ALARMS_BYTES = 100 * KB,
 	VERDICTS_BYTES = 100 * KB,
 	WARNINGS_BYTES = 40 * KB,
-	PROFILES_BYTES = 1380 * KB,
+	PROFILES_BYTES = 1370 * KB,
 	ACCOUNTS_BYTES = 80 * KB,
 	RECORDINGS_BYTES = 120 * KB,
 	FRAME_BYTES = 100 * KB, /* is more than all else can */
@@ -26,8 +27,8 @@ enum {
 	OPEN_GROUPS = 2,
 };
 
-static_assert(FINDINGS_BYTES + ALARMS_BYTES + VERDICTS_BYTES + WARNINGS_BYTES + PROFILES_BYTES +
-			      ACCOUNTS_BYTES + RECORDINGS_BYTES + FRAME_BYTES <
+static_assert(INCIDENTS_BYTES + FINDINGS_BYTES + ALARMS_BYTES + VERDICTS_BYTES + WARNINGS_BYTES +
+			      PROFILES_BYTES + ACCOUNTS_BYTES + RECORDINGS_BYTES + FRAME_BYTES <
 		      HTML_MOST_BYTES,
 	      "a page could be too large");
 
@@ -92,6 +93,23 @@ static const char *pipelines_of(struct html *html, const struct report_profile *
 	return profile->join ? arena_printf(html->arena, "%s, joined with %s", own,
 					    html_short(html, profile->join->pipeline))
 			     : own;
+}
+
+static void put_incidents(struct html *html, const struct report *report)
+{
+	LIST(const struct report_recording *) saved = { 0 };
+
+	EACH (recording, report->recordings)
+		if (incident_of(recording))
+			PUSH(html->arena, saved, recording);
+
+	struct ration ration = html_ration(html, saved.count, INCIDENTS_BYTES);
+
+	while (ration_next(&ration))
+		html_put(html, "<p class='incident'><code>%s</code>: %s</p>\n",
+			 html_short(html, saved.items[ration.shown]->path),
+			 incident_sentence(html->arena, saved.items[ration.shown]));
+	ration_confess(&ration, "incidents");
 }
 
 static void put_no_verdict(struct html *html, const struct report *report, const char *heading)
@@ -208,7 +226,7 @@ static void put_overview(struct html *html, const struct chapter *chapter, size_
 		put_overview_row(html,
 				 (struct subject){ profile, chapter->groups.items[ration.shown] });
 	html_put(html, "</tbody></table>\n");
-	ration_confess(&ration, "groups; --format text has them all");
+	ration_confess(&ration, "groups; --format json has them all");
 }
 
 /* The kernel's `other` need not hold the same groups as that of the recorded flights. */
@@ -288,7 +306,7 @@ static void put_chapters(struct html *html, chapter_list chapters)
 	while (ration_next(&ration))
 		put_chapter(html, chapters.items[ration.shown],
 			    ration_share(&ration, LEAST_PROFILE_BYTES));
-	ration_confess(&ration, "profiles; --format text has them all");
+	ration_confess(&ration, "profiles; --format json has them all");
 }
 
 static void put_lost(struct html *html, const struct report *report)
@@ -323,6 +341,7 @@ void html_print_report(FILE *out, const struct run *run, const struct query *que
 		 "<header><p><b>ntap report</b> %s of %s</p><nav><a href='#lost'>What was lost</a> "
 		 "<a href='#recorded'>How it was recorded</a></nav></header>\n",
 		 units_time(arena, summary->report->duration_ns), html_short(&html, files));
+	put_incidents(&html, summary->report);
 	put_verdicts(&html, summary->report, chapters);
 	html_query(&html, query);
 	put_warnings(&html, summary->report);

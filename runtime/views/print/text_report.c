@@ -39,6 +39,9 @@ void print_recording(struct page *page, const struct report_recording *recording
 	if (recording->damage)
 		page_phrase(page, TONE_ALARM, "(partial)");
 	page_end_line(page);
+	if (incident_of(recording))
+		page_paragraph(page, PAGE_INDENT, lines_for(detail, 2), TONE_PLAIN,
+			       incident_sentence(page->arena, recording));
 }
 
 static void print_profile(struct page *page, const struct report *report,
