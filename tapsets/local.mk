@@ -11,6 +11,7 @@ tapsets = \
 	tapsets/io/socket.ntp \
 	tapsets/io/tcp.ntp \
 	tapsets/io/vfs.ntp \
+	tapsets/linux/containers.ntp \
 	tapsets/linux/irq.ntp \
 	tapsets/linux/kprocess.ntp \
 	tapsets/linux/lists.ntp \

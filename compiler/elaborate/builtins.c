@@ -51,6 +51,9 @@ static const struct builtin builtins[] = {
 	{ "randint", 'n', "n", NATIVE_RANDINT, FORM_CALL, "ntap_randint",
 	  .flags = BUILTIN_HAS_RANGE },
 	{ "file_exists", 'n', "s", NATIVE_FILE_EXISTS, FORM_NONE, .instead = ASK_EARLIER },
+	{ "file_matching", 's', "s", NATIVE_FILE_MATCHING, FORM_NONE, .instead = ASK_EARLIER },
+	{ "file_text_after", 's', "ss", NATIVE_FILE_TEXT_AFTER, FORM_NONE, .instead = ASK_EARLIER },
+	{ "cgroup_path", 's', "n", NATIVE_CGROUP_PATH, FORM_NONE, .instead = ASK_EARLIER },
 	{ "pipelines_running", 'n', "s", NATIVE_PIPELINES_RUNNING, FORM_NONE,
 	  .instead = ASK_EARLIER },
 
@@ -103,6 +106,9 @@ static const struct builtin builtins[] = {
 
 	{ "@found", 'v', "nn", NATIVE_FOUND, FORM_FINDING, .flags = BUILTIN_HAS_STATE },
 	{ "@gone", 'v', "n", NATIVE_GONE, FORM_FINDING, .flags = BUILTIN_HAS_STATE },
+	{ "@source", 'n', "", NATIVE_SOURCE, FORM_NONE, .instead = ASK_EARLIER },
+	{ "@derived", 'v', "s", NATIVE_DERIVED, FORM_NONE, .instead = ASK_EARLIER,
+	  .flags = BUILTIN_HAS_STATE },
 	{ "@stream_note", 'v', "nn", NOT_NATIVE, FORM_STREAM_NOTE,
 	  .flags = BUILTIN_NAMES_LOG | BUILTIN_WRITES_LOG },
 	{ "@stream_arrival_ns", 'n', "nn", NOT_NATIVE, FORM_STREAM_ARRIVAL,

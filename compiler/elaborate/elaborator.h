@@ -249,6 +249,13 @@ void report_no_stage(struct elaborator *elaborator, const struct ast_item *pipel
 void add_advice(struct elaborator *elaborator, const struct ir_pipeline *pipeline);
 void add_causes(struct elaborator *elaborator, struct ir_pipeline *pipeline);
 
+/* derived_fields.c */
+
+void use_derived_field(struct elaborator *elaborator, const struct ir_pipeline *pipeline,
+		       struct ir_variable *field);
+void refuse_derived_field(struct elaborator *elaborator, const struct ir_variable *field,
+			  struct span use);
+
 /* episodes.c */
 
 /* It brings in the tapsets that tell of such episodes. */
@@ -265,6 +272,8 @@ const struct ast_item *with_extensions(struct elaborator *elaborator,
 
 /* failure.c */
 
+void require_number(struct elaborator *elaborator, struct ir_variable *field,
+		    const struct ast_name *use);
 void add_failure(struct elaborator *elaborator, struct ir_pipeline *pipeline);
 
 /* flight_survey.c */

@@ -101,6 +101,7 @@ static void add_extension(struct elaborator *elaborator, struct ast_item *pipeli
 {
 	PUSH_ONCE(elaborator->arena, elaborator->used_sources, span_home(extension->name->span));
 	APPEND(pipeline->pipeline.fields, extension->pipeline.fields);
+	APPEND(pipeline->pipeline.derivations, extension->pipeline.derivations);
 	APPEND(pipeline->pipeline.namings, extension->pipeline.namings);
 	APPEND(pipeline->pipeline.causes, extension->pipeline.causes);
 	APPEND(pipeline->pipeline.advice, extension->pipeline.advice);

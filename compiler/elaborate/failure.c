@@ -5,12 +5,14 @@ enum {
 	MAX_VALUE_NAMES = 1024
 };
 
-static void require_number(struct elaborator *elaborator, struct ir_variable *field,
-			   const struct ast_name *use)
+void require_number(struct elaborator *elaborator, struct ir_variable *field,
+		    const struct ast_name *use)
 {
 	if (field->kind == VARIABLE_KEY)
 		report_error(elaborator->diagnostics, use->span,
 			     "'%s' is a key; this must be a field", use->text);
+	else if (field->derivation)
+		refuse_derived_field(elaborator, field, use->span);
 	else if (field->type.kind == VALUE_UNKNOWN)
 		field->type = (struct value_type){ VALUE_NUMBER, .decided = use->span };
 }

@@ -67,6 +67,11 @@ struct ir_variable {
 	bool is_identity;
 	bool is_named;	/* by a profile, the identity or a line about failure */
 	bool is_stored; /* something needs it after the mark that sets it */
+
+	/* A field that the runtime derives. It is never stored. */
+	const struct ast_derivation *derivation;
+	struct ir_variable *source;  /* NULL unless it is needed */
+	struct ir_handler *deriving; /* likewise */
 };
 
 typedef LIST(struct ir_variable *) variable_list;
@@ -232,13 +237,14 @@ struct ir_site {
 };
 
 enum handler_kind {
-	HANDLER_PROBE,	 /* at a site */
-	HANDLER_MARK,	 /* at a site */
-	HANDLER_DONE,	 /* when a flight ends */
-	HANDLER_FILTER,	 /* likewise; it passes the flight by running to its end */
-	HANDLER_TRIGGER, /* in the VM */
-	HANDLER_SURVEY,	 /* likewise */
-	HANDLER_NEVER,	 /* it only gives types */
+	HANDLER_PROBE,	  /* at a site */
+	HANDLER_MARK,	  /* at a site */
+	HANDLER_DONE,	  /* when a flight ends */
+	HANDLER_FILTER,	  /* likewise; it passes the flight by running to its end */
+	HANDLER_TRIGGER,  /* in the VM */
+	HANDLER_SURVEY,	  /* likewise */
+	HANDLER_DERIVING, /* likewise */
+	HANDLER_NEVER,	  /* it only gives types */
 };
 
 struct ir_handler {
@@ -350,7 +356,8 @@ struct ir_program {
 
 static inline bool runs_in_vm(const struct ir_handler *handler)
 {
-	return handler->kind == HANDLER_TRIGGER || handler->kind == HANDLER_SURVEY;
+	return handler->kind == HANDLER_TRIGGER || handler->kind == HANDLER_SURVEY ||
+	       handler->kind == HANDLER_DERIVING;
 }
 
 /* A key that is an address in the kernel stays there, unless the script asks to see it. */

@@ -12,6 +12,7 @@ libcompiler_a_SOURCES += \
 	compiler/elaborate/check_variables.c \
 	compiler/elaborate/context.c \
 	compiler/elaborate/defined.c \
+	compiler/elaborate/derived_fields.c \
 	compiler/elaborate/elaborate.c compiler/elaborate/elaborate.h \
 	compiler/elaborate/elaborator.h \
 	compiler/elaborate/entry.c \

@@ -187,7 +187,10 @@ struct ir_variable *find_variable(struct scope *scope, const char *name, struct 
 
 	struct ir_variable *of_flight = find_flight_variable(scope, name);
 
-	if (of_flight) {
+	/* To a tapset's code the name is free, since an extension may have added the field. */
+	if (of_flight && of_flight->derivation && !span_home(span)->is_tapset)
+		refuse_derived_field(scope->elaborator, of_flight, span);
+	if (of_flight && !(of_flight->derivation && span_home(span)->is_tapset)) {
 		PUSH(scope->elaborator->arena, scope->body->variables, of_flight);
 		return of_flight;
 	}

@@ -58,7 +58,9 @@ struct ir_variable *use_field(struct elaborator *elaborator, const struct ir_pip
 {
 	struct ir_variable *field = find_field(elaborator, pipeline, name);
 
-	if (field)
+	if (field && field->derivation)
+		use_derived_field(elaborator, pipeline, field);
+	else if (field)
 		field->is_read = field->is_stored = field->is_named = true;
 	return field;
 }
@@ -90,10 +92,21 @@ static void add_fields(struct elaborator *elaborator, struct ir_pipeline *pipeli
 		if (name->annotation)
 			give_unit(elaborator, pipeline, field, name->annotation);
 	}
+	EACH (derivation, item->pipeline.derivations) {
+		struct ir_variable *field =
+			add_variable(elaborator, pipeline, VARIABLE_FIELD, derivation->name);
+
+		field->derivation = derivation;
+		field->type = (struct value_type){ VALUE_STRING, derivation->name->span,
+						   .words = NTAP_STRING_WORDS };
+		field->is_assigned = true;
+	}
 	EACH (name, item->pipeline.identity) {
 		struct ir_variable *field = use_field(elaborator, pipeline, name);
 
-		if (field)
+		if (field && field->derivation)
+			refuse_derived_field(elaborator, field, name->span);
+		else if (field)
 			field->is_identity = pipeline->has_identity = true;
 	}
 }
@@ -214,7 +227,7 @@ static bool check_outline(struct elaborator *elaborator, const struct ast_item *
 		      "the last stage ends the flight, so it cannot be optional, again or last");
 	}
 	if (stamps > NTAP_MAX_MARKS || item->pipeline.keys.count > MAX_PIPELINE_KEYS ||
-	    item->pipeline.fields.count > MAX_FIELDS)
+	    item->pipeline.fields.count + item->pipeline.derivations.count > MAX_FIELDS)
 		ERROR(item->name->span,
 		      "a pipeline may have at most %d stages, %d keys and %d fields",
 		      NTAP_MAX_MARKS - 1, MAX_PIPELINE_KEYS, MAX_FIELDS);
@@ -339,6 +352,9 @@ static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
 	add_contents(elaborator, pipeline);
 	pipeline->is_per_process = stays_in_one_process(pipeline);
 	add_failure(elaborator, pipeline);
+	EACH (field, pipeline->variables)
+		if (field->derivation && program->keeps_fields)
+			use_derived_field(elaborator, pipeline, field);
 	add_advice(elaborator, pipeline);
 	add_survey(elaborator, pipeline);
 	return pipeline;

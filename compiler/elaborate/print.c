@@ -90,9 +90,10 @@ static void print_variable(struct text *out, const char *title, const struct ir_
 static void print_handlers(struct text *out, handler_list handlers)
 {
 	static const char *const titles[] = {
-		[HANDLER_PROBE] = "probe",   [HANDLER_MARK] = "mark",
-		[HANDLER_DONE] = "probe",    [HANDLER_FILTER] = "filter",
-		[HANDLER_TRIGGER] = "probe", [HANDLER_SURVEY] = "survey",
+		[HANDLER_PROBE] = "probe",    [HANDLER_MARK] = "mark",
+		[HANDLER_DONE] = "probe",     [HANDLER_FILTER] = "filter",
+		[HANDLER_TRIGGER] = "probe",  [HANDLER_SURVEY] = "survey",
+		[HANDLER_DERIVING] = "field",
 	};
 
 	EACH (handler, handlers) {

@@ -65,6 +65,9 @@ static void add_details(struct arena *arena, const struct ast_item *pipeline, st
 	if (pipeline->pipeline.fields.count)
 		text_printf(out, "  field %s\n",
 			    declared_names_text(arena, pipeline->pipeline.fields));
+	EACH (derived, pipeline->pipeline.derivations)
+		text_printf(out, "  field %s  # from %s\n", derived->name->text,
+			    derived->source->text);
 	EACH (stage, stages)
 		text_printf(out, "  %s%sstage %s%s%s\n", stage.is_optional ? "optional " : "",
 			    stage.is_remote ? "remote " : "", stage.name,

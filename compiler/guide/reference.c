@@ -233,6 +233,9 @@ static void write_pipeline(const struct chapter *chapter, const struct ast_item 
 	if (item->pipeline.fields.count)
 		text_printf(out, " Fields: `%s`.",
 			    declared_names_text(arena, item->pipeline.fields));
+	EACH (derived, item->pipeline.derivations)
+		text_printf(out, " `%s` is derived from `%s`.", derived->name->text,
+			    derived->source->text);
 	text_printf(out, "\n\n| Stage | Meaning |\n|---|---|\n");
 	EACH (stage, stages) {
 		text_printf(out, "| `%s`%s%s | ", stage.name, stage.is_optional ? ", optional" : "",

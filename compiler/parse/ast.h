@@ -143,6 +143,11 @@ struct ast_cause {
 	ast_name_list by;
 };
 
+/* field NAME = FUNCTION(SOURCE) */
+struct ast_derivation {
+	struct ast_name *name, *function, *source;
+};
+
 struct ast_advice {
 	struct ast_row *row;
 	const char *text;
@@ -219,6 +224,7 @@ struct ast_item {
 			LIST(struct ast_naming *) namings;
 			LIST(struct ast_cause *) causes;
 			LIST(struct ast_advice *) advice;
+			LIST(struct ast_derivation *) derivations;
 		} pipeline; /* or extension */
 		struct {
 			bool is_optional;

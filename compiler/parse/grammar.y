@@ -298,6 +298,8 @@ pipeline_part
 common_part
 	: ';'
 	| T_FIELD annotated_names	{ EACH(field, $2) ADD(PIPELINE.fields, field); }
+	| T_FIELD name '=' name '(' name ')'
+		{ ADD(PIPELINE.derivations, MAKE(ast_derivation, $2, $4, $6)); }
 	| T_NAMES name '{' value_names '}'	{ ADD(PIPELINE.namings, MAKE(ast_naming, $2, $4)); }
 	| T_CAUSE name part cause_words cause_rows grouping
 		{ ADD(PIPELINE.causes, MAKE(ast_cause, @1, $2, $3, $4, $5, .by = $6)); }

@@ -276,6 +276,9 @@ static void print_pipeline(struct text *out, const struct ast_item *item)
 		text_add_escaped(out, item->pipeline.help, AS_C);
 	}
 	print_names(out, "\n\tfield ", item->pipeline.fields);
+	EACH (derived, item->pipeline.derivations)
+		text_printf(out, "\n\tfield %s = %s(%s)", derived->name->text,
+			    derived->function->text, derived->source->text);
 	print_names(out, "\n\tidentity ", item->pipeline.identity);
 	print_names(out, item->pipeline.nests ? "\n\tnested tracks " : "\n\ttracks ",
 		    item->pipeline.tracks);

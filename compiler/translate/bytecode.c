@@ -460,8 +460,9 @@ void generate_bytecode(struct translator *translator)
 	handler_list triggers = translator->program->triggers;
 	struct manifest *manifest = translator->manifest;
 	handler_list surveys = describe_surveys(translator, triggers.count);
+	handler_list derivings = describe_derivations(translator, triggers.count + surveys.count);
 
-	translator->vm_handlers = triggers.count + surveys.count;
+	translator->vm_handlers = triggers.count + surveys.count + derivings.count;
 	EACH (handler, triggers)
 		handler->index = (int64_t)handler_index;
 	SORT(triggers, compare_triggers);
@@ -472,6 +473,8 @@ void generate_bytecode(struct translator *translator)
 	}
 	EACH (survey, surveys)
 		code_body(translator, &survey->body, NULL, survey);
+	EACH (deriving, derivings)
+		code_body(translator, &deriving->body, NULL, NULL);
 	EACH (function, translator->vm_functions)
 		code_body(translator, &function->body, function, NULL);
 }

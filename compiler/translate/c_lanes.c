@@ -18,6 +18,8 @@ static size_t write_fields(struct c_writer *writer, const struct manifest_pipeli
 	EACH (field, pipeline->fields) {
 		long long word = field->sent_word;
 
+		if (field->is_derived)
+			continue;
 		if (field->width)
 			c_line(writer, "ntap_lane_string(lane, %lld, flight->v_%s, %lld);", word,
 			       field->name, (long long)field->width);

@@ -137,7 +137,7 @@ static const char *write_group(struct c_writer *writer, const struct ir_profile 
 	const char *key = c_frame_take(writer, 0);
 
 	EACH (field, profile->by) {
-		struct c_value stored = c_field(writer, field);
+		struct c_value stored = c_field(writer, field->source ?: field);
 
 		c_store(writer, c_word_at(writer, key, words, stored.words), stored);
 		words += width_words(stored.words);

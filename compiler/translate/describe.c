@@ -186,6 +186,25 @@ static void lay_out_lane(const struct manifest_pipeline *pipeline)
 	}
 }
 
+/* They come last, and have their sources' words. */
+static void add_derived_fields(struct translator *translator, const struct ir_pipeline *pipeline,
+			       struct manifest_pipeline *described)
+{
+	EACH (variable, pipeline->variables) {
+		if (!variable->source)
+			continue;
+
+		const struct manifest_field *source =
+			described->fields.items[variable->source->index];
+
+		variable->index = (int64_t)described->fields.count;
+		PUSH(translator->arena, described->fields,
+		     NEW(translator->arena, struct manifest_field, variable->name,
+			 NTAP_STRING_WORDS, .word = source->word, .sent_word = source->sent_word,
+			 .is_derived = true));
+	}
+}
+
 static struct manifest_pipeline *describe_pipeline(struct translator *translator,
 						   const struct ir_pipeline *pipeline)
 {
@@ -208,6 +227,7 @@ static struct manifest_pipeline *describe_pipeline(struct translator *translator
 		PUSH(arena, described->parts, part);
 	lay_out_slot(translator, pipeline, described);
 	lay_out_lane(described);
+	add_derived_fields(translator, pipeline, described);
 	EACH (variable, pipeline->variables)
 		if (variable->is_identity)
 			PUSH(arena, described->identity, variable->index);
@@ -263,4 +283,24 @@ handler_list describe_surveys(struct translator *translator, size_t first)
 		}
 	}
 	return surveys;
+}
+
+handler_list describe_derivations(struct translator *translator, size_t first)
+{
+	struct arena *arena = translator->arena;
+	handler_list handlers = { 0 };
+
+	EACH (pipeline, translator->program->pipelines) {
+		struct manifest_pipeline *described =
+			translator->manifest->pipelines.items[pipeline_index];
+
+		EACH (field, pipeline->variables) {
+			if (!field->source)
+				continue;
+			described->fields.items[field->index]->function =
+				(int64_t)(first + handlers.count);
+			PUSH(arena, handlers, field->deriving);
+		}
+	}
+	return handlers;
 }

@@ -28,6 +28,7 @@ void describe_pipelines(struct translator *translator);
 
 /* Returns them, with their functions numbered from `first`. */
 handler_list describe_surveys(struct translator *translator, size_t first);
+handler_list describe_derivations(struct translator *translator, size_t first);
 
 void generate_bytecode(struct translator *translator);
 const char *generate_c(struct translator *translator);

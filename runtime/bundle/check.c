@@ -249,6 +249,7 @@ bool manifest_pipeline_is_sound(const struct manifest_pipeline *pipeline)
 			return false;
 	EACH (field, pipeline->fields)
 		if (!below(field->width, NTAP_STRING_WORDS + 1) ||
+		    (field->is_derived && field->width != NTAP_STRING_WORDS) ||
 		    !below(field->word, MAX_FLIGHT_WORD) ||
 		    !below(field->sent_word, MAX_FLIGHT_WORD))
 			return false;

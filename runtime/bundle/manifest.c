@@ -140,7 +140,8 @@ SCHEMA(value_name, ONE(value, NUMBER), ONE(name, TEXT));
 
 #define OWNER struct manifest_field
 SCHEMA(field, ONE(name, TEXT), ONE(width, NUMBER), CHOICE(unit, UNIT_HEX), ONE(word, NUMBER),
-       ONE(sent_word, NUMBER), OBJECTS(names, value_name));
+       ONE(sent_word, NUMBER), OBJECTS(names, value_name), ONE(is_derived, FLAG),
+       ONE(function, NUMBER));
 #undef OWNER
 
 #define OWNER struct manifest_survey

@@ -329,7 +329,18 @@ struct manifest_field {
 	int64_t sent_word; /* in its pipeline's lane; see bpf/flight_stream.h */
 	value_name_list names;
 	bool may_be_key; /* and so be here unasked; set by upgrade.c */
+
+	/* A string that the runtime works out from the number that lies in those words. */
+	bool is_derived;
+	int64_t function;	       /* that does so; not in a recording */
+	struct derivation *derivation; /* set while a script runs */
 };
+
+/* That it takes in a slot, a lane or a group's key. */
+static inline int64_t stored_words(const struct manifest_field *field)
+{
+	return field->is_derived ? 1 : width_words(field->width);
+}
 
 /* NULL if the field has no name for it. */
 static inline const char *name_of_value(const struct manifest_field *field, int64_t value)
@@ -402,8 +413,8 @@ static inline size_t pipeline_lane_words(const struct manifest_pipeline *pipelin
 	size_t words = pipeline->stage_of_mark.count;
 
 	EACH (field, pipeline->fields)
-		if ((size_t)(field->sent_word + width_words(field->width)) > words)
-			words = field->sent_word + width_words(field->width);
+		if ((size_t)(field->sent_word + stored_words(field)) > words)
+			words = field->sent_word + stored_words(field);
 	return words;
 }
 

@@ -39,5 +39,10 @@ enum native {
 	NATIVE_GONE,  /* pops its keys and a time */
 	NATIVE_PIPELINES_RUNNING,
 	NATIVE_SURVEYED_ADDRESS,
+	NATIVE_FILE_MATCHING,
+	NATIVE_FILE_TEXT_AFTER,
+	NATIVE_CGROUP_PATH,
+	NATIVE_SOURCE, /* of the field that is being derived */
+	NATIVE_DERIVED,
 	NATIVE_COUNT,
 };

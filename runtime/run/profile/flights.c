@@ -4,13 +4,15 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "runtime/run/vm/derivation.h"
+
 size_t slot_bytes(const struct manifest_pipeline *shape)
 {
 	size_t words = shape->stamps_word + shape->stage_of_mark.count;
 
 	EACH (field, shape->fields)
-		if ((size_t)(field->word + width_words(field->width)) > words)
-			words = field->word + width_words(field->width);
+		if ((size_t)(field->word + stored_words(field)) > words)
+			words = field->word + stored_words(field);
 	return words * 8;
 }
 
@@ -120,6 +122,8 @@ void flight_table_visit(const struct flight_table *table,
 
 union flight_value field_value(const struct manifest_field *field, const u64 *words)
 {
+	if (field->derivation)
+		return (union flight_value){ .text = derive(field->derivation, (int64_t)*words) };
 	return value_in(field->width, words);
 }
 

@@ -26,7 +26,7 @@ static void copy_key(const struct manifest_pipeline *pipeline,
 	EACH (by, profile->by) {
 		const struct manifest_field *field = pipeline->fields.items[by];
 
-		key = mempcpy(key, slot + field->word, width_words(field->width) * 8);
+		key = mempcpy(key, slot + field->word, stored_words(field) * 8);
 	}
 }
 

@@ -24,7 +24,7 @@ size_t group_key_bytes(const struct manifest_pipeline *pipeline,
 	size_t words = 0;
 
 	EACH (field, profile->by)
-		words += width_words(pipeline->fields.items[field]->width);
+		words += stored_words(pipeline->fields.items[field]);
 	return words * 8;
 }
 
@@ -94,6 +94,15 @@ static struct stored_group *make_room(struct store *store, struct group_weight c
 	return lightest;
 }
 
+/* What a derived field tells of, such as a cgroup, may be gone by the time of the report. */
+static void derive_early(const struct store *store, const u64 *key)
+{
+	EACH (by, store->profile->by) {
+		field_value(store->pipeline->fields.items[by], key);
+		key += stored_words(store->pipeline->fields.items[by]);
+	}
+}
+
 static struct stored_group *admit(struct store *store, const void *key, struct group_weight weight)
 {
 	struct store_cell *cell = cell_of(store, key), before = *cell;
@@ -107,6 +116,7 @@ static struct stored_group *admit(struct store *store, const void *key, struct g
 					 before.turned_away, .came_late = before.has_turned_away };
 	*TABLE_PUT(store->arena, store->groups, bytes_key(stored->key, store->key_bytes)) = stored;
 	cell->turned_away = (struct group_weight){ 0 };
+	derive_early(store, key);
 	return stored;
 }
 
@@ -144,7 +154,7 @@ static struct report_group *report_group(const struct store *store, struct arena
 		const struct manifest_field *field = store->pipeline->fields.items[by];
 
 		PUSH(arena, group->by, field_report(arena, field, key));
-		key += width_words(field->width);
+		key += stored_words(field);
 	}
 	return group;
 }
@@ -164,6 +174,7 @@ size_t store_report(const struct store *store, size_t most, struct arena *arena,
 	}
 	if (store->other)
 		PUSH(arena, profile->groups, group_copy(arena, store->other, report_rows(profile)));
+	groups_sort(arena, profile); /* several values may derive the same */
 	groups_keep_heaviest(arena, profile, most);
 	EACH (failure, store->failures.failures)
 		report_add_failures(arena, profile,

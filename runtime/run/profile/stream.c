@@ -6,6 +6,8 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
+#include "runtime/run/profile/flights.h"
+
 enum {
 	BATCH = 16384
 };
@@ -49,7 +51,9 @@ static void deliver(struct stream *stream, const struct ntap_lane *head, u64 *wo
 	EACH (field, shape->fields) {
 		char *text = (char *)(words + field->sent_word);
 
-		if (field->width) {
+		if (field->is_derived) {
+			flight.fields[field_index] = field_value(field, words + field->sent_word);
+		} else if (field->width) {
 			text[field->width * 8 - 1] = '\0';
 			flight.fields[field_index].text = text;
 		} else {

@@ -45,11 +45,21 @@ static int64_t period_ns(const struct session *session)
 	return session->settings.interval_ns ?: session->top ? TOP_PERIOD_NS : 0;
 }
 
+/* What a derived field tells of, such as a container, may not last long. */
+static int64_t drain_period_ns(const struct manifest *manifest)
+{
+	EACH (pipeline, manifest->pipelines)
+		EACH (field, pipeline->fields)
+			if (field->is_derived)
+				return NS_PER_SECOND;
+	return DRAIN_PERIOD_NS;
+}
+
 void loop_arm(struct session *session)
 {
 	const struct session_settings *settings = &session->settings;
 	bool has_flights = session->manifest->pipelines.count;
-	int64_t drain_ns = earlier(settings->flight_timeout_ns, DRAIN_PERIOD_NS);
+	int64_t drain_ns = earlier(settings->flight_timeout_ns, drain_period_ns(session->manifest));
 	int64_t now_ns = monotonic_ns();
 
 	session->start_ns[SPAN_PERIOD] = session->start_ns[SPAN_RUN] = now_ns;

@@ -9,6 +9,7 @@
 #include "runtime/run/session/provenance.h"
 #include "runtime/run/session/reports.h"
 #include "runtime/run/session/unreturned.h"
+#include "runtime/run/vm/derivation.h"
 #include "runtime/run/vm/summary.h"
 #include "runtime/system/kernel/access.h"
 
@@ -114,7 +115,8 @@ static bool prepare(struct session *session, const struct bundle *bundle, struct
 	intake_prepare(session);
 	session->vm = vm_new(session->manifest, session->globals, &session->output,
 			     settings->load.workload.pid);
-	return waiter_open(&session->waiter, watched, settings->watch.condition, error) &&
+	return derivations_begin(session->vm, error) &&
+	       waiter_open(&session->waiter, watched, settings->watch.condition, error) &&
 	       open_output(session, error) &&
 	       (!session->manifest->units.count || attach(session, bundle, error));
 }

@@ -19,7 +19,8 @@ static void pop_fields(struct vm *vm, const struct vm_survey *survey)
 	for (size_t i = survey->pipeline->fields.count; i-- > 0;) {
 		const struct manifest_field *field = survey->pipeline->fields.items[i];
 
-		vm_pop_words(vm, field->width, survey->slot + field->word);
+		if (!field->is_derived)
+			vm_pop_words(vm, field->width, survey->slot + field->word);
 	}
 }
 
@@ -27,7 +28,7 @@ void vm_take_finding(struct vm *vm, enum native native, int64_t place)
 {
 	const struct vm_survey *survey = vm->survey;
 
-	if (!survey) {
+	if (!survey || !survey->pipeline) {
 		vm_fail(vm, place, "the bundle is corrupt: it finds a flight outside a survey");
 		return;
 	}

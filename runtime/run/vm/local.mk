@@ -3,7 +3,9 @@ libruntime_a_SOURCES += \
 	runtime/run/vm/arithmetic.c runtime/run/vm/arithmetic.h \
 	runtime/run/vm/array.c runtime/run/vm/array.h \
 	runtime/run/vm/chart.c \
+	runtime/run/vm/derivation.c runtime/run/vm/derivation.h \
 	runtime/run/vm/direct_array.c runtime/run/vm/direct_array.h \
+	runtime/run/vm/file_natives.c \
 	runtime/run/vm/findings.c \
 	runtime/run/vm/format.c runtime/run/vm/format.h \
 	runtime/run/vm/globals.c runtime/run/vm/globals.h \

@@ -41,6 +41,7 @@ struct vm {
 	bool wants_exit;
 	struct peek *peek;		   /* NULL until the kernel is read */
 	struct native_state *native_state; /* what natives keep between calls; may be NULL */
+	struct derivation *derivations;	   /* the first of a chain */
 
 	const struct vm_survey *survey; /* that is running, or NULL */
 	bool is_stopped;		/* by `next` or an error; the handler unwinds */
@@ -87,6 +88,11 @@ void vm_read_program(struct vm *vm, enum kernel_read read, int64_t place);
 void vm_extract(struct vm *vm, struct global *global, int64_t place);
 
 void vm_take_finding(struct vm *vm, enum native native, int64_t place);
+void vm_take_derivation(struct vm *vm, enum native native, int64_t place);
+void native_file_matching(struct vm *vm);
+void native_file_text_after(struct vm *vm);
+void native_cgroup_path(struct vm *vm);
 void vm_call_native(struct vm *vm, enum native native, int64_t place);
 void vm_call_symbol_native(struct vm *vm, enum symbol_native native, int64_t place);
 void native_state_free(struct native_state *state);
+void derivations_free(struct derivation *first);

@@ -178,6 +178,19 @@ void vm_call_native(struct vm *vm, enum native native, int64_t place)
 	case NATIVE_FILE_EXISTS:
 		vm_push_number(vm, file_exists(vm_pop_string(vm)));
 		break;
+	case NATIVE_FILE_MATCHING:
+		native_file_matching(vm);
+		break;
+	case NATIVE_FILE_TEXT_AFTER:
+		native_file_text_after(vm);
+		break;
+	case NATIVE_CGROUP_PATH:
+		native_cgroup_path(vm);
+		break;
+	case NATIVE_SOURCE:
+	case NATIVE_DERIVED:
+		vm_take_derivation(vm, native, place);
+		break;
 	case NATIVE_TASK_CURRENT:
 		vm_read_kernel(vm, READ_OWN_TASK, place);
 		break;

@@ -34,6 +34,7 @@ void vm_free(struct vm *vm)
 	if (!vm)
 		return;
 	native_state_free(vm->native_state);
+	derivations_free(vm->derivations);
 	peek_free(vm->peek);
 	free(vm);
 }

@@ -1,5 +1,6 @@
 libruntime_a_SOURCES += \
 	runtime/system/kernel/access.c runtime/system/kernel/access.h \
+	runtime/system/kernel/cgroups.c runtime/system/kernel/cgroups.h \
 	runtime/system/kernel/kallsyms.c runtime/system/kernel/kallsyms.h \
 	runtime/system/kernel/kprobe_count.c runtime/system/kernel/kprobe_count.h \
 	runtime/system/kernel/namespace.h \
