@@ -64,7 +64,7 @@ test_queue_and_command_id_match_the_kernels_trace() {
 
 # Reads and R2T writes are sent, in part, by a kernel worker, which must not get the blame.
 ios_in_a_cgroup() {
-	local cgroup=/sys/fs/cgroup/test/tenant
+	local cgroup=/sys/fs/cgroup/machine/qemu-1-db.libvirt-qemu/tenant
 	mkdir -p $cgroup
 	echo $$ >$cgroup/cgroup.procs
 	echo "{pid: $$, cgroup_id: $(stat -c %i $cgroup)}" >submitter
@@ -73,14 +73,24 @@ ios_in_a_cgroup() {
 
 test_submitter_fields() {
 	connect -d 5
-	compile -e 'profile nvme_tcp_host by pid, process, cgroup, cgroup_id'
+	compile -e 'profile nvme_tcp_host by pid, process, cgroup, cgroup_id, vm, pod'
 	profile -- ios_in_a_cgroup
-	expect "host | tallies([$(<submitter) + {process: \"dd\", cgroup: \"tenant\", count: 10}])"
+	expect "host | tallies([$(<submitter) + {process: \"dd\", cgroup: \"tenant\", vm: \"db\", pod: \"\", count: 10}])"
 }
 
 mixed_ios() {
 	reads 4
 	writes 6
+}
+
+# The tutorial's five lines.
+test_extension_splits_a_shipped_stage() {
+	connect
+	awk '/^```/ { shows = /turn.ntp/; next } shows' "$NTAP_SRCDIR/docs/tutorial.md" >turn.ntp
+	compile turn.ntp
+	profile -- mixed_ios
+	expect 'host | (.completed | equals(10)), (.groups[] | .total.count as $count
+		| stage("socket_turn") | (.count | equals($count)), .min_ns > 0)'
 }
 
 test_condition_filters_by_field() {
