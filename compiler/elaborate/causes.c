@@ -100,9 +100,9 @@ static void take_words(struct elaborator *elaborator, const struct ir_pipeline *
 /* What could explain a stage still explains the time that an extension has taken from it. */
 static int64_t with_inserted(const struct ir_pipeline *pipeline, int64_t marks)
 {
-	for (size_t mark = pipeline->marks.count - 1; mark-- > 1;)
-		if (pipeline->marks.items[mark]->is_inserted)
-			marks |= (marks >> (mark + 1) & 1) << mark;
+	for (size_t mark = NTAP_MAX_MARKS - 1; mark > 0; mark--)
+		if (marks >> mark & 1 && pipeline->marks.items[mark - 1]->is_inserted)
+			marks |= 1LL << (mark - 1);
 	return marks;
 }
 

@@ -246,13 +246,11 @@ struct ir_node *print_episode(struct scope *scope, struct span span, ir_list val
 	struct printing printing = { scope, .print = IR(arena, span,
 							(IR_PRINT, .channel = CHANNEL_EPISODE)) };
 
+	PUSH(arena, printing.waiting, values.items[EPISODE_FIRST_KEY]);
 	EACH (value, values) {
-		if (value_index == EPISODE_FIRST_KEY) {
-			PUSH(arena, printing.waiting, value);
+		if (value_index == EPISODE_FIRST_KEY)
 			continue;
-		}
-		text_printf(&printing.format, "%s",
-			    value_index < EPISODE_FIRST_KEY ? "%d" : ANY_VALUE);
+		text_printf(&printing.format, "%s", value_index < EPISODE_FIRST_KEY ? "%d" : ANY_VALUE);
 		add_value(&printing, value);
 	}
 	printing.print->number = (int64_t)printing.print->children.count - EPISODE_FIRST_KEY;

@@ -21,7 +21,7 @@ static bool lacks_stage(const struct run *run, const char *pipeline, const char 
 
 size_t folded_into(const struct end *end, size_t stage)
 {
-	while (end->folded_stages >> stage & 1)
+	while (stage < NTAP_MAX_MARKS && end->folded_stages >> stage & 1)
 		stage = stage_named(end->shape, end->shape->stages.items[stage]->split_from);
 	return stage;
 }

@@ -196,7 +196,7 @@ test_mistakes_are_refused_before_anything_runs() {
 	prepare
 	refused() {
 		run ntap record "${@:2}" -c 'touch ran' counter.ntp
-		[[ $status != 0 && ! -e ran ]] || fail "it ran"
+		[[ ${status:?} != 0 && ! -e ran ]] || fail "it ran"
 		expect_stderr_has "$1"
 	}
 	refused "--when: there is no field or stage 'totl'" --when 'totl > 1s' -o saved

@@ -89,8 +89,8 @@ test_extension_splits_a_shipped_stage() {
 	awk '/^```/ { shows = /turn.ntp/; next } shows' "$NTAP_SRCDIR/docs/tutorial.md" >turn.ntp
 	compile turn.ntp
 	profile -- mixed_ios
-	expect 'host | (.completed | equals(10)), (.groups[] | .total.count as $count
-		| stage("socket_turn") | (.count | equals($count)), .min_ns > 0)'
+	expect 'host | (.completed | equals(10)), (sum(.groups[] | stage("socket_turn").count) | equals(10)),
+		(.groups[] | stage("socket_turn").min_ns > 0)'
 }
 
 test_condition_filters_by_field() {
