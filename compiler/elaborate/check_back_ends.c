@@ -16,10 +16,25 @@ struct visit {
 	const struct ir_handler *handler;
 };
 
+/* A kernel probe sorts the array itself, and would meet such an element again. */
+static bool changes_values(const struct ir_node *node, const struct ir_variable *array, int depth)
+{
+	EACH (below, node->children)
+		if (changes_values(below, array, depth))
+			return true;
+	if (node->kind == IR_CALL && node->function->effects & EFFECT_GLOBAL)
+		return !depth || changes_values(node->function->body.code, array, depth - 1);
+	return node->kind != IR_DELETE && ir_writes(node) == array;
+}
+
 static const char *kernel_lacks(struct arena *arena, const struct ir_node *node)
 {
-	if (node->kind == IR_FOREACH && node->number)
-		return "a sorted foreach";
+	if (node->kind == IR_FOREACH && llabs(node->number) == 1 &&
+	    node->extractor > EXTRACT_AVERAGE)
+		return "sorting by this operator";
+	if (node->kind == IR_FOREACH && llabs(node->number) == 1 &&
+	    changes_values(child(node, FOREACH_BODY), node->variable, MAX_KERNEL_CALL_DEPTH))
+		return "changing an array's values in a foreach that sorts by them";
 	if (node->kind == IR_STATISTIC && node->extractor == EXTRACT_CHART_TEXT)
 		return "a histogram as a string";
 	if (node->kind == IR_STATISTIC &&

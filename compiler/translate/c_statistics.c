@@ -60,8 +60,7 @@ static const char *read_bucket(struct c_writer *writer, const struct ir_node *no
 			    (long long)histogram->word, (long long)histogram->buckets, index);
 }
 
-struct c_value c_extract(struct c_writer *writer, const struct ir_node *node, const char *cell,
-			 const struct c_value *arguments)
+const char *c_extractor_name(enum extractor extractor)
 {
 	static const char *const names[] = { [EXTRACT_COUNT] = "count",
 					     [EXTRACT_SUM] = "sum",
@@ -69,6 +68,12 @@ struct c_value c_extract(struct c_writer *writer, const struct ir_node *node, co
 					     [EXTRACT_MAX] = "max",
 					     [EXTRACT_AVERAGE] = "average" };
 
+	return names[extractor];
+}
+
+struct c_value c_extract(struct c_writer *writer, const struct ir_node *node, const char *cell,
+			 const struct c_value *arguments)
+{
 	c_include(writer->file, "statistics");
 	writer->file->can_exit |= node->extractor > EXTRACT_SUM;
 	if (node->extractor == EXTRACT_CHART) {
@@ -85,7 +90,8 @@ struct c_value c_extract(struct c_writer *writer, const struct ir_node *node, co
 	if (node->extractor == EXTRACT_AVERAGE)
 		c_line(writer, "NTAP_REQUIRE(!%s[NTAP_CELL_SUM_WRAPS], %lld);", cell,
 		       c_place(writer, node, FAULT_WIDE_SUM));
-	return c_keep(writer, (struct c_value){ arena_printf(writer->arena, "ntap_cell_%s(%s)",
-							     names[node->extractor], cell),
-						0 });
+	return c_keep(writer,
+		      (struct c_value){ arena_printf(writer->arena, "ntap_cell_%s(%s)",
+						     c_extractor_name(node->extractor), cell),
+					0 });
 }

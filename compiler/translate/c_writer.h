@@ -144,6 +144,7 @@ struct c_value c_access_direct(struct c_writer *writer, const struct ir_node *no
 /* c_statistics.c */
 void c_accumulate(struct c_writer *writer, const struct ir_node *node, const char *cell,
 		  const char *value);
+const char *c_extractor_name(enum extractor extractor);
 struct c_value c_extract(struct c_writer *writer, const struct ir_node *node, const char *cell,
 			 const struct c_value *arguments);
 

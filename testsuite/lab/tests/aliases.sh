@@ -26,6 +26,7 @@ alias_table() {
 		vfs.open: name path pathname cred argstr
 		vfs.open.return: name path pathname cred argstr $result
 		vfs.*_page_cache: name ino dev devname index nrpages
+		vfs.*_page_cache.return: name size units retstr
 		scheduler.cpu_off: name task_prev task_next idle
 		scheduler.cpu_on: name task_prev idle
 		scheduler.ctxswitch: name $(echo {prev,next}{_task,_pid,_tid,_task_name,_priority,tsk_state})
@@ -245,4 +246,20 @@ test_network_events_are_exact() {
 		'3 tcp.recvmsg 127.0.0.2 7000 127.0.0.3 7001 1000' \
 		'3 tcp.sendmsg 127.0.0.3 7001 127.0.0.2 7000 1000' \
 		'1 udp.recvmsg 127.0.0.2 7000 0.0.0.0 0 50' '1 udp.sendmsg 127.0.0.3 7001 127.0.0.2 7000 50'
+}
+
+# Closing the disk drops its pages.
+cached_read() {
+	dd if="$disk" of=/dev/null bs=1M count=1 status=none
+}
+
+test_pages_that_enter_and_leave_the_cache_are_counted() {
+	connect
+	compile -e 'global pages
+		probe vfs.*_page_cache.return { if (execname() == "dd") pages[name] += size }
+		probe end {
+			printdln(" ", pages["vfs.add_to_page_cache"] >= 256, pages["vfs.remove_from_page_cache"] >= 256)
+		}'
+	trace cached_read
+	expect_stdout '1 1 1'
 }
