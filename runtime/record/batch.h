@@ -28,9 +28,9 @@ struct batch {
 	uint64_t *passed; /* a bit for each mark that has a stamp */
 	uint64_t *ends_ns;
 
-	/* For each flight that passed the mark, the time since the one that it passed before. */
+	/* By flight: if it passed the mark, the time since the one that it passed before. */
 	uint64_t *spans_ns[NTAP_MAX_MARKS];
-	size_t span_counts[NTAP_MAX_MARKS];
+	size_t span_counts[NTAP_MAX_MARKS]; /* for reading, when they come with no gaps */
 
 	uint64_t *fields[NTAP_MAX_FIELDS];
 	struct dictionary *dictionaries[NTAP_MAX_FIELDS];
@@ -38,6 +38,7 @@ struct batch {
 	/* For writing: the index of each text. The arena lasts for one block. */
 	TABLE(uint32_t) indexes[NTAP_MAX_FIELDS];
 	struct arena *arena;
+	bool has_full_dictionary;
 };
 
 /* It has room for any of the manifest's pipelines. */
@@ -50,7 +51,7 @@ struct dictionary *batch_dictionary(struct batch *batch, size_t field);
 /* Refuses a flight whose stamps break the rules of flight.h. */
 bool batch_add(struct batch *batch, const struct manifest_pipeline *shape,
 	       const struct flight *flight);
-bool batch_is_full(const struct batch *batch, const struct manifest_pipeline *shape);
+bool batch_is_full(const struct batch *batch);
 
 /* Leaves the batch empty. */
 void put_batch(struct column_coder *coder, struct text *out, struct batch *batch,

@@ -4,22 +4,9 @@ enum {
 	SAMPLED_ROWS = 32 /* to tell whether one field is a multiple of another */
 };
 
-static bool is_entry(const struct dictionary *dictionary, size_t index, const char *text,
-		     size_t length)
-{
-	const char *entry = dictionary->texts.bytes + dictionary->starts[index];
-
-	return strncmp(entry, text, length) == 0 && !entry[length];
-}
-
 static uint64_t index_of_text(struct batch *batch, size_t field, const char *text, size_t length)
 {
 	struct dictionary *dictionary = batch_dictionary(batch, field);
-
-	if (batch->count &&
-	    is_entry(dictionary, batch->fields[field][batch->count - 1], text, length))
-		return batch->fields[field][batch->count - 1];
-
 	const uint32_t *known = TABLE_FIND(batch->indexes[field], bytes_key(text, length));
 
 	if (known)
@@ -30,71 +17,76 @@ static uint64_t index_of_text(struct batch *batch, size_t field, const char *tex
 	dictionary->starts[dictionary->count] = dictionary->texts.length;
 	text_add(&dictionary->texts, text, length);
 	text_add(&dictionary->texts, "", 1);
+	batch->has_full_dictionary |=
+		dictionary->texts.length + NTAP_STRING_BYTES >= MAX_BATCH_TEXT;
 	return dictionary->count++;
 }
 
-static bool stamps_are_sound(const uint64_t *stamps_ns, size_t marks)
+/* Most texts are those of the flight before. */
+static void add_text(struct batch *batch, size_t field, const char *text, size_t room)
 {
-	uint64_t latest_ns = stamps_ns[0];
-	size_t passed = 0;
+	const struct dictionary *dictionary = batch->dictionaries[field];
+	uint64_t *index = &batch->fields[field][batch->count];
 
-	for (size_t mark = 1; mark < marks; mark++) {
-		if (stamps_ns[mark] && stamps_ns[mark] < latest_ns)
-			return false;
-		passed += stamps_ns[mark] != 0;
-		latest_ns = stamps_ns[mark] ?: latest_ns;
-	}
-	return stamps_ns[0] && passed && latest_ns < STAMP_LIMIT_NS;
+	if (batch->count &&
+	    strncmp(dictionary->texts.bytes + dictionary->starts[index[-1]], text, room) == 0)
+		*index = index[-1];
+	else
+		*index = index_of_text(batch, field, text, strnlen(text, room));
 }
 
-static void add_stamps(struct batch *batch, const uint64_t *stamps_ns, size_t marks)
+/* Returns whether they are sound. */
+static bool add_stamps(struct batch *batch, const uint64_t *stamps_ns, size_t marks)
 {
 	uint64_t latest_ns = stamps_ns[0], passed = 1;
+	size_t row = batch->count;
 
 	for (size_t mark = 1; mark < marks; mark++) {
-		if (!stamps_ns[mark])
+		uint64_t stamp_ns = stamps_ns[mark];
+
+		if (!stamp_ns)
 			continue;
-		batch->spans_ns[mark][batch->span_counts[mark]++] = stamps_ns[mark] - latest_ns;
-		latest_ns = stamps_ns[mark];
+		if (stamp_ns < latest_ns)
+			return false;
+		batch->spans_ns[mark][row] = stamp_ns - latest_ns;
+		latest_ns = stamp_ns;
 		passed |= 1U << mark;
 	}
-	batch->passed[batch->count] = passed;
-	batch->ends_ns[batch->count] = latest_ns;
-	if (!batch->count || stamps_ns[0] < batch->first_start_ns)
+	if (!stamps_ns[0] || passed == 1 || latest_ns >= STAMP_LIMIT_NS)
+		return false;
+	batch->passed[row] = passed;
+	batch->ends_ns[row] = latest_ns;
+	if (!row || stamps_ns[0] < batch->first_start_ns)
 		batch->first_start_ns = stamps_ns[0];
-	if (!batch->count || latest_ns > batch->last_end_ns)
+	if (!row || latest_ns > batch->last_end_ns)
 		batch->last_end_ns = latest_ns;
+	return true;
 }
 
 bool batch_add(struct batch *batch, const struct manifest_pipeline *shape,
 	       const struct flight *flight)
 {
-	if (!stamps_are_sound(flight->stamps_ns, shape->stage_of_mark.count))
-		return false;
-	add_stamps(batch, flight->stamps_ns, shape->stage_of_mark.count);
-	batch->pipeline = flight->pipeline;
-	batch->flags[batch->count] = flight->flags;
-	batch->profiles[batch->count] = flight->profiles;
-	EACH (field, shape->fields) {
-		union flight_value value = flight->fields[field_index];
-		const char *text = value.text ?: "";
+	struct manifest_field *const *fields = shape->fields.items;
+	size_t row = batch->count;
 
-		batch->fields[field_index][batch->count] =
-			field->width ? index_of_text(batch, field_index, text,
-						     strnlen(text, field->width * 8))
-				     : (uint64_t)value.number;
+	if (!add_stamps(batch, flight->stamps_ns, shape->stage_of_mark.count))
+		return false;
+	batch->pipeline = flight->pipeline;
+	batch->flags[row] = flight->flags;
+	batch->profiles[row] = flight->profiles;
+	for (size_t i = 0, count = shape->fields.count; i < count; i++) {
+		if (fields[i]->width)
+			add_text(batch, i, flight->fields[i].text ?: "", fields[i]->width * 8);
+		else
+			batch->fields[i][row] = flight->fields[i].number;
 	}
 	batch->count++;
 	return true;
 }
 
-bool batch_is_full(const struct batch *batch, const struct manifest_pipeline *shape)
+bool batch_is_full(const struct batch *batch)
 {
-	for (size_t i = 0; i < shape->fields.count; i++)
-		if (batch->dictionaries[i] &&
-		    batch->dictionaries[i]->texts.length + NTAP_STRING_BYTES >= MAX_BATCH_TEXT)
-			return true;
-	return batch->count == MAX_BATCH;
+	return batch->count == MAX_BATCH || batch->has_full_dictionary;
 }
 
 /* What most values are of the other field's, as a sector is 8 times a block's number; or 0. */
@@ -160,6 +152,33 @@ static void put_fields(struct column_coder *coder, struct text *out, struct batc
 	}
 }
 
+/* Leaves only the spans of the flights that passed the mark, and returns their count. */
+static size_t close_gaps(struct batch *batch, size_t mark)
+{
+	uint64_t *spans_ns = batch->spans_ns[mark];
+	size_t count = 0;
+
+	for (size_t row = 0; row < batch->count; row++)
+		if (batch->passed[row] >> mark & 1)
+			spans_ns[count++] = spans_ns[row];
+	return count;
+}
+
+static void put_spans(struct column_coder *coder, struct text *out, struct batch *batch,
+		      size_t marks)
+{
+	uint64_t by_any = 0, by_all = ~0ULL;
+
+	for (size_t row = 0; row < batch->count; row++) {
+		by_any |= batch->passed[row];
+		by_all &= batch->passed[row];
+	}
+	for (size_t mark = 1; mark < marks; mark++)
+		if (by_any >> mark & 1)
+			put_column(coder, out, batch->spans_ns[mark],
+				   by_all >> mark & 1 ? batch->count : close_gaps(batch, mark));
+}
+
 void put_batch(struct column_coder *coder, struct text *out, struct batch *batch,
 	       const struct manifest_pipeline *shape)
 {
@@ -171,14 +190,11 @@ void put_batch(struct column_coder *coder, struct text *out, struct batch *batch
 	put_column(coder, out, batch->profiles, batch->count);
 	put_column(coder, out, batch->passed, batch->count);
 	put_column(coder, out, batch->ends_ns, batch->count);
-	for (size_t mark = 1; mark < shape->stage_of_mark.count; mark++) {
-		if (batch->span_counts[mark])
-			put_column(coder, out, batch->spans_ns[mark], batch->span_counts[mark]);
-		batch->span_counts[mark] = 0;
-	}
+	put_spans(coder, out, batch, shape->stage_of_mark.count);
 	put_fields(coder, out, batch, shape);
 	memset(batch->indexes, 0, sizeof(batch->indexes));
 	arena_free(batch->arena);
 	batch->arena = NULL;
 	batch->count = 0;
+	batch->has_full_dictionary = false;
 }

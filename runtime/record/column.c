@@ -11,6 +11,12 @@ enum column_form {
 	COLUMN_DICTIONARY, /* the different values, and an index into them for each */
 };
 
+enum {
+	SAMPLE_SIZE = 256
+};
+
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15 /* of 2^64; its multiples spread evenly */
+
 /* What planes hold is (value - base) >> shift. */
 struct frame {
 	uint64_t base;
@@ -24,27 +30,54 @@ static unsigned int bits_in(uint64_t number)
 
 static struct frame frame_of(const uint64_t *values, size_t count)
 {
-	struct frame frame = { .base = count ? values[0] : 0 };
-	uint64_t used_bits = 0;
+	uint64_t first = count ? values[0] : 0, least = first, most = first, changing_bits = 0;
 
-	for (size_t i = 0; i < count; i++)
-		frame.base = values[i] < frame.base ? values[i] : frame.base;
-	for (size_t i = 0; i < count; i++)
-		used_bits |= values[i] - frame.base;
-	frame.shift = used_bits ? __builtin_ctzll(used_bits) : 0;
-	frame.planes = (bits_in(used_bits >> frame.shift) + 7) / 8;
-	return frame;
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++) {
+		least = values[i] < least ? values[i] : least;
+		most = values[i] > most ? values[i] : most;
+		changing_bits |= values[i] ^ first;
+	}
+
+	unsigned int shift = changing_bits ? __builtin_ctzll(changing_bits) : 0;
+
+	return (struct frame){ least, shift, (bits_in((most - least) >> shift) + 7) / 8 };
 }
 
-/* About what the numbers take as planes. */
-static uint64_t cost_in_bits(const uint64_t *values, size_t count)
+/* Numbers from all over a column, by which its form is chosen. */
+struct sample {
+	size_t count;
+	uint64_t values[SAMPLE_SIZE], steps[SAMPLE_SIZE];
+};
+
+/* The places wander, so as not to fall in step with a pattern. There are at least two values. */
+static void take_sample(struct sample *sample, const uint64_t *values, size_t count)
+{
+	size_t stride = (count - 2) / SAMPLE_SIZE + 1;
+
+	sample->count = (count - 1) / stride;
+	for (size_t i = 0; i < sample->count; i++) {
+		const uint64_t *at = values + 1 + i * stride + (i * GOLDEN_RATIO >> 32) % stride;
+
+		sample->values[i] = at[0];
+		sample->steps[i] = fold_sign(at[0] - at[-1]);
+	}
+}
+
+/* About what one of the numbers takes as planes, and how many of those there are. */
+struct cost {
+	double bits;
+	unsigned int planes;
+};
+
+static struct cost cost_of(const uint64_t *values, size_t count)
 {
 	struct frame frame = frame_of(values, count);
 	uint64_t bits = 0;
 
-	for (size_t i = 0; frame.planes && i < count; i++)
+	for (size_t i = 0; i < count; i++)
 		bits += bits_in((values[i] - frame.base) >> frame.shift);
-	return bits;
+	return (struct cost){ (double)bits / (double)count, frame.planes };
 }
 
 static void put_planes(struct column_coder *coder, struct text *out, const uint64_t *values,
@@ -56,6 +89,7 @@ static void put_planes(struct column_coder *coder, struct text *out, const uint6
 	put_number(out, frame.shift);
 	put_number(out, frame.planes);
 	for (unsigned int plane = 0; plane < frame.planes; plane++) {
+#pragma GCC unroll 4
 		for (size_t i = 0; i < count; i++)
 			coder->plane[i] = (values[i] - frame.base) >> (frame.shift + 8 * plane);
 		pack_plane(&coder->packer, out, coder->plane, count);
@@ -84,19 +118,20 @@ static void find_steps(struct column_coder *coder, const uint64_t *values, size_
 		coder->steps[i - 1] = fold_sign(values[i] - values[i - 1]);
 }
 
-/* Returns how many entries there are, or 0 if values repeat too seldom for it to pay. */
-static size_t find_dictionary(struct column_coder *coder, const uint64_t *values, size_t count)
+/* Returns how many entries there are, or 0 if there would be more than the most. */
+static size_t find_dictionary(struct column_coder *coder, const uint64_t *values, size_t count,
+			      size_t most)
 {
-	size_t entries = 0;
+	size_t entries = 0, slot_mask = (2UL << bits_in(most)) - 1;
 
-	memset(coder->slots, 0, sizeof(coder->slots));
+	memset(coder->slots, 0, (slot_mask + 1) * sizeof(*coder->slots));
 	for (size_t i = 0; i < count; i++) {
-		size_t slot = (values[i] * 0x9e3779b97f4a7c15 >> 48) % COLUMN_SLOTS;
+		size_t slot = values[i] * GOLDEN_RATIO >> 48 & slot_mask;
 
 		while (coder->slots[slot] && coder->entries[coder->slots[slot] - 1] != values[i])
-			slot = (slot + 1) % COLUMN_SLOTS;
+			slot = (slot + 1) & slot_mask;
 		if (!coder->slots[slot]) {
-			if (entries > count / 2)
+			if (entries == most)
 				return 0;
 			coder->entries[entries++] = values[i];
 			coder->slots[slot] = entries;
@@ -106,24 +141,46 @@ static size_t find_dictionary(struct column_coder *coder, const uint64_t *values
 	return entries;
 }
 
+/* How many entries a dictionary can have, and still take fewer bits for each number than these. */
+static size_t most_entries(size_t count, double entry_bits, double bits_to_beat)
+{
+	size_t most = 0;
+
+	for (unsigned int index_bits = 1; 1UL << index_bits <= count; index_bits++) {
+		double room = (bits_to_beat - index_bits) * (double)count / entry_bits;
+		size_t entries = 1UL << index_bits;
+
+		if (room < (double)entries)
+			entries = room > 0 ? (size_t)room : 0;
+		most = entries > most ? entries : most;
+	}
+	return most < count / 2 ? most : count / 2;
+}
+
 static enum column_form choose_form(struct column_coder *coder, const uint64_t *values,
 				    size_t count, size_t *entries)
 {
-	uint64_t as_values = cost_in_bits(values, count);
+	struct sample sample;
 
-	if (as_values <= count)
+	if (count < 2)
 		return COLUMN_VALUES;
-	find_steps(coder, values, count);
+	take_sample(&sample, values, count);
 
-	uint64_t as_steps = cost_in_bits(coder->steps, count - 1);
-	uint64_t least = as_steps < as_values ? as_steps : as_values;
+	struct cost as_values = cost_of(sample.values, sample.count);
+
+	if (as_values.bits <= 1)
+		return COLUMN_VALUES;
+
+	double as_steps = cost_of(sample.steps, sample.count).bits;
+	double least = as_steps < as_values.bits ? as_steps : as_values.bits;
 
 	/* Deflate does a dictionary's work for numbers of one plane. */
-	*entries = frame_of(values, count).planes > 1 ? find_dictionary(coder, values, count) : 0;
-	if (*entries &&
-	    cost_in_bits(coder->entries, *entries) + count * bits_in(*entries - 1) < least)
+	if (as_values.planes > 1)
+		*entries = find_dictionary(coder, values, count,
+					   most_entries(count, as_values.bits, least));
+	if (*entries)
 		return COLUMN_DICTIONARY;
-	return as_steps < as_values ? COLUMN_STEPS : COLUMN_VALUES;
+	return as_steps < as_values.bits ? COLUMN_STEPS : COLUMN_VALUES;
 }
 
 void put_column(struct column_coder *coder, struct text *out, const uint64_t *values, size_t count)
@@ -142,6 +199,7 @@ void put_column(struct column_coder *coder, struct text *out, const uint64_t *va
 		put_planes(coder, out, values, count);
 		break;
 	case COLUMN_STEPS:
+		find_steps(coder, values, count);
 		put_number(out, values[0]);
 		put_planes(coder, out, coder->steps, count - 1);
 		break;

@@ -8,6 +8,7 @@
 enum {
 	RAW_DEFLATE = -MAX_WBITS, /* blocks have checksums of their own */
 	MEMORY_LEVEL = 8,
+	NOISE_SAMPLE = 512, /* about so many bytes tell it */
 };
 
 static voidpf allocate(voidpf context, uInt count, uInt size)
@@ -65,20 +66,28 @@ static void pack(struct packer *packer, struct text *out, const void *bytes, siz
 	free(packed);
 }
 
-void pack_plane(struct packer *packer, struct text *out, const void *bytes, size_t size)
+/* In noise, such as the low byte of a time, 1 pair in 256 is equal. Deflating it is a waste. */
+static bool is_noise(const unsigned char *bytes, size_t size)
 {
+	size_t stride = size / NOISE_SAMPLE | 1, seen = 0;
 	uint32_t counts[256] = { 0 };
 	uint64_t equal_pairs = 0;
 
-	for (size_t i = 0; i < size; i++)
-		equal_pairs += counts[((const unsigned char *)bytes)[i]]++;
+	for (size_t i = 0; i < size; i += stride, seen++)
+		equal_pairs += counts[bytes[i]]++;
+	return equal_pairs * 200 <= seen * (seen - 1) / 2;
+}
 
-	/* In noise, such as the low byte of a time, 1 pair in 256 is equal. Trying is a waste. */
-	bool is_noise = equal_pairs * 200 <= size * (size - 1) / 2;
+static bool is_all_zero(const unsigned char *bytes, size_t size)
+{
+	return !size || (!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
 
-	if (counts[0] == size)
+void pack_plane(struct packer *packer, struct text *out, const void *bytes, size_t size)
+{
+	if (is_all_zero(bytes, size))
 		put_number(out, 0);
-	else if (is_noise)
+	else if (is_noise(bytes, size))
 		put_section(out, bytes, size);
 	else
 		pack(packer, out, bytes, size, Z_RLE);

@@ -178,7 +178,7 @@ void writer_add_flight(struct writer *writer, const struct flight *flight)
 		*batch = batch_new(manifest);
 	if (!batch_add(*batch, shape, flight))
 		writer->refused[flight->pipeline]++;
-	if (batch_is_full(*batch, shape))
+	if (batch_is_full(*batch))
 		write_batch(writer, flight->pipeline);
 }
 

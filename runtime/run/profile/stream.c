@@ -23,6 +23,8 @@ struct stream {
 	size_t allowance; /* what is left of this batch */
 	size_t areas;
 	size_t lane_words[NTAP_MAX_PIPELINES];
+	struct flight
+		flights[NTAP_MAX_PIPELINES]; /* kept, as clearing one costs more than filling it */
 	u64 **lanes; /* the words of each, by pipeline and area; NULL until it is first sent */
 };
 
@@ -45,22 +47,22 @@ bool stream_is_offered(const struct manifest *manifest, struct error *error)
 static void deliver(struct stream *stream, const struct ntap_lane *head, u64 *words)
 {
 	const struct manifest_pipeline *shape = stream->manifest->pipelines.items[head->pipeline];
-	struct flight flight = { head->pipeline, head->flags, .profiles = head->profiles };
+	struct flight *flight = &stream->flights[head->pipeline];
 
-	memcpy(flight.stamps_ns, words, shape->stage_of_mark.count * sizeof(*words));
-	EACH (field, shape->fields) {
-		char *text = (char *)(words + field->sent_word);
+	flight->pipeline = head->pipeline;
+	flight->flags = head->flags;
+	flight->profiles = head->profiles;
+	memcpy(flight->stamps_ns, words, shape->stage_of_mark.count * sizeof(*words));
+	for (size_t i = 0, count = shape->fields.count; i < count; i++) {
+		const struct manifest_field *field = shape->fields.items[i];
+		u64 *value = words + field->sent_word;
 
-		if (field->is_derived) {
-			flight.fields[field_index] = field_value(field, words + field->sent_word);
-		} else if (field->width) {
-			text[field->width * 8 - 1] = '\0';
-			flight.fields[field_index].text = text;
-		} else {
-			flight.fields[field_index].number = (int64_t)words[field->sent_word];
-		}
+		if (field->width && !field->is_derived)
+			((char *)(value + field->width))[-1] = '\0';
+		flight->fields[i] = field->is_derived ? field_value(field, value)
+						      : value_in(field->width, value);
 	}
-	stream->consume(stream->context, &flight);
+	stream->consume(stream->context, flight);
 }
 
 static int receive(void *context, void *data, size_t size)
