@@ -50,7 +50,8 @@ built_with.h: Makefile
 LLVM_RPATH = -Wl,-rpath,$(LLVM_LIBDIR)
 plugindir = $(pkglibdir)
 plugin_PROGRAMS = ntap-clang.so
-ntap_clang_so_SOURCES = compiler/compile/clang_plugin.cc compiler/compile/clang_plugin.h
+ntap_clang_so_SOURCES = compiler/compile/clang_plugin.cc compiler/compile/clang_plugin.h \
+	compiler/compile/optimiser.cc compiler/compile/optimiser.h
 ntap_clang_so_CXXFLAGS = -std=c++17 -fPIC -fno-exceptions -fno-rtti -fvisibility=hidden \
 	-fvisibility-inlines-hidden -DNDEBUG -isystem $(LLVM_INCLUDEDIR) $(WARNINGS)
 ntap_clang_so_LDFLAGS = -shared -Wl,-z,defs -L$(LLVM_LIBDIR) $(LLVM_RPATH)

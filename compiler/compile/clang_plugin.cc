@@ -1,4 +1,4 @@
-/* The one file that speaks to clang and LLVM, versions 14 to 20. */
+/* This file and optimiser.cc alone speak to clang and LLVM, versions 14 to 20. */
 #include "compiler/compile/clang_plugin.h"
 
 #include <dlfcn.h>
@@ -6,14 +6,18 @@
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <llvm/Config/llvm-config.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/VirtualFileSystem.h>
+
+#include "compiler/compile/optimiser.h"
 
 extern "C" {
 #include "compiler/compile/clang.h"
@@ -50,7 +54,19 @@ static const char *const options[] = {
 	"-disable-free",
 	"-disable-llvm-verifier",
 	"-discard-value-names",
+	"-disable-lifetime-markers", /* each goto would pass through them; the inliner adds its own
+				      */
+	"-gno-column-info",
+#if LLVM_VERSION_MAJOR >= 17
+	"-fexperimental-assignment-tracking=disabled", /* it serves only DWARF */
+#endif
 };
+
+/*
+ * Placing blocks may make a loop fall through from its last block to its first, which the verifier
+ * of Linux 6.1 refuses as a "back-edge". For BPF it gains nothing.
+ */
+static const char *const back_end_options[] = { "ntap", "-disable-block-placement" };
 
 /* Generated expressions are bracketed in full. */
 static const unsigned int BRACKET_DEPTH = 4096;
@@ -87,22 +103,43 @@ static void inline_memory_calls(Function &function)
 	}
 }
 
+static bool is_in_headers(StringRef file)
+{
+	return file.contains("runtime/bpf/");
+}
+
 static bool is_in_script(const DILocation *place)
 {
-	return place->getLine() && !place->getFilename().contains("runtime/bpf/") &&
+	return place->getLine() && !is_in_headers(place->getFilename()) &&
 	       place->getFilename() != "script.c";
 }
 
-/* What was inlined from ntap's own headers is put down to the script's line that called it. */
+/* Once it is inlined, code that has no lines of its own is put down to the line that called it. */
+static void forget_own_lines(Function &function)
+{
+	if (function.hasFnAttribute(Attribute::AlwaysInline) && function.getSubprogram() &&
+	    is_in_headers(function.getSubprogram()->getFilename()))
+		stripDebugInfo(function);
+}
+
+/*
+ * Leaves each instruction only a file and a line, the script's if it has one. The back end takes
+ * any other difference for a new line, and searches all of BTF's strings for each.
+ */
 static void blame_script(Function &function)
 {
+	DISubprogram *whole = function.getSubprogram();
+	LLVMContext &context = function.getContext();
+
 	for (Instruction &instruction : instructions(function)) {
 		DILocation *place = instruction.getDebugLoc();
 
-		while (place && !is_in_script(place))
+		while (place && !is_in_script(place) && place->getInlinedAt())
 			place = place->getInlinedAt();
-		if (place && !isa<DbgInfoIntrinsic>(instruction))
-			instruction.setDebugLoc(place);
+		if (place && whole)
+			instruction.setDebugLoc(DILocation::get(
+				context, place->getLine(), 0,
+				DILexicalBlockFile::get(context, whole, place->getFile(), 0)));
 	}
 }
 
@@ -193,14 +230,21 @@ namespace
 struct BeginModule : PassInfoMixin<BeginModule> {
 	PreservedAnalyses run(Module &module, ModuleAnalysisManager &)
 	{
-		for (Function &function : module)
+		for (Function &function : module) {
 			forget_variables(function);
+			forget_own_lines(function);
+		}
 		return PreservedAnalyses::none();
 	}
 };
 
 /* Runs between the optimiser and the back end. */
 struct FinishModule : PassInfoMixin<FinishModule> {
+	static bool isRequired()
+	{
+		return true;
+	}
+
 	PreservedAnalyses run(Module &module, ModuleAnalysisManager &)
 	{
 		for (Function &function : module) {
@@ -224,6 +268,7 @@ static void add_passes(PassBuilder &builder)
 {
 	builder.registerPipelineStartEPCallback(
 		[](ModulePassManager &passes, auto...) { passes.addPass(BeginModule()); });
+	replace_optimiser(builder);
 	builder.registerOptimizerLastEPCallback(
 		[](ModulePassManager &passes, auto...) { passes.addPass(FinishModule()); });
 }
@@ -274,6 +319,7 @@ bool ntap_clang_compile(const clang_file *files, size_t count, int object_fd)
 	LLVMInitializeBPFTargetMC();
 	LLVMInitializeBPFAsmPrinter();
 	LLVMInitializeBPFAsmParser();
+	cl::ParseCommandLineOptions(std::size(back_end_options), back_end_options);
 
 	/* Diagnostics are made twice: to read the options, and then as the options ask. */
 	arguments.push_back(files[0].name);

@@ -13,6 +13,7 @@ void c_try(struct c_writer *writer, const struct ir_node *node)
 		node->children.count > 2 ? c_evaluate(writer, child(node, 2)).text : NULL;
 	size_t number = ++writer->temporaries;
 
+	writer->file->has_try = true;
 	c_open(writer, "/* try */");
 	c_line(writer, "__label__ failed;");
 	c_line(writer, "NTAP_BEGIN_TRY(%s);", message ?: "NULL");

@@ -8,6 +8,17 @@ enum {
 	EXIT_RING_BYTES = 4096,
 };
 
+/* Goes before the code, which has shown how large it must be. */
+static void declare_frame(struct c_writer *writer)
+{
+	struct text whole = { 0 };
+
+	text_printf(&whole, "\tu64 room[%zu], *frame = room;\n%s", writer->frame_words ?: 1,
+		    text_string(&writer->text));
+	text_free(&writer->text);
+	writer->text = whole;
+}
+
 /* Several are marks that share their opening. */
 static void write_handlers(struct c_writer *site, handler_list handlers)
 {
@@ -18,6 +29,7 @@ static void write_handlers(struct c_writer *site, handler_list handlers)
 
 	writer.handler = first;
 	writer.site = site->site;
+	writer.first_handler = site->first_handler;
 	writer.arguments = site->arguments;
 	if (!first->mark) {
 		c_declare_variables(&writer, &first->body, 0);
@@ -30,22 +42,27 @@ static void write_handlers(struct c_writer *site, handler_list handlers)
 	c_line(&writer, "return true;");
 	c_hand_in_layouts(&writer, first);
 
+	bool fits_stack = writer.frame_words <= STACK_FRAME_WORDS;
+
+	if (fits_stack)
+		declare_frame(&writer);
+
 	/* A wildcard's handlers mostly come out the same, and are then compiled only once. */
-	const char *name =
-		c_define(&writer, first->site.place->is_matched ? "NTAP_CALLED" : "NTAP_INLINE",
-			 "handler", "struct ntap_hit *hit, u64 *frame", &file->handlers);
+	const char *name = c_define(
+		&writer, first->site.place->is_matched ? "NTAP_CALLED" : "NTAP_INLINE", "handler",
+		fits_stack ? "struct ntap_hit *hit" : "struct ntap_hit *hit, u64 *frame",
+		&file->handlers);
 
 	EACH (handler, handlers)
 		text_printf(&is_enabled, "%s%s", handler_index ? " || " : "",
 			    c_is_enabled(site, handler));
 	c_open(site, "if (%s)", text_finish(&is_enabled, site->arena));
-	c_line(site, "hit.site = %s;", c_site_for_backtraces(&first->site));
-	if (writer.frame_words <= STACK_FRAME_WORDS) {
-		c_line(site, "u64 frame[%zu];", writer.frame_words ?: 1);
-		c_line(site, "%s(&hit, frame);", name);
+	c_line(site, "hit->site = %s;", c_site_for_backtraces(&first->site));
+	if (fits_stack) {
+		c_line(site, "%s(hit);", name);
 	} else {
 		c_needs_scratch(&writer, first->span);
-		c_line(site, "NTAP_RUN_IN_SCRATCH(%s, &hit, %lld);", name,
+		c_line(site, "NTAP_RUN_IN_SCRATCH(%s, hit, %lld);", name,
 		       (long long)add_place(file->translator, first->span, FAULT_NO_SCRATCH));
 	}
 	c_close(site);
@@ -59,6 +76,8 @@ static void write_all_handlers(struct c_writer *site)
 	EACH (handler, translator->site_handlers) {
 		if (translator->manifest->handlers.items[handler_index]->site != site->site)
 			continue;
+		if (!run.count)
+			site->first_handler = handler->index;
 		if (run.count && !c_shares_opening(run.items[run.count - 1], handler)) {
 			write_handlers(site, run);
 			run.count = 0;
@@ -98,8 +117,8 @@ static const char *load_argument(struct c_writer *site, const struct c_argument 
 			    has_registers ? "register" : "listed", layout);
 }
 
-static void write_program(struct c_writer *site, const char *section, const char *suffix,
-			  bool has_registers)
+static void write_program(struct c_writer *site, const char *run, const char *section,
+			  const char *suffix, bool has_registers)
 {
 	const struct manifest *manifest = site->file->translator->manifest;
 	struct c_writer writer = c_writer_new(site->file);
@@ -116,7 +135,8 @@ static void write_program(struct c_writer *site, const char *section, const char
 	EACH (argument, *site->arguments)
 		c_line(&writer, "arguments[%zu] = %s;", argument_index,
 		       load_argument(site, argument, has_registers));
-	c_line(&writer, "run_site_%lld(context, arguments);", (long long)site->site);
+	c_line(&writer, "%s(context, arguments, ntap_config.enabled + %lld);", run,
+	       (long long)site->first_handler);
 	c_line(&writer, "return 0;");
 	text_printf(&head, "SEC(");
 	text_add_escaped(&head, section, AS_C);
@@ -124,7 +144,10 @@ static void write_program(struct c_writer *site, const char *section, const char
 	c_finish(&writer, text_finish(&head, writer.arena), &site->file->handlers);
 }
 
-/* A kernel function has a program for each way to hook it. They share the handlers' code. */
+/*
+ * A kernel function has a program for each way to hook it. They share the handlers' code, as do
+ * functions that have the same handlers.
+ */
 static void write_site(struct c_file *file, const struct manifest_site *site, int64_t index)
 {
 	struct c_writer writer = c_writer_new(file);
@@ -132,33 +155,35 @@ static void write_site(struct c_file *file, const struct manifest_site *site, in
 
 	writer.site = index;
 	writer.arguments = &arguments;
-	c_line(&writer, "struct ntap_hit hit = ntap_hit_begin(context, arguments);");
+	c_line(&writer,
+	       "struct ntap_hit own = ntap_hit_begin(context, arguments, enabled), *hit = &own;");
 	write_all_handlers(&writer);
-	c_finish(&writer,
-		 arena_printf(writer.arena,
-			      "%s void run_site_%lld(void *context, const long *arguments)",
-			      site->kind == SITE_KERNEL_FUNCTION ? "NTAP_CALLED" : "NTAP_INLINE",
-			      (long long)index),
-		 &file->handlers);
+	c_line(&writer, "return true;");
+
+	const char *run = c_define(
+		&writer, site->kind == SITE_KERNEL_FUNCTION ? "NTAP_CALLED" : "NTAP_INLINE", "run",
+		"void *context, const long *arguments, const volatile u8 *enabled",
+		&file->handlers);
+
 	switch (site->kind) {
 	case SITE_TRACEPOINT:
-		write_program(&writer, "raw_tp", "", false);
+		write_program(&writer, run, "raw_tp", "", false);
 		break;
 	case SITE_KERNEL_FUNCTION:
-		write_program(&writer,
+		write_program(&writer, run,
 			      arena_printf(writer.arena, "%s/%s",
 					   site->is_return ? "fexit" : "fentry", site->name),
 			      "", false);
-		write_program(&writer, "kprobe", "_kprobe", true);
+		write_program(&writer, run, "kprobe", "_kprobe", true);
 		break;
 	case SITE_RUNNING_MARK:
 		c_include(file, "running_marks");
 		/* fall through */
 	case SITE_USER_FUNCTION:
-		write_program(&writer, "uprobe", "", true);
+		write_program(&writer, run, "uprobe", "", true);
 		break;
 	case SITE_PROFILE:
-		write_program(&writer, "perf_event", "", true);
+		write_program(&writer, run, "perf_event", "", true);
 		break;
 	}
 }
@@ -178,6 +203,7 @@ static void write_preamble(const struct c_file *file, struct text *out)
 	EACH (site, manifest->sites)
 		has_user_site |= is_in_program(site);
 	text_printf(out, "#define NTAP_%s\n", same(manifest->arch, "arm64") ? "ARM64" : "X86_64");
+	text_printf(out, "#define NTAP_HAS_TRY %d\n", file->has_try);
 	text_printf(out, "#define NTAP_LAYOUTS %zu\n", manifest->layouts.count);
 	text_printf(out, "#define NTAP_HANDLERS %zu\n", manifest->handlers.count);
 	text_printf(out, "#define NTAP_GLOBAL_WORDS %zu\n", file->global_words);

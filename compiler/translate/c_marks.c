@@ -13,6 +13,12 @@ static const struct ir_pipeline *pipeline_of(const struct c_writer *writer)
 	return writer->handler->pipeline;
 }
 
+/* Not to the mark's point, so that the code comes out the same for all of its points. */
+void c_back_to_pipeline(struct c_writer *writer)
+{
+	writer->line = pipeline_of(writer)->item->name->span;
+}
+
 struct mark_code split_mark(const struct ir_handler *handler)
 {
 	struct mark_code code = { *handler->body.code, *handler->body.code };
@@ -165,7 +171,7 @@ static void write_rest(struct c_writer *writer)
 	const struct ir_handler *handler = writer->handler;
 	struct mark_code code = split_mark(handler);
 
-	writer->line = handler->span;
+	c_back_to_pipeline(writer);
 	EACH (variable, handler->body.variables)
 		if (!is_of_opening(handler, &code, variable))
 			c_declare(writer, variable, &code.rest);
@@ -199,7 +205,7 @@ void c_later_marks(struct c_writer *writer, handler_list marks)
 		if (is_of_opening(writer->handler, &code, variable))
 			c_declare(writer, variable, writer->handler->body.code);
 	c_statement(writer, &code.opening);
-	writer->line = writer->handler->span;
+	c_back_to_pipeline(writer);
 	write_lookup(writer, &code);
 
 	size_t frame_top = writer->frame_top, layouts = writer->layouts.count;

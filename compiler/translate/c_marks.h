@@ -12,6 +12,9 @@ struct mark_code {
 
 struct mark_code split_mark(const struct ir_handler *handler);
 
+/* The code that follows is put down to the pipeline's first line. */
+void c_back_to_pipeline(struct c_writer *writer);
+
 /* Declares `hash`, and `process` if that is part of the key. */
 void c_hash_key(struct c_writer *writer);
 

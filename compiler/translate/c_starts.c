@@ -117,7 +117,7 @@ void c_start(struct c_writer *writer)
 
 	c_declare_variables(writer, &handler->body, 0);
 	c_statement(writer, &code.opening);
-	writer->line = handler->span;
+	c_back_to_pipeline(writer);
 	c_hash_key(writer);
 	write_sampling(writer);
 	c_open(writer, "if (%s)",

@@ -165,7 +165,8 @@ void c_hand_in_layouts(struct c_writer *writer, const struct ir_handler *handler
 
 const char *c_is_enabled(struct c_writer *writer, const struct ir_handler *handler)
 {
-	return arena_printf(writer->arena, "ntap_config.enabled[%lld]", (long long)handler->index);
+	return arena_printf(writer->arena, "hit->enabled[%lld]",
+			    (long long)(handler->index - writer->first_handler));
 }
 
 void c_needs_scratch(struct c_writer *writer, struct span span)

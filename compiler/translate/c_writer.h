@@ -31,7 +31,7 @@ struct c_file {
 	TABLE(const char *) definitions; /* names of functions and literals, by their text */
 	size_t global_words, scratch_words, value_words, call_words;
 	name_list headers, walks;
-	bool prints, tells_episodes, can_exit, names_faults;
+	bool prints, tells_episodes, can_exit, has_try, names_faults;
 };
 
 /* What a site's program hands its handlers: a constant, a layout's parameter, or else a register.
@@ -58,7 +58,7 @@ struct c_writer {
 
 	const struct ir_function *function;
 	const struct ir_handler *handler;
-	int64_t site;
+	int64_t site, first_handler; /* of the site */
 	c_argument_list *arguments;
 };
 

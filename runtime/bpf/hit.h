@@ -14,16 +14,20 @@ enum ntap_site {
 };
 
 struct ntap_hit {
-	void *context;	       /* as the kernel gave it; NULL when a flight ends */
-	const long *arguments; /* the parameters and registers that its handlers read */
-	u64 site;	       /* an enum ntap_site */
-	u64 now_ns;	       /* 0 until someone asks */
+	void *context;		    /* as the kernel gave it; NULL when a flight ends */
+	const long *arguments;	    /* the parameters and registers that its handlers read */
+	const volatile u8 *enabled; /* from its site's first handler on */
+	u64 site;		    /* an enum ntap_site */
+	u64 now_ns;		    /* 0 until someone asks */
 	u32 bank;
 
 	u32 tries;    /* how many the handler is inside */
 	u32 caught;   /* the place of a fault that one of them is to catch, plus 1 */
 	u64 *message; /* where error() leaves its text for the innermost; may be NULL */
 };
+
+/* In a script with no try, clang drops what this guards before the optimiser has to. */
+#define ntap_is_trying(hit) (NTAP_HAS_TRY && (hit)->tries)
 
 /* For code that several programs call. */
 #define NTAP_CALLED static __attribute__((noinline))
@@ -41,11 +45,11 @@ NTAP_INLINE bool ntap_fault(u32 place)
 /* Returns whether the fault stands, as no try is there to catch it. */
 NTAP_INLINE bool ntap_throw(struct ntap_hit *hit, u32 place)
 {
-	if (hit->tries)
+	if (ntap_is_trying(hit))
 		hit->caught = place + 1;
 	else
 		ntap_fault(place);
-	return !hit->tries;
+	return !ntap_is_trying(hit);
 }
 
 /* Each handler and function has the label `failed`, and a try has one of its own that hides it. */
@@ -128,9 +132,11 @@ NTAP_INLINE bool ntap_is_armed(void)
 }
 
 /* The bank is read once, so that all that a hit counts falls in one interval. */
-NTAP_INLINE struct ntap_hit ntap_hit_begin(void *context, const long *arguments)
+NTAP_INLINE struct ntap_hit ntap_hit_begin(void *context, const long *arguments,
+					   const volatile u8 *enabled)
 {
-	return (struct ntap_hit){ context, arguments, .bank = NTAP_ONCE(ntap_state.bank) & 1 };
+	return (struct ntap_hit){ context, arguments, enabled,
+				  .bank = NTAP_ONCE(ntap_state.bank) & 1 };
 }
 
 /* The verifier allows only constant offsets into a context. */

@@ -36,19 +36,24 @@ NTAP_INLINE enum ntap_bad_read ntap_why_unread(u64 address, u32 reader)
 }
 
 /* Two CPUs may race for the byte, and then one's cause waits for its next failure. */
-NTAP_SHARED int ntap_count_bad_read(u64 place, u64 address, u32 reader)
+NTAP_INLINE void ntap_note_bad_read(u64 place, u64 address, u32 reader)
 {
 	if (place >= NTAP_MAX_PLACES)
-		return 0;
+		return;
 	ntap_bad_reads[place] |= ntap_why_unread(address, reader);
 	__sync_fetch_and_add(&ntap_state.faults[place], 1);
+}
+
+NTAP_SHARED int ntap_count_bad_read(u64 place, u64 address, u32 reader)
+{
+	ntap_note_bad_read(place, address, reader);
 	return 0;
 }
 
 #define NTAP_CHECK_READ(success, address, reader, place)                                           \
 	do {                                                                                       \
 		if (__builtin_expect(!(success), 0)) {                                             \
-			if (hit->tries)                                                            \
+			if (ntap_is_trying(hit))                                                   \
 				ntap_throw(hit, place);                                            \
 			else                                                                       \
 				ntap_count_bad_read(place, address, reader);                       \
@@ -96,17 +101,26 @@ NTAP_INLINE bool ntap_is_mapped(long address)
  */
 #define NTAP_UNREAD 0xa7d3915c4be86f21ULL
 
+/* All that a read needs if it goes wrong, as one number. */
+enum {
+	NTAP_ORDER_PLACES = 2 * NTAP_MAX_PLACES,
+	NTAP_ORDER_READERS = 4,
+};
+
+#define NTAP_READ_ORDER(wanted, reader, place)                                                     \
+	(((wanted) * NTAP_ORDER_READERS + (reader)) * NTAP_ORDER_PLACES + (place))
+
 /*
- * For a word that has loaded as 0, which may mean a bad address. Only the helper can always tell.
- * A caller may have passed a struct in its own memory, which nothing in BTF says, so that is tried
- * last.
+ * Reads no more than is wanted, since the rest of the word may be on a missing page. A caller may
+ * have passed a struct in its own memory, which nothing in BTF says, so that is tried last.
  */
-NTAP_SHARED u64 ntap_read_again(long address, u64 wanted, u32 reader, u64 place)
+NTAP_SHARED u64 ntap_read_narrowly(long address, u64 order)
 {
+	u64 place = order % NTAP_ORDER_PLACES,
+	    reader = order / NTAP_ORDER_PLACES % NTAP_ORDER_READERS;
+	u64 wanted = ntap_opaque((long)(order / NTAP_ORDER_PLACES / NTAP_ORDER_READERS));
 	u64 bytes = wanted - NTAP_BYTES(0), before = 0, word = 0;
 
-	if (ntap_is_mapped(address))
-		return 0;
 	if (NTAP_LAYOUTS && wanted < NTAP_LAYOUTS) {
 		const volatile struct ntap_layout *member = &ntap_config.layouts[wanted];
 
@@ -124,8 +138,23 @@ NTAP_SHARED u64 ntap_read_again(long address, u64 wanted, u32 reader, u64 place)
 	}
 	if (is_read && word != NTAP_UNREAD)
 		return word << 8 * before;
-	ntap_count_bad_read(place, address, reader);
+	ntap_note_bad_read(ntap_opaque((long)place), address, reader);
 	return NTAP_UNREAD;
+}
+
+/*
+ * For a word that has loaded as 0, which may mean a bad address. Only the helper can always tell.
+ * Without direct reads every word comes this way.
+ */
+NTAP_SHARED u64 ntap_read_again(long address, u64 order)
+{
+	u64 word;
+
+	if (ntap_is_mapped(address))
+		return 0;
+	if (!bpf_probe_read_kernel(&word, sizeof(word), address) && word != NTAP_UNREAD)
+		return word;
+	return ntap_read_narrowly(address, order);
 }
 
 /* Gives the word that holds what is wanted, or fails the handler. */
@@ -133,10 +162,12 @@ NTAP_SHARED u64 ntap_read_again(long address, u64 wanted, u32 reader, u64 place)
 	({                                                                                         \
 		u64 word = (load);                                                                 \
 		if (__builtin_expect(!word, 0)) {                                                  \
-			word = ntap_read_again(address, wanted, reader,                            \
-					       hit->tries ? NTAP_MAX_PLACES : (place));            \
+			word = ntap_read_again(                                                    \
+				address,                                                           \
+				NTAP_READ_ORDER(wanted, reader,                                    \
+						ntap_is_trying(hit) ? NTAP_MAX_PLACES : (place))); \
 			if (word == NTAP_UNREAD) {                                                 \
-				if (hit->tries)                                                    \
+				if (ntap_is_trying(hit))                                           \
 					ntap_throw(hit, place);                                    \
 				goto failed;                                                       \
 			}                                                                          \

@@ -32,7 +32,7 @@ tidy_file() {
 		flags=(-xc -std=gnu11 --target=bpf -mcpu=v3 -ffreestanding -g -I. -Iruntime/bpf)
 		# Generated C defines these before it includes the headers.
 		flags+=(-DNTAP_EVENT_BYTES=256 -DNTAP_SCRATCH_WORDS=256 -DNTAP_VALUE_WORDS=32)
-		flags+=(-DNTAP_CALL_WORDS=2 -DNTAP_LAYOUTS=8 -DNTAP_HANDLERS=8)
+		flags+=(-DNTAP_CALL_WORDS=2 -DNTAP_LAYOUTS=8 -DNTAP_HANDLERS=8 -DNTAP_HAS_TRY=1)
 		;;
 	*.bpf.c) flags=(--target=bpf -mcpu=v3 -I. "-I/usr/include/$(uname -m)-linux-gnu" -D__TARGET_ARCH_x86) ;;
 	*.cc)
