@@ -154,18 +154,20 @@ static const char *write_group(struct c_writer *writer, const struct ir_profile 
 static void write_profile(struct c_writer *writer, const struct ir_profile *profile, size_t index)
 {
 	const struct ir_pipeline *pipeline = profile->pipeline;
+	size_t rows = pipeline_rows(description(writer->file, pipeline));
 
 	text_printf(
 		&writer->file->data,
+		"NTAP_TABLE(blocks_%zu, %zu * sizeof(struct ntap_histogram));\n"
 		"NTAP_TABLE(bands_%zu, %zu);\n"
 		"NTAP_TABLE(slowest_%zu, sizeof(struct ntap_kept_flight) + sizeof(struct flight_%lld));\n",
-		index, 8 * pipeline_rows(description(writer->file, pipeline)), index,
-		(long long)pipeline->index);
+		index, 1 + rows, index, 8 * rows, index, (long long)pipeline->index);
 	if (profile->filter)
 		c_open(writer, "if (%s)", write_ending_handler(writer, profile->filter));
 	c_line(writer,
-	       "ntap_profile_add(%zu, %s, &bands_%zu, &slowest_%zu, flight, ending, &shape_%lld, hit, %s);",
-	       index, write_group(writer, profile, index), index, index, (long long)pipeline->index,
+	       "ntap_profile_add(%zu, %s, &blocks_%zu, &bands_%zu, &slowest_%zu, flight, ending, &shape_%lld, hit, %s);",
+	       index, write_group(writer, profile, index), index, index, index,
+	       (long long)pipeline->index,
 	       pipeline->bytes ? c_field(writer, pipeline->bytes).text : "0");
 	if (pipeline->reason)
 		c_line(writer,

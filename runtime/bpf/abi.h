@@ -50,7 +50,7 @@ struct ntap_layout {
 };
 
 struct ntap_profile_config {
-	u32 first_histogram;
+	u32 first_histogram; /* as for ntap_histogram_index() */
 	u32 groups;
 };
 
@@ -66,6 +66,7 @@ struct ntap_config {
 	u32 follows_family; /* user probes count only for the runtime's descendants */
 	u32 task_parent_offset, task_tgid_offset;
 	struct ntap_profile_config profiles[NTAP_MAX_PROFILES];
+	u32 has_direct_reads; /* formats 1 to 3 have padding here */
 
 	/* Format 1 has none of these. */
 	u64 recorded_sample; /* 1 in this many completed flights is sent; 0 unless recording */
@@ -191,6 +192,7 @@ NTAP_INLINE u32 ntap_banked_block(struct ntap_profile_config profile, u32 shards
 	return bank * ntap_first_block(shards, profile.groups) + block;
 }
 
+/* A profile's blocks have a table of their own, but formats 1 to 3 have one of all histograms. */
 NTAP_INLINE u32 ntap_histogram_index(struct ntap_profile_config profile, u32 rows, u32 banked_block)
 {
 	return profile.first_histogram + banked_block * (rows + 1);

@@ -47,11 +47,12 @@ NTAP_INLINE u32 ntap_direct_index(u64 key, u32 sets)
 }
 
 /* Returns NTAP_WAYS if the key is absent. */
-NTAP_INLINE u32 ntap_direct_find(const volatile struct ntap_direct_set *set, u64 key)
+NTAP_INLINE u64 ntap_direct_find(const volatile struct ntap_direct_set *set, u64 key)
 {
-	u64 tag = ntap_direct_tag(key);
-	u32 way = ntap_can_be_direct_key(key) ? 0 : NTAP_WAYS;
+	u64 tag = ntap_direct_tag(key), way = 0;
 
+	if (!ntap_can_be_direct_key(key))
+		return NTAP_WAYS;
 	while (way < NTAP_WAYS && set->tags[way] != tag)
 		way++;
 	return way;
@@ -96,10 +97,10 @@ NTAP_INLINE u32 ntap_direct_take(volatile struct ntap_direct_set *set)
 	return NTAP_WAYS;
 }
 
-NTAP_INLINE void ntap_direct_write(volatile struct ntap_direct_set *set, u32 way, const u64 *value,
+NTAP_INLINE void ntap_direct_write(volatile struct ntap_direct_set *set, u64 way, const u64 *value,
 				   u32 words)
 {
-	volatile u64 *place = set->values + (u64)way * words;
+	volatile u64 *place = set->values + way * words;
 
 	set->written[way] = ++set->clock;
 	for (u32 i = 0; i < words; i++)

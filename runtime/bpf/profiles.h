@@ -29,6 +29,15 @@ NTAP_INLINE void ntap_raise(u64 *record, u64 value)
 	}
 }
 
+NTAP_SHARED int ntap_histogram_widen(struct ntap_histogram *histogram, u64 ns)
+{
+	if (histogram) {
+		ntap_raise(&histogram->inverted_min_ns, ~ns);
+		ntap_raise(&histogram->max_ns, ns);
+	}
+	return 0;
+}
+
 #define ntap_accrue(sum, addend, is_own)                                                           \
 	do {                                                                                       \
 		if (is_own)                                                                        \
@@ -37,52 +46,55 @@ NTAP_INLINE void ntap_raise(u64 *record, u64 value)
 			__sync_fetch_and_add(sum, addend);                                         \
 	} while (0)
 
-/* Returns the bucket. */
-NTAP_SHARED int ntap_histogram_add(u32 index, u64 ns, u32 is_own)
+/* Returns the bucket, which the caller is to count. */
+NTAP_INLINE u64 ntap_histogram_admit(struct ntap_histogram *histogram, u64 ns)
 {
-	struct ntap_histogram *histogram = ntap_element(&ntap_histograms, index);
-
-	if (!histogram)
-		return 0;
+	if (__builtin_expect(~ns > histogram->inverted_min_ns || ns > histogram->max_ns, 0))
+		ntap_histogram_widen(histogram, ns);
 
 	u64 bucket = ntap_bucket(ns);
 
 	/* The verifier cannot see the bound through the arithmetic. */
 	asm volatile("if %0 < %1 goto +1; %0 = 0" : "+r"(bucket) : "i"(NTAP_BUCKETS));
-	ntap_accrue(&histogram->buckets[bucket], 1, is_own);
-	if (__builtin_expect(~ns > histogram->inverted_min_ns || ns > histogram->max_ns, 0)) {
-		ntap_raise(&histogram->inverted_min_ns, ~ns);
-		ntap_raise(&histogram->max_ns, ns);
-	}
-	return (int)bucket;
+	return bucket;
 }
 
-/* Returns twice the group's block, and 1 more if that is now the caller's own. */
-NTAP_SHARED int ntap_block_take(u32 group, u32 bank, u32 first_histogram, u32 groups, u32 rows)
+/* Its histograms begin with the total's. */
+struct ntap_block {
+	struct ntap_histogram *total;
+	u32 number; /* through both banks */
+	bool is_own;
+};
+
+NTAP_INLINE struct ntap_block ntap_block_take(u32 profile, void *blocks, u32 group, u32 bank)
 {
-	struct ntap_profile_config config = { first_histogram, groups };
+	struct ntap_profile_config config = { .groups = ntap_config.profiles[profile].groups };
 	u32 shards = ntap_config.shards;
 	u32 common =
 		ntap_banked_block(config, shards, bank,
 				  group == NTAP_OTHER_GROUP ? 0 : ntap_first_block(shards, group));
 
-	if (group >= NTAP_SHARDED_GROUPS)
-		return (int)(2 * common);
+	if (group < NTAP_SHARDED_GROUPS) {
+		u32 own = common + 1 + bpf_get_smp_processor_id() % (shards - 1);
+		struct ntap_histogram *total = ntap_element(blocks, own);
 
-	u32 own = common + 1 + bpf_get_smp_processor_id() % (shards - 1);
-	struct ntap_histogram *total =
-		ntap_element(&ntap_histograms, ntap_histogram_index(config, rows, own));
-
-	/* Races with the shard's other CPUs, and with a handler that interrupts this one. */
-	return (int)(total && !__sync_lock_test_and_set(&total->is_taken, 1) ? 2 * own + 1
-									     : 2 * common);
+		/* Races with the shard's other CPUs, and with a handler that interrupts this one.
+		 */
+		if (total && !__sync_lock_test_and_set(&total->is_taken, 1))
+			return (struct ntap_block){ total, own, true };
+	}
+	return (struct ntap_block){ ntap_element(blocks, common), common, false };
 }
 
-NTAP_INLINE void ntap_add_times(u32 index, void *bands, u32 block, bool is_own,
+NTAP_INLINE void ntap_add_times(struct ntap_block block, void *bands,
 				const volatile struct ntap_ending *ending, u32 rows)
 {
-	u32 band = ntap_band(ntap_histogram_add(index, ending->total_ns, is_own));
-	u64 *sums_ns = ntap_element(bands, block * NTAP_BANDS + band);
+	struct ntap_histogram *histogram = block.total;
+	u64 bucket = ntap_histogram_admit(histogram, ending->total_ns);
+
+	ntap_accrue(&histogram->buckets[bucket], 1, block.is_own);
+
+	u64 *sums_ns = ntap_element(bands, block.number * NTAP_BANDS + ntap_band(bucket));
 
 	if (!sums_ns)
 		return;
@@ -90,21 +102,25 @@ NTAP_INLINE void ntap_add_times(u32 index, void *bands, u32 block, bool is_own,
 	for (u32 row = 0; row < rows; row++) {
 		u64 ns = ending->rows_ns[row];
 
+		histogram++;
 		if (ns == NTAP_NO_SAMPLE)
 			continue;
-		ntap_accrue(&sums_ns[row], ns, is_own);
-		ntap_histogram_add(index + 1 + row, ns, is_own);
+
+		u32 *count = &histogram->buckets[ntap_histogram_admit(histogram, ns)];
+
+		ntap_accrue(count, 1, block.is_own);
+		ntap_accrue(&sums_ns[row], ns, block.is_own);
 	}
 }
 
-NTAP_INLINE void ntap_keep_if_slowest(u32 profile, u32 index, void *slowest, u32 block,
+NTAP_INLINE void ntap_keep_if_slowest(u32 profile, struct ntap_block block, void *slowest,
 				      const void *slot, const volatile struct ntap_ending *ending,
 				      const struct ntap_shape *shape)
 {
-	u32 ranks = ntap_config.first_ranks[profile] + block;
-	int way = ntap_rank_take(ranks, index, ending->total_ns);
+	u32 ranks = ntap_config.first_ranks[profile] + block.number;
+	int way = ntap_rank_take(ranks, block.total, ending->total_ns);
 	struct ntap_kept_flight *kept =
-		way < 0 ? NULL : ntap_element(slowest, block * NTAP_WAYS + way);
+		way < 0 ? NULL : ntap_element(slowest, block.number * NTAP_WAYS + way);
 
 	if (!kept)
 		return;
@@ -112,7 +128,7 @@ NTAP_INLINE void ntap_keep_if_slowest(u32 profile, u32 index, void *slowest, u32
 	ntap_rank_release(ranks, way, ending->total_ns);
 }
 
-NTAP_INLINE void ntap_profile_add(u32 profile, u32 group, void *bands, void *slowest,
+NTAP_INLINE void ntap_profile_add(u32 profile, u32 group, void *blocks, void *bands, void *slowest,
 				  const void *slot, volatile struct ntap_ending *ending,
 				  const struct ntap_shape *shape, struct ntap_hit *hit, long bytes)
 {
@@ -122,13 +138,8 @@ NTAP_INLINE void ntap_profile_add(u32 profile, u32 group, void *bands, void *slo
 	    ntap_spill(profile, hit->bank, slowest, slot, ending, shape))
 		return;
 
-	struct ntap_profile_config config = { ntap_config.profiles[profile].first_histogram,
-					      ntap_config.profiles[profile].groups };
-	u32 taken = ntap_block_take(group, hit->bank, config.first_histogram, config.groups,
-				    shape->rows);
-	u32 block = taken / 2, is_own = taken % 2;
-	u32 index = ntap_histogram_index(config, shape->rows, block);
-	struct ntap_histogram *total = ntap_element(&ntap_histograms, index);
+	struct ntap_block block = ntap_block_take(profile, blocks, group, hit->bank);
+	struct ntap_histogram *total = block.total;
 
 	if (!total)
 		return;
@@ -138,12 +149,12 @@ NTAP_INLINE void ntap_profile_add(u32 profile, u32 group, void *bands, void *slo
 		total->first_start_ns = ending->stamps[0];
 	total->last_end_ns = hit->now_ns;
 	if (ending->flags & FLIGHT_FAILED)
-		ntap_accrue(&total->failed, 1, is_own);
+		ntap_accrue(&total->failed, 1, block.is_own);
 	else if (bytes > 0)
-		ntap_accrue(&total->bytes, bytes, is_own);
+		ntap_accrue(&total->bytes, bytes, block.is_own);
 	if (ending->total_ns >= total->least_ranked_ns)
-		ntap_keep_if_slowest(profile, index, slowest, block, slot, ending, shape);
-	ntap_add_times(index, bands, block, is_own, ending, shape->rows);
-	if (is_own)
+		ntap_keep_if_slowest(profile, block, slowest, slot, ending, shape);
+	ntap_add_times(block, bands, ending, shape->rows);
+	if (block.is_own)
 		ntap_store_last(&total->is_taken, 0);
 }

@@ -150,7 +150,7 @@ NTAP_SHARED u64 ntap_read_again(long address, u64 order)
 {
 	u64 word;
 
-	if (ntap_is_mapped(address))
+	if (ntap_config.has_direct_reads && ntap_is_mapped(address))
 		return 0;
 	if (!bpf_probe_read_kernel(&word, sizeof(word), address) && word != NTAP_UNREAD)
 		return word;

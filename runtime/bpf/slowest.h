@@ -9,7 +9,6 @@
 
 #include "runtime/bpf/stages.h"
 
-NTAP_TABLE(ntap_histograms, sizeof(struct ntap_histogram));
 NTAP_TABLE(ntap_ranks, sizeof(struct ntap_set));
 
 /* A rank is the total plus 1, above three bits that leave room for a way. */
@@ -35,9 +34,8 @@ NTAP_INLINE u64 ntap_least_rank(const struct ntap_set *ranks)
 }
 
 /* Returns a way that is now busy, or -1. The total's histogram learns what it takes to get one. */
-NTAP_SHARED int ntap_rank_take(u32 block, u32 histogram, u64 total_ns)
+NTAP_SHARED int ntap_rank_take(u32 block, struct ntap_histogram *total, u64 total_ns)
 {
-	struct ntap_histogram *total = ntap_element(&ntap_histograms, histogram);
 	struct ntap_set *ranks = ntap_element(&ntap_ranks, block);
 	u64 rank = ntap_slowness(total_ns);
 

@@ -3,7 +3,7 @@
 
 #include "runtime/bpf/flights.h"
 
-/* A pipeline's marks. Each use is of a constant, so the loops below unroll to straight code. */
+/* A pipeline's marks. Each use is of a constant, so loops over them can unroll to straight code. */
 struct ntap_shape {
 	u32 pipeline;
 	u32 slot_bytes, stamps_word;
@@ -33,6 +33,9 @@ _Static_assert(sizeof(struct ntap_ending) == NTAP_ENDING_WORDS * 8UL,
 
 #define NTAP_UNROLL _Pragma("clang loop unroll(full)")
 
+/* For loops that few flights enter, which would be a third of the code if they were unrolled. */
+#define NTAP_SELDOM _Pragma("nounroll")
+
 /* An aborted flight's last stamp ends the stage that it was waiting in. */
 NTAP_INLINE void ntap_cut_short(volatile struct ntap_ending *ending, const struct ntap_shape *shape)
 {
@@ -40,11 +43,11 @@ NTAP_INLINE void ntap_cut_short(volatile struct ntap_ending *ending, const struc
 	u64 end_ns = ending->stamps[last];
 
 	ending->stamps[last] = 0;
-	NTAP_UNROLL
+	NTAP_SELDOM
 	for (u32 mark = 0; mark < last; mark++)
 		if (ending->stamps[mark])
 			ending->last_mark = ntap_awaited_mark(mark, shape->optional_marks);
-	NTAP_UNROLL
+	NTAP_SELDOM
 	for (u32 mark = 1; mark <= last; mark++)
 		if (mark == ending->last_mark)
 			ending->stamps[mark] = end_ns;
@@ -57,7 +60,7 @@ NTAP_INLINE void ntap_cut_short(volatile struct ntap_ending *ending, const struc
 NTAP_INLINE bool ntap_clamp_late_marks(volatile struct ntap_ending *ending,
 				       const struct ntap_shape *shape, u64 limit_ns)
 {
-	NTAP_UNROLL
+	NTAP_SELDOM
 	for (int mark = (int)shape->marks - 1; mark >= 0; mark--) {
 		u64 stamp = ending->stamps[mark];
 
@@ -77,11 +80,13 @@ NTAP_INLINE bool ntap_clamp_late_marks(volatile struct ntap_ending *ending,
 	return true;
 }
 
-NTAP_INLINE void ntap_add_span(volatile u64 *row_ns, u64 span_ns)
+/* Only the rows with a bit in `begun_rows` can have a time already. */
+NTAP_INLINE void ntap_add_span(volatile struct ntap_ending *ending, u32 row, u64 span_ns,
+			       u64 begun_rows)
 {
-	u64 earlier_ns = *row_ns;
+	u64 earlier_ns = begun_rows >> row & 1 ? ending->rows_ns[row] : 0;
 
-	*row_ns = (earlier_ns == NTAP_NO_SAMPLE ? 0 : earlier_ns) + span_ns;
+	ending->rows_ns[row] = (earlier_ns == NTAP_NO_SAMPLE ? 0 : earlier_ns) + span_ns;
 }
 
 /* Leaves the stamps in order. flight_measure() gets the same times from them in the runtime. */
@@ -89,10 +94,10 @@ NTAP_INLINE void ntap_measure(volatile struct ntap_ending *ending, const struct 
 {
 	u64 previous = ending->stamps[0];
 
-	NTAP_UNROLL
+	NTAP_SELDOM
 	for (u32 row = 0; row < shape->rows; row++)
 		ending->rows_ns[row] = NTAP_NO_SAMPLE;
-	NTAP_UNROLL
+	NTAP_SELDOM
 	for (u32 mark = 1; mark < shape->marks; mark++) {
 		u64 stamp = ending->stamps[mark];
 
@@ -102,45 +107,91 @@ NTAP_INLINE void ntap_measure(volatile struct ntap_ending *ending, const struct 
 			ending->stamps[mark] = stamp = previous;
 			ending->flags = FLIGHT_CLAMPED;
 		}
-		ntap_add_span(&ending->rows_ns[shape->stage_of_mark[mark]], stamp - previous);
+		ntap_add_span(ending, shape->stage_of_mark[mark], stamp - previous, ~0ULL);
 
 		/* A part needs the marks at both its ends, and an abort's stamp is neither. */
 		if (shape->part_of_mark[mark] && ending->stamps[mark - 1] &&
 		    (mark == shape->marks - 1 || mark != ending->last_mark))
-			ntap_add_span(&ending->rows_ns[shape->part_of_mark[mark]],
-				      stamp - previous);
+			ntap_add_span(ending, shape->part_of_mark[mark], stamp - previous, ~0ULL);
 		previous = stamp;
 	}
 	ending->total_ns = previous - ending->stamps[0];
 }
 
-/* Counts the flight, and returns whether it is complete. */
-NTAP_INLINE bool ntap_settle(volatile struct ntap_ending *ending, const struct ntap_shape *shape,
-			     const u64 *stamps, struct ntap_hit *hit, bool is_aborted)
+/*
+ * What the functions above come to for nearly every flight, in one pass. It gives up on one that
+ * lacks a required mark or has a stamp out of order.
+ */
+NTAP_INLINE bool ntap_measure_orderly(volatile struct ntap_ending *ending,
+				      const struct ntap_shape *shape, const u64 *stamps, u64 now_ns)
 {
-	/* Copied first, since a late mark on another CPU may still store into the slot. */
+	u64 previous = ending->stamps[0] = NTAP_ONCE(stamps[0]);
+	u64 begun_rows = 0; /* by an earlier mark; a constant in each turn */
+
+	if (!previous)
+		return false;
 	NTAP_UNROLL
+	for (u32 row = 0; row < shape->rows; row++)
+		ending->rows_ns[row] = NTAP_NO_SAMPLE;
+	NTAP_UNROLL
+	for (u32 mark = 1; mark < shape->marks; mark++) {
+		u64 stamp = ending->stamps[mark] = NTAP_ONCE(stamps[mark]);
+		u32 stage = shape->stage_of_mark[mark], part = shape->part_of_mark[mark];
+
+		if (stamp || !(shape->optional_marks >> mark & 1) || mark == shape->marks - 1) {
+			if (stamp < previous)
+				return false;
+			ntap_add_span(ending, stage, stamp - previous, begun_rows);
+			if (part && ending->stamps[mark - 1])
+				ntap_add_span(ending, part, stamp - previous, begun_rows);
+			previous = stamp;
+		}
+		begun_rows |= 1ULL << stage | (u64)(part != 0) << part;
+	}
+	ending->total_ns = previous - ending->stamps[0];
+	return previous <= now_ns;
+}
+
+/* Returns whether the flight is complete. */
+NTAP_INLINE bool ntap_measure_any(volatile struct ntap_ending *ending,
+				  const struct ntap_shape *shape, const u64 *stamps,
+				  struct ntap_hit *hit, bool is_aborted)
+{
+	NTAP_SELDOM
 	for (u32 mark = 0; mark < shape->marks; mark++)
 		ending->stamps[mark] = NTAP_ONCE(stamps[mark]);
 	ending->last_mark = shape->marks - 1;
-	ending->flags = ending->profiles = 0;
 
 	bool has_end = ending->stamps[shape->marks - 1];
 
 	if (is_aborted)
 		ntap_cut_short(ending, shape);
-	if (!has_end || !ntap_clamp_late_marks(ending, shape, hit->now_ns)) {
-		ntap_count(shape->pipeline, hit->bank, NTAP_MISSED_MARK);
+	if (!has_end || !ntap_clamp_late_marks(ending, shape, hit->now_ns))
 		return false;
-	}
 	ntap_measure(ending, shape);
-	ntap_count(shape->pipeline, hit->bank, NTAP_COMPLETED);
 	if (ending->flags & FLIGHT_CLAMPED)
 		ntap_count(shape->pipeline, hit->bank, NTAP_CLAMPED);
 	if (ending->last_mark != shape->marks - 1) {
 		ending->flags |= FLIGHT_ABORTED;
 		ntap_count(shape->pipeline, hit->bank, NTAP_ABORTED);
 	}
+	return true;
+}
+
+/*
+ * Counts the flight, and returns whether it is complete. Its stamps are copied as they are read,
+ * since a late mark on another CPU may still store into the slot.
+ */
+NTAP_INLINE bool ntap_settle(volatile struct ntap_ending *ending, const struct ntap_shape *shape,
+			     const u64 *stamps, struct ntap_hit *hit, bool is_aborted)
+{
+	ending->flags = ending->profiles = 0;
+	if ((is_aborted || !ntap_measure_orderly(ending, shape, stamps, hit->now_ns)) &&
+	    !ntap_measure_any(ending, shape, stamps, hit, is_aborted)) {
+		ntap_count(shape->pipeline, hit->bank, NTAP_MISSED_MARK);
+		return false;
+	}
+	ntap_count(shape->pipeline, hit->bank, NTAP_COMPLETED);
 	return true;
 }
 

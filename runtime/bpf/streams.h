@@ -31,7 +31,7 @@ NTAP_INLINE u64 ntap_stream_id(u32 log, long stream)
 
 NTAP_INLINE u32 ntap_stream_set(u64 id)
 {
-	return ntap_hash(NTAP_HASH_SEED, id) % NTAP_STREAM_SETS;
+	return (id * 0x9e3779b97f4a7c15ULL >> 32) * NTAP_STREAM_SETS >> 32;
 }
 
 NTAP_SHARED int ntap_stream_find(u64 id)

@@ -418,7 +418,7 @@ static inline size_t pipeline_lane_words(const struct manifest_pipeline *pipelin
 	return words;
 }
 
-/* It has the maps bands_N and slowest_N, and if it is grouped groups_N and keys_N. */
+/* It has the maps blocks_N, bands_N and slowest_N, and if it is grouped groups_N and keys_N. */
 struct manifest_profile {
 	int64_t pipeline;
 	number_list by; /* its pipeline's fields */
@@ -435,6 +435,7 @@ struct bundle_traits {
 	bool lays_flights_by_way; /* as ntap_flight_index() does, and not by their slots */
 	bool finds_overdue;	  /* its marks know NTAP_OVERDUE */
 	bool has_extras;
+	bool has_block_tables; /* blocks_N, in place of ntap_histograms */
 };
 
 struct manifest {

@@ -23,6 +23,7 @@ static struct bundle_traits traits_of(const struct manifest *manifest)
 		.lays_flights_by_way = true,
 		.finds_overdue = manifest->format >= 3,
 		.has_extras = manifest->format >= 3,
+		.has_block_tables = manifest->format >= 4,
 	};
 }
 

@@ -206,6 +206,7 @@ static bool configure(struct object *object, const struct manifest *manifest,
 		      struct error *error)
 {
 	describe_machine(&object->config, settings);
+	object->config.has_direct_reads = plan->direct_reads.cast_id != 0;
 	size_maps(object->bpf, &object->config, manifest, plan->unit_runs, settings);
 	if (identify_program(object))
 		bpf_program__set_autoload(identify_program(object), true);

@@ -56,6 +56,7 @@ static void size_profiles(struct bpf_object *bpf, struct ntap_config *config,
 
 		resize(bpf, "groups", profile_index, sizes->groups);
 		resize(bpf, "keys", profile_index, sizes->groups);
+		resize(bpf, "blocks", profile_index, blocks);
 		resize(bpf, "bands", profile_index, blocks * NTAP_BANDS);
 		resize(bpf, "slowest", profile_index,
 		       ntap_spill_index(*sizes, config->shards, profile->spills ? 2 : 0, 0));

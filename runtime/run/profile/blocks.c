@@ -11,9 +11,16 @@ bool blocks_open(struct blocks *blocks, struct object *object,
 		object->config.shards,
 		object->config.first_ranks[profile],
 		object->config.unix_offset_ns,
-		.histograms = object_table(object, "ntap_histograms", NO_NUMBER,
-					   sizeof(struct ntap_histogram), error),
+		.has_own_table = object->traits->has_block_tables,
 	};
+
+	size_t bytes = sizeof(struct ntap_histogram);
+
+	blocks->histograms =
+		blocks->has_own_table
+			? object_table(object, "blocks", profile,
+				       (pipeline_rows(pipeline) + 1) * bytes, error)
+			: object_table(object, "ntap_histograms", NO_NUMBER, bytes, error);
 	if (!blocks->histograms || !object->traits->has_bands)
 		return blocks->histograms;
 	blocks->bands = object_table(object, "bands", profile, pipeline_rows(pipeline) * 8, error);
@@ -29,6 +36,9 @@ bool blocks_open(struct blocks *blocks, struct object *object,
 static struct ntap_histogram *histogram_at(const struct blocks *blocks, uint32_t block,
 					   size_t place)
 {
+	if (blocks->has_own_table)
+		return (struct ntap_histogram *)table_at(blocks->histograms, block) + place;
+
 	size_t first = ntap_histogram_index(blocks->config, pipeline_rows(blocks->pipeline), block);
 
 	return table_at(blocks->histograms, first + place);

@@ -9,7 +9,8 @@ struct blocks {
 	struct ntap_profile_config config;
 	uint32_t shards, first_ranks;
 	int64_t unix_offset_ns;
-	const struct table *histograms;
+	bool has_own_table;
+	const struct table *histograms; /* its blocks, or else every profile's histograms */
 	const struct table *bands, *ranks, *slowest; /* NULL unless the bundle has_bands */
 	struct inquiry *inquiry;
 };
