@@ -24,6 +24,13 @@ static const char *parameter_list(struct c_writer *writer, const struct ir_funct
 	return text_finish(&head, writer->arena);
 }
 
+static bool ends_in_return(const struct ir_node *node)
+{
+	if (node->kind == IR_BLOCK)
+		return node->children.count && ends_in_return(last_child(node));
+	return node->kind == IR_RETURN;
+}
+
 static const struct c_function *write_function(const struct c_writer *caller,
 					       const struct ir_function *function)
 {
@@ -41,7 +48,8 @@ static const struct c_function *write_function(const struct c_writer *caller,
 	writer.arguments = caller->arguments;
 	c_declare_variables(&writer, &function->body, function->parameters);
 	c_statement(&writer, function->body.code);
-	c_statement(&writer, fall_off);
+	if (!ends_in_return(function->body.code))
+		c_statement(&writer, fall_off);
 
 	size_t bytes =
 		(writer.text.length + writer.inlined_bytes) * (writer.has_loop ? LOOP_WEIGHT : 1);

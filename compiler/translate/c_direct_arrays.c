@@ -22,6 +22,18 @@ static const char *function_of(struct c_writer *writer, const struct ir_variable
 	return arena_printf(writer->arena, "%s_%s", name, verb);
 }
 
+struct c_value c_get_direct(struct c_writer *writer, const struct ir_node *node, const char *key,
+			    const char *room)
+{
+	const struct ir_variable *array = node->variable;
+	struct c_value is_present = c_temporary(writer, 0);
+
+	c_line(writer, "ntap_clear(%s, %zu);", room, value_words(array->global));
+	c_line(writer, "%s = %s(%s, (void *)%s) != 0;", is_present.text,
+	       function_of(writer, array, "NTAP_DIRECT_GET", "get"), key, room);
+	return is_present;
+}
+
 struct c_value c_access_direct(struct c_writer *writer, const struct ir_node *node)
 {
 	const struct ir_variable *array = node->variable;
@@ -45,11 +57,8 @@ struct c_value c_access_direct(struct c_writer *writer, const struct ir_node *no
 		return value;
 	}
 
-	struct c_value is_present = c_temporary(writer, 0);
+	struct c_value is_present = c_get_direct(writer, node, key, room);
 
-	c_line(writer, "ntap_clear(%s, %zu);", room, value_words(array->global));
-	c_line(writer, "%s = %s(%s, (void *)%s) != 0;", is_present.text,
-	       function_of(writer, array, "NTAP_DIRECT_GET", "get"), key, room);
 	if (node->kind == IR_CONTAINS)
 		return is_present;
 	return value.words ? value : c_keep(writer, value);

@@ -1,13 +1,17 @@
 /* What sends a completed flight to the runtime. runtime/bpf/flight_stream.h explains lanes. */
 #include "compiler/translate/c_writer.h"
 
-/* As the start sums it, but of the values that the flight ended with and the other end saw. */
-static void write_identity(struct c_writer *writer, const struct ir_pipeline *pipeline)
+/* By the identity that the flight ended with, which is what the other end saw. */
+static void write_pick(struct c_writer *writer, const struct ir_pipeline *pipeline)
 {
+	c_line(writer, "bool is_picked = ntap_is_recording();");
+	c_open(writer, "if (ntap_config.recorded_sample > 1)");
 	if (pipeline->has_identity)
 		c_identity(writer, pipeline, c_field);
 	else
 		c_line(writer, "u64 identity = bpf_get_prandom_u32();");
+	c_line(writer, "is_picked = ntap_picks(ntap_config.recorded_sample, identity);");
+	c_close(writer);
 }
 
 /* Returns where the numbers end. */
@@ -41,9 +45,9 @@ void c_lane(struct c_file *file, const struct ir_pipeline *pipeline)
 	/* In whole cache lines, since the next lane may be another CPU's. */
 	text_printf(&file->data, "NTAP_TABLE(lanes_%lld, %zu);\n", index,
 		    (sizeof(struct ntap_lane) + 8 * words + 63) & ~63UL);
-	write_identity(&writer, pipeline);
+	write_pick(&writer, pipeline);
 	c_line(&writer,
-	       "struct ntap_lane *lane = ntap_lane_begin(&lanes_%lld, area, identity, suspicion, ending, &shape_%lld);",
+	       "struct ntap_lane *lane = ntap_lane_begin(&lanes_%lld, area, is_picked, suspicion, ending, &shape_%lld);",
 	       index, index);
 	c_line(&writer, "if (!lane) return;");
 

@@ -154,19 +154,17 @@ static struct c_value join(struct c_writer *writer, const struct ir_node *node)
 	return (struct c_value){ both, words < NTAP_STRING_WORDS ? words : NTAP_STRING_WORDS };
 }
 
-static struct c_value choose(struct c_writer *writer, const struct ir_node *node)
+static void choose(struct c_writer *writer, const struct ir_node *node, struct c_value result)
 {
-	struct c_value result = c_temporary(writer, (int)width_of(&node->type));
 	size_t frame_top = writer->frame_top;
 
 	c_open(writer, "if (%s)", c_evaluate(writer, child(node, 0)).text);
-	c_store(writer, result, c_evaluate(writer, child(node, 1)));
+	c_evaluate_into(writer, result, child(node, 1));
 	writer->frame_top = frame_top;
 	c_else(writer);
-	c_store(writer, result, c_evaluate(writer, child(node, 2)));
+	c_evaluate_into(writer, result, child(node, 2));
 	writer->frame_top = frame_top;
 	c_close(writer);
-	return result;
 }
 
 static const char *site_argument(struct c_writer *writer, struct c_argument wanted)
@@ -219,7 +217,7 @@ struct c_value c_read_number(struct c_writer *writer, const struct ir_node *node
 	const char *is_signed = read.is_signed ? "true" : "false";
 	unsigned int shift = 64 - 8 * read.bytes;
 
-	address = c_keep(writer, address);
+	address = c_named(writer, address);
 	if (!same(read.reader, "USER"))
 		return c_keep(writer, NUMBER("ntap_read_number(%s, %u, %s, NTAP_READS_%s, %lld)",
 					     address.text, read.bytes, is_signed, read.reader,
@@ -236,7 +234,7 @@ struct c_value c_read_number(struct c_writer *writer, const struct ir_node *node
 
 static struct c_value read_member(struct c_writer *writer, const struct ir_node *node)
 {
-	const char *base = c_keep(writer, c_evaluate(writer, child(node, 0))).text;
+	const char *base = c_named(writer, c_evaluate(writer, child(node, 0))).text;
 
 	return c_keep(writer, NUMBER("ntap_read_member(%s, %s, %s, %lld)", base,
 				     named_layout(writer, node), node->is_signed ? "true" : "false",
@@ -253,7 +251,7 @@ static struct c_value read_memory(struct c_writer *writer, const struct ir_node 
 				     (struct c_number_read){ node->reads_user ? "USER" : "EITHER",
 							     .bytes = (unsigned int)node->number });
 
-	const char *base = c_keep(writer, c_evaluate(writer, child(address, 0))).text;
+	const char *base = c_named(writer, c_evaluate(writer, child(address, 0))).text;
 
 	return c_keep(writer, NUMBER("ntap_read_pointer(%s, %s, %lld)", base,
 				     named_layout(writer, child(address, 1)),
@@ -284,8 +282,12 @@ struct c_value c_evaluate(struct c_writer *writer, const struct ir_node *node)
 		return arithmetic(writer, node);
 	case IR_JOIN:
 		return join(writer, node);
-	case IR_CONDITIONAL:
-		return choose(writer, node);
+	case IR_CONDITIONAL: {
+		struct c_value result = c_temporary(writer, (int)width_of(&node->type));
+
+		choose(writer, node, result);
+		return result;
+	}
 	case IR_SEQUENCE:
 	case IR_CAST:
 		for (size_t i = 0; i + 1 < node->children.count; i++)
@@ -338,6 +340,11 @@ void c_evaluate_into(struct c_writer *writer, struct c_value to, const struct ir
 	else if (node->kind == IR_BUILTIN && node->builtin->form == FORM_READ_STRING &&
 		 to.words >= width_of(&node->type))
 		c_read_string(writer, node, c_operands(writer, node), to);
+	else if (to.words && node->kind == IR_CONDITIONAL && to.words >= width_of(&node->type))
+		choose(writer, node, to);
+	else if (to.words && node->kind == IR_VARIABLE && node->variable->is_direct &&
+		 to.words == node->variable->global->width)
+		c_get_direct(writer, node, c_operands(writer, node)[0].text, to.text);
 	else
 		c_store(writer, to, c_evaluate(writer, node));
 }

@@ -1,5 +1,7 @@
 #include "compiler/translate/c_writer.h"
 
+#include <ctype.h>
+
 #include "runtime/base/escape.h"
 #include "runtime/base/names.h"
 
@@ -135,6 +137,14 @@ struct c_value c_keep(struct c_writer *writer, struct c_value value)
 
 	c_line(writer, "long %s = %s;", name, value.text);
 	return (struct c_value){ name, 0 };
+}
+
+struct c_value c_named(struct c_writer *writer, struct c_value number)
+{
+	for (const char *letter = number.text; *letter; letter++)
+		if (!isalnum((unsigned char)*letter) && *letter != '_')
+			return c_keep(writer, number);
+	return number;
 }
 
 struct c_value c_word_at(struct c_writer *writer, const char *pointer, size_t word, int64_t width)

@@ -93,6 +93,9 @@ struct c_value c_temporary(struct c_writer *writer, int words);
 /* `to` is a long's lvalue or a string's pointer. */
 void c_store(struct c_writer *writer, struct c_value to, struct c_value from);
 struct c_value c_keep(struct c_writer *writer, struct c_value value);
+
+/* The number as one word of C, which a macro may repeat. */
+struct c_value c_named(struct c_writer *writer, struct c_value number);
 struct c_value c_word_at(struct c_writer *writer, const char *pointer, size_t word, int64_t width);
 long long c_place(struct c_writer *writer, const struct ir_node *node, enum fault_kind fault);
 void c_needs_layout(struct c_writer *writer, int64_t layout);
@@ -140,6 +143,10 @@ struct c_value c_access(struct c_writer *writer, const struct ir_node *node);
 /* c_direct_arrays.c */
 void c_declare_direct_array(struct c_file *file, const struct ir_variable *array);
 struct c_value c_access_direct(struct c_writer *writer, const struct ir_node *node);
+
+/* Reads an element into `room`, and gives whether it was there. */
+struct c_value c_get_direct(struct c_writer *writer, const struct ir_node *node, const char *key,
+			    const char *room);
 
 /* c_statistics.c */
 void c_accumulate(struct c_writer *writer, const struct ir_node *node, const char *cell,

@@ -42,13 +42,13 @@ NTAP_INLINE u32 ntap_suspicion(const volatile struct ntap_ending *ending, u32 ba
 }
 
 /* Returns NULL for a flight that is neither sampled, slow nor suspect. */
-NTAP_INLINE struct ntap_lane *ntap_lane_begin(void *lanes, u32 area, u64 identity, u32 why,
+NTAP_INLINE struct ntap_lane *ntap_lane_begin(void *lanes, u32 area, bool is_picked, u32 why,
 					      const volatile struct ntap_ending *ending,
 					      const struct ntap_shape *shape)
 {
 	u64 slow_ns = ntap_config.slower_than_ns;
 
-	if (ntap_is_recording() && ntap_picks(ntap_config.recorded_sample, identity))
+	if (is_picked)
 		why |= FLIGHT_SAMPLED;
 	if (ntap_is_recording() && slow_ns && ending->total_ns >= slow_ns)
 		why |= FLIGHT_SLOW;

@@ -98,8 +98,8 @@ NTAP_INLINE void ntap_add_times(struct ntap_block block, void *bands,
 
 	if (!sums_ns)
 		return;
-	NTAP_UNROLL
-	for (u32 row = 0; row < rows; row++) {
+#pragma nounroll
+	for (u64 row = 0; row < rows; row++) {
 		u64 ns = ending->rows_ns[row];
 
 		histogram++;
@@ -108,8 +108,13 @@ NTAP_INLINE void ntap_add_times(struct ntap_block block, void *bands,
 
 		u32 *count = &histogram->buckets[ntap_histogram_admit(histogram, ns)];
 
-		ntap_accrue(count, 1, block.is_own);
-		ntap_accrue(&sums_ns[row], ns, block.is_own);
+		if (block.is_own) {
+			++*count;
+			sums_ns[row] += ns;
+		} else {
+			__sync_fetch_and_add(count, 1);
+			__sync_fetch_and_add(&sums_ns[row], ns);
+		}
 	}
 }
 
