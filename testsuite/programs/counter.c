@@ -1,7 +1,7 @@
 /*
- * counter: serves an order every millisecond, until its input ends. A line of input changes the
- * next one: "slow MS" makes it take that long, "burn" makes it fail, and "lose" leaves it unserved.
- * "rush N" serves N at once.
+ * counter [MS]: serves an order every millisecond, or that many, until its input ends. A line of
+ * input changes the next one: "slow MS" makes it take that long, "burn" makes it fail, and "lose"
+ * leaves it unserved. "rush N" serves N at once.
  */
 #include <poll.h>
 #include <stdio.h>
@@ -23,13 +23,15 @@ static long number_after(const char *line, const char *word)
 	return strncmp(line, word, strlen(word)) == 0 ? strtol(line + strlen(word), NULL, 10) : 0;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+	int pause_ms = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 1;
+
 	setvbuf(stdin, NULL, _IONBF, 0);
 	for (long id = 0;; id++) {
 		char line[64] = "";
 
-		if (poll(&(struct pollfd){ STDIN_FILENO, POLLIN, 0 }, 1, 1) > 0 &&
+		if (poll(&(struct pollfd){ STDIN_FILENO, POLLIN, 0 }, 1, pause_ms) > 0 &&
 		    !fgets(line, sizeof(line), stdin))
 			return 0;
 		for (long left = number_after(line, "rush "); left > 0; left--, id++) {
