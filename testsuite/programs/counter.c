@@ -9,10 +9,18 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef PROVIDER /* of USDT marks */
+#define STAP_SDT_ARG_CONSTRAINT r
+#include <sys/sdt.h>
+#define FIRE(name) STAP_PROBE2(PROVIDER, name, id, status)
+#else
+#define FIRE(name) __asm__ volatile("" : : "r"(id), "r"(status) : "memory")
+#endif
+
 #define MARK(name)                                                                                 \
 	__attribute__((noinline)) void name(long id, long status)                                  \
 	{                                                                                          \
-		__asm__ volatile("" : : "r"(id), "r"(status) : "memory");                          \
+		FIRE(name);                                                                        \
 	}
 
 MARK(taken)

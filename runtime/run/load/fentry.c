@@ -19,7 +19,6 @@ static struct {
 	const struct manifest *manifest;
 	const struct plan *plan;
 	LIST(struct module_btf) modules;
-	int handlers[2];
 } aim;
 
 static int open_module_btf(const char *module)
@@ -73,18 +72,18 @@ static int take_aim(struct bpf_program *program, struct bpf_prog_load_opts *how,
 void fentry_begin(const struct manifest *manifest, const struct plan *plan)
 {
 	LIBBPF_OPTS(libbpf_prog_handler_opts, how, .prog_prepare_load_fn = take_aim);
+	static bool is_registered; /* for good: libbpf 1.1 frees its list twice if it is emptied */
 
 	aim = (__typeof__(aim)){ arena_new(), .manifest = manifest, .plan = plan };
-	aim.handlers[0] = libbpf_register_prog_handler("fentry/", BPF_PROG_TYPE_TRACING,
-						       BPF_TRACE_FENTRY, &how);
-	aim.handlers[1] = libbpf_register_prog_handler("fexit/", BPF_PROG_TYPE_TRACING,
-						       BPF_TRACE_FEXIT, &how);
+	if (is_registered)
+		return;
+	is_registered = true;
+	libbpf_register_prog_handler("fentry/", BPF_PROG_TYPE_TRACING, BPF_TRACE_FENTRY, &how);
+	libbpf_register_prog_handler("fexit/", BPF_PROG_TYPE_TRACING, BPF_TRACE_FEXIT, &how);
 }
 
 void fentry_end(void)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(aim.handlers); i++)
-		libbpf_unregister_prog_handler(aim.handlers[i]);
 	EACH (module, aim.modules)
 		if (module.descriptor >= 0)
 			close(module.descriptor);

@@ -3,7 +3,8 @@
 
 #include "runtime/run/load/plan.h"
 
-/* Objects that are opened and loaded between these two are aimed at the plan's targets. */
+/* An object with such programs must be loaded between these two, and is aimed at the plan's
+ * targets. */
 void fentry_begin(const struct manifest *manifest, const struct plan *plan);
 void fentry_end(void);
 

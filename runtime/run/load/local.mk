@@ -9,7 +9,9 @@ libruntime_a_SOURCES += \
 	runtime/run/load/fit.c \
 	runtime/run/load/found.c runtime/run/load/found.h \
 	runtime/run/load/layout.c runtime/run/load/layout.h \
+	runtime/run/load/lookout.c runtime/run/load/lookout.h \
 	runtime/run/load/misses.c runtime/run/load/misses.h \
+	runtime/run/load/newcomers.c runtime/run/load/newcomers.h \
 	runtime/run/load/object.c runtime/run/load/object.h \
 	runtime/run/load/omissions.c runtime/run/load/omissions.h \
 	runtime/run/load/plan.c runtime/run/load/plan.h \

@@ -1,6 +1,7 @@
 #include "runtime/run/session/loop.h"
 
 #include "runtime/base/clock.h"
+#include "runtime/base/escape.h"
 #include "runtime/run/session/intake.h"
 #include "runtime/run/session/reports.h"
 
@@ -31,7 +32,7 @@ static int64_t next_alarm_ns(const struct session *session)
 	int64_t due_ns = earlier(earlier(session->limit.due_ns, session->stream.due_ns),
 				 earlier(session->period.due_ns, session->drain.due_ns));
 
-	due_ns = earlier(due_ns, session->survey_ns);
+	due_ns = earlier(due_ns, earlier(session->survey_ns, session->look.due_ns));
 	for (size_t i = 0; i < session->manifest->triggers.count; i++)
 		due_ns = earlier(due_ns, session->timers[i].due_ns);
 	return due_ns;
@@ -55,6 +56,59 @@ static int64_t drain_period_ns(const struct manifest *manifest)
 	return DRAIN_PERIOD_NS;
 }
 
+/* -T counts from the first arming, or from the start of a wait for it. */
+static void start_lasting_alarms(struct session *session, int64_t now_ns)
+{
+	if (!session->limit.due_ns) {
+		outlets_limit(session->settings.limit_ns);
+		session->limit = alarm_every(session->settings.limit_ns, now_ns);
+	}
+	session->look = alarm_every(session->lookout ? LOOKOUT_PERIOD_NS : 0, now_ns);
+}
+
+/* Returns whether it has just found news. */
+static bool look_out(struct session *session, int64_t now_ns)
+{
+	if (!alarm_rings(&session->look, now_ns) || session->news)
+		return false;
+
+	struct arena *arena = arena_new();
+	const char *news = lookout_look(session->lookout, arena);
+
+	if (news)
+		session->news = escape_unprintable(session->arena,
+						   arena_strdup(session->arena, news), false);
+	arena_free(arena);
+
+	/* This reaps the child that detached the last run's probes. */
+	if (!session->settings.load.workload.command)
+		command_has_ended(&session->command);
+	return session->news != NULL;
+}
+
+void loop_await_news(struct session *session)
+{
+	int asking = exporter_descriptor(session->exporter);
+
+	start_lasting_alarms(session, monotonic_ns());
+	while (!session->news &&
+	       waiter_sleep(&session->waiter, &asking, 1,
+			    earlier(session->look.due_ns, session->limit.due_ns))) {
+		int64_t now_ns = monotonic_ns();
+
+		if (alarm_rings(&session->limit, now_ns) ||
+		    (session->settings.load.workload.command &&
+		     command_has_ended(&session->command)))
+			return;
+		if (waiter_was_asked_to_save(&session->waiter))
+			watch_save_now(session->watch);
+		if (exporter_is_asking(session->exporter))
+			reports_answer_exporter(session, now_ns);
+		look_out(session, now_ns);
+	}
+	session->runs_again = session->news != NULL;
+}
+
 void loop_arm(struct session *session)
 {
 	const struct session_settings *settings = &session->settings;
@@ -68,8 +122,7 @@ void loop_arm(struct session *session)
 	if (session->probes)
 		inquiry_alert(session->inquiry, session->probes->object->state);
 	set_armed(session, true);
-	outlets_limit(settings->limit_ns);
-	session->limit = alarm_every(settings->limit_ns, now_ns);
+	start_lasting_alarms(session, now_ns);
 	session->period = alarm_every(has_flights ? period_ns(session) : 0, now_ns);
 	session->stream =
 		alarm_every(session->settings.load.is_recording ? STREAM_PERIOD_NS : 0, now_ns);
@@ -163,7 +216,7 @@ static bool serve(struct session *session, struct error *error)
 {
 	bool has_backlog = false;
 
-	while (wait_for_work(session, has_backlog)) {
+	while (!session->runs_again && wait_for_work(session, has_backlog)) {
 		symbols_catch_up(session->output.symbols);
 		has_backlog = intake_read_some(session);
 		if (waiter_was_asked_to_save(&session->waiter))
@@ -179,6 +232,12 @@ static bool serve(struct session *session, struct error *error)
 		if (!run_reports(session, now_ns, error))
 			return false;
 		has_backlog |= watch_save_some(session->watch);
+
+		/* A look that finds news is long, and an incident may have begun meanwhile. */
+		if (look_out(session, now_ns) && !intake_drain(session, error))
+			return false;
+		session->runs_again = session->news && !watch_is_busy(session->watch) &&
+				      !script_has_ended(session) && !probes_have_stopped(session);
 	}
 	return true;
 }

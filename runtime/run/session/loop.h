@@ -3,6 +3,9 @@
 
 #include "runtime/run/session/state.h"
 
+/* While there are no probes. Returns when the session should end, or with `runs_again` set. */
+void loop_await_news(struct session *session);
+
 /* Lets the probes count, and starts the clocks. */
 void loop_arm(struct session *session);
 

@@ -51,14 +51,15 @@ struct losses {
 	struct output *output;
 	const volatile uint8_t *bad_reads; /* may be NULL */
 	struct tally tallies[SPANS];
-	bool has_stopped;
+	bool has_stopped, picks_up;
 };
 
 struct losses *losses_new(struct arena *arena, const struct plan *plan, struct probes *probes,
-			  struct output *output)
+			  struct output *output, bool picks_up)
 {
-	struct losses *losses = NEW(arena, struct losses, .plan = plan, .probes = probes,
-				    .output = output, .bad_reads = bad_reads_map(probes->object));
+	struct losses *losses =
+		NEW(arena, struct losses, .plan = plan, .probes = probes, .output = output,
+		    .bad_reads = bad_reads_map(probes->object), .picks_up = picks_up);
 
 	for (size_t span = 0; span < SPANS; span++)
 		losses->tallies[span].misses =
@@ -244,6 +245,7 @@ static void add_missing_hooks(const struct losses *losses, struct arena *arena,
 	const struct plan *plan = losses->plan;
 	name_list messages = programs_unseen(losses->probes->programs, arena);
 	name_list unloaded = modules_lost(arena, losses->probes);
+	const char *way_out = losses->picks_up ? "ntap picks that up by itself." : "Start again.";
 
 	EACH (message, plan->missing_hooks)
 		PUSH(arena, messages, message);
@@ -252,15 +254,15 @@ static void add_missing_hooks(const struct losses *losses, struct arena *arena,
 			PUSH(arena, messages,
 			     arena_printf(
 				     arena,
-				     "%s is not profiled, since its modules came after the start. Start again.",
-				     unit.name));
+				     "%s is not profiled, since its modules came after the start. %s",
+				     unit.name, way_out));
 	EACH (module, unloaded)
 		PUSH(arena, messages,
 		     arena_printf(
 			     arena,
 			     "Module %s was unloaded, and its kprobes have seen nothing since, "
-			     "even if it is back. Start again.",
-			     module));
+			     "even if it is back. %s",
+			     module, way_out));
 	EACH (message, messages)
 		PUSH(arena, report->losses,
 		     NEW(arena, struct report_loss, "missing_hook", 1, message));

@@ -12,8 +12,9 @@ const char *fault_summary(enum fault_kind kind);
 /* Each kind that a running script's report may have. */
 name_list loss_kinds(struct arena *arena);
 
+/* `picks_up` says that the run will start again by itself, for a module that comes. */
 struct losses *losses_new(struct arena *arena, const struct plan *plan, struct probes *probes,
-			  struct output *output);
+			  struct output *output, bool picks_up);
 
 /* The probes are disarmed, so a hit that is skipped from here on is no loss. */
 void losses_stop(struct losses *losses);

@@ -1,5 +1,6 @@
 #include "runtime/run/session/reports.h"
 
+#include "runtime/base/clock.h"
 #include "runtime/report/trouble.h"
 #include "runtime/run/session/intake.h"
 
@@ -80,12 +81,29 @@ bool reports_end_run(struct session *session, int64_t end_ns, struct error *erro
 	return true;
 }
 
-void reports_answer_exporter(struct session *session, int64_t now_ns)
+static struct report *make_metrics(struct session *session, struct arena *arena, int64_t now_ns)
 {
-	struct arena *arena = arena_new();
-	struct report *report = make_report(session, SPAN_RUN, arena, now_ns);
+	struct report *report = session->probes ? make_report(session, SPAN_RUN, arena, now_ns)
+						: NEW(arena, struct report,
+						      .start_unix_ns = clock_ns(CLOCK_REALTIME));
 
 	recorder_add_losses(session->recorder, arena, report);
 	watch_report(session->watch, report);
-	exporter_answer(session->exporter, arena, report);
+	return report;
+}
+
+void reports_hand_over(struct session *session, int64_t end_ns)
+{
+	struct arena *arena = arena_new();
+
+	if (session->exporter)
+		exporter_hand_over(session->exporter, make_metrics(session, arena, end_ns));
+	arena_free(arena);
+}
+
+void reports_answer_exporter(struct session *session, int64_t now_ns)
+{
+	struct arena *arena = arena_new();
+
+	exporter_answer(session->exporter, arena, make_metrics(session, arena, now_ns));
 }

@@ -13,6 +13,10 @@
 #include "runtime/run/vm/summary.h"
 #include "runtime/system/kernel/access.h"
 
+enum {
+	TRIES_AFTER_A_FAILURE = 2
+};
+
 static bool open_output(struct session *session, struct error *error)
 {
 	const char *path = session->settings.output_path;
@@ -40,17 +44,32 @@ static bool close_output(struct session *session, bool ok, struct error *error)
 	return ok;
 }
 
-static bool attach(struct session *session, const struct bundle *bundle, struct error *error)
+/* Nobody is there to start it again. A recording in one file can have only one set of probes. */
+static bool is_left_on(const struct session_settings *settings)
+{
+	return settings->watch.condition ||
+	       (address_is_set(&settings->listen) && !settings->load.workload.pid &&
+		!settings->limit_ns && !settings->is_top && !settings->load.is_recording);
+}
+
+static bool make_plan(struct session *session, struct error *error)
 {
 	if (!check_privileges(error))
 		return false;
+	if (is_left_on(&session->settings))
+		session->lookout = lookout_new(session->manifest, &session->settings.load);
 	session->plan =
 		plan_make(session->arena, session->manifest, &session->settings.load, error);
-	if (!session->plan)
-		return false;
+	return session->plan != NULL;
+}
+
+static bool attach(struct session *session, const struct bundle *bundle, struct error *error)
+{
 	session->probes = probes_attach(bundle, session->plan, &session->settings.load, error);
 	if (!session->probes)
 		return false;
+	if (session->lookout)
+		lookout_follow(session->lookout, session->plan, session->probes);
 
 	struct object *object = session->probes->object;
 
@@ -63,8 +82,8 @@ static bool attach(struct session *session, const struct bundle *bundle, struct 
 	};
 	session->collector = collector_new(object, session->manifest, session->plan,
 					   &session->collecting, error);
-	session->losses =
-		losses_new(session->arena, session->plan, session->probes, &session->output);
+	session->losses = losses_new(session->arena, session->plan, session->probes,
+				     &session->output, session->lookout);
 	symbols_foresee(session->output.symbols, session->manifest);
 	return session->collector && globals_share(session->globals, object, error) &&
 	       intake_open(session, error) && symbols_watch(session->output.symbols, object, error);
@@ -81,14 +100,54 @@ static bool open_live_views(struct session *session, struct error *error)
 		     settings->is_top ? "top" : "--listen");
 		return with_help(error, "declare a pipeline, and add 'profile PIPELINE'");
 	}
-	if (listens && !(session->exporter = exporter_new(session->manifest, settings->listen,
-							  settings->load.max_groups,
-							  loss_kinds(session->arena), error)))
+	if (listens && !(session->exporter = exporter_new(
+				 session->manifest, settings->listen, settings->load.max_groups,
+				 loss_kinds(session->lasting_arena), error)))
 		return false;
 	return !settings->is_top || (session->top = top_new(session->manifest->script, error));
 }
 
-static bool prepare(struct session *session, const struct bundle *bundle, struct error *error)
+static bool set_up_run(struct session *session, struct error *error)
+{
+	session->arena = arena_new();
+	session->output.symbols = symbols_new();
+	session->globals =
+		globals_new(session->arena, session->manifest, session->settings.inputs, error);
+	return session->globals != NULL;
+}
+
+/* Detaching can take a while, so it comes after the report. */
+static void take_down_run(struct session *session)
+{
+	lookout_free(session->lookout);
+	symbols_free(session->output.symbols);
+	events_close(&session->events);
+	stream_free(session->flights);
+	collector_free(session->collector);
+	inquiry_free(session->inquiry);
+	vm_free(session->vm);
+	globals_close(session->globals);
+	probes_free(session->probes);
+	arena_free(session->arena);
+	session->output.symbols = NULL;
+	*session = (struct session){
+		.lasting_arena = session->lasting_arena,
+		.manifest = session->manifest,
+		.settings = session->settings,
+		.results = session->results,
+		.output = session->output,
+		.command = session->command,
+		.waiter = session->waiter,
+		.runs = session->runs,
+		.tries_left = session->tries_left,
+		.watch = session->watch,
+		.exporter = session->exporter,
+		.limit = session->limit,
+		.periods = session->periods,
+	};
+}
+
+static bool prepare(struct session *session, struct error *error)
 {
 	struct session_settings *settings = &session->settings;
 	pid_t watched = settings->load.workload.pid;
@@ -101,8 +160,7 @@ static bool prepare(struct session *session, const struct bundle *bundle, struct
 	if (!manifest_is_native(session->manifest, error) ||
 	    (settings->load.is_recording && !recorder_check(session->manifest, error)))
 		return false;
-	session->globals = globals_new(session->arena, session->manifest, settings->inputs, error);
-	if (!session->globals || !open_live_views(session, error))
+	if (!set_up_run(session, error) || !open_live_views(session, error))
 		return false;
 	if (settings->load.workload.command) {
 		bool is_diverted = settings->format != REPORT_TEXT && !settings->output_path;
@@ -112,13 +170,10 @@ static bool prepare(struct session *session, const struct bundle *bundle, struct
 			return false;
 		settings->load.workload.pid = session->command.pid;
 	}
-	intake_prepare(session);
-	session->vm = vm_new(session->manifest, session->globals, &session->output,
-			     settings->load.workload.pid);
-	return derivations_begin(session->vm, error) &&
-	       waiter_open(&session->waiter, watched, settings->watch.condition, error) &&
+	return waiter_open(&session->waiter, watched, settings->watch.condition, error) &&
 	       open_output(session, error) &&
-	       (!session->manifest->units.count || attach(session, bundle, error));
+	       (!settings->watch.condition ||
+		(session->watch = watch_new(session->manifest, settings, error)));
 }
 
 static void announce(const struct session *session)
@@ -154,16 +209,15 @@ static void run_triggers(struct session *session, enum trigger_kind kind)
 
 static bool start_watching(struct session *session, struct error *error)
 {
-	session->watch = watch_new(describe_run(session->arena, session->manifest, session->plan,
-						session->probes, &session->settings),
-				   inquiry_episodes(session->inquiry), session->flights,
-				   &session->settings, error);
-	return session->watch != NULL;
+	return watch_begin(session->watch,
+			   describe_run(session->arena, session->manifest, session->plan,
+					session->probes, &session->settings),
+			   inquiry_episodes(session->inquiry), session->flights, error);
 }
 
 static bool start_recording(struct session *session, struct error *error)
 {
-	if (session->settings.watch.condition)
+	if (session->watch)
 		return start_watching(session, error);
 	session->recorder = recorder_new(session->manifest, session->plan, session->probes,
 					 session->flights, &session->settings, error);
@@ -178,10 +232,11 @@ static bool trace(struct session *session, struct error *error)
 	loop_arm(session);
 	if (session->plan)
 		announce(session);
-	if (session->settings.load.workload.command)
-		command_release(&session->command);
-	else
+	if (!session->settings.load.workload.command)
 		destination_begin(&session->results); /* nothing can stop the start any more */
+	else if (!session->runs)
+		command_release(&session->command);
+	session->runs++;
 
 	bool ok = loop_run(session, error);
 	int64_t end_ns = monotonic_ns();
@@ -189,7 +244,8 @@ static bool trace(struct session *session, struct error *error)
 	if (command_was_not_run(&session->command) && !session->results.has_begun)
 		destination_abandon(
 			&session->results); /* rather than report nothing over a report */
-	exporter_stop(session->exporter);
+	if (!session->runs_again)
+		exporter_stop(session->exporter);
 	top_stop(session->top);
 	if (!ok || !session->probes)
 		return ok;
@@ -199,14 +255,17 @@ static bool trace(struct session *session, struct error *error)
 		return false;
 	while (intake_read_some(session))
 		continue;
-	if (!reports_end_run(session, end_ns, error) || !watch_finish(session->watch, error) ||
+	if (!reports_end_run(session, end_ns, error) ||
 	    !recorder_finish(session->recorder, !command_could_not_start(&session->command), error))
 		return false;
+	watch_end(session->watch);
+	if (session->runs_again)
+		reports_hand_over(session, end_ns);
 	warn_of_unreturned_calls(session->probes, session->manifest);
 	return true;
 }
 
-static bool run(struct session *session, struct error *error)
+static bool run_script(struct session *session, struct error *error)
 {
 	run_triggers(session, TRIGGER_BEGIN);
 	flush_output(session);
@@ -223,7 +282,7 @@ static bool run(struct session *session, struct error *error)
 		return false;
 	}
 
-	if (session->settings.load.is_recording && !session->recorder && !session->watch)
+	if (session->settings.load.is_recording && !session->runs)
 		return fail(error, "nothing was recorded: the script ended as it began");
 
 	/* A reader that has had enough, such as head, is no failure. */
@@ -231,23 +290,85 @@ static bool run(struct session *session, struct error *error)
 		return fail(error, "cannot write %s: %s",
 			    session->settings.output_path ?: "to standard output",
 			    strerror(session->write_error));
-	return command_succeeded(&session->command, error);
+	return true;
+}
+
+/* `error` has why there is no plan, and stays so if the session ends with nothing ever traced. */
+static bool await_plan(struct session *session, struct error *error)
+{
+	bool holds_command = session->settings.load.workload.command && !session->runs;
+
+	if (!session->lookout || holds_command || !lookout_has_hope(session->lookout) ||
+	    !exporter_start(session->exporter, error))
+		return false;
+	exporter_announce(session->exporter);
+	notice("waiting, since %s", error->cause);
+	loop_await_news(session);
+	if (!session->runs_again && !session->runs && session->settings.limit_ns)
+		return false;
+	*error = (struct error){ 0 };
+	return true;
+}
+
+/* What was to be picked up may have gone between the plan and the attaching. */
+static bool try_again(struct session *session, struct error *error)
+{
+	if (!session->tries_left--)
+		return false;
+	notice("warning: %s; trying again", error->cause);
+	*error = (struct error){ 0 };
+	session->runs_again = true;
+	return true;
+}
+
+static bool run(struct session *session, const struct bundle *bundle, struct error *error)
+{
+	intake_prepare(session);
+	session->vm = vm_new(session->manifest, session->globals, &session->output,
+			     session->settings.load.workload.pid);
+	if (!derivations_begin(session->vm, error))
+		return false;
+	if (!session->manifest->units.count)
+		return run_script(session, error);
+	if (!make_plan(session, error))
+		return await_plan(session, error);
+	if (!attach(session, bundle, error))
+		return try_again(session, error);
+	return run_script(session, error);
+}
+
+static bool run_until_the_end(struct session *session, const struct bundle *bundle,
+			      struct error *error)
+{
+	while (run(session, bundle, error)) {
+		if (!session->runs_again || session->write_error || outlets_have_given_up())
+			return watch_finish(session->watch, error) &&
+			       command_succeeded(&session->command, error);
+		if (session->news) {
+			notice("picking up %s", session->news);
+			session->tries_left = TRIES_AFTER_A_FAILURE;
+		}
+		take_down_run(session);
+		if (!set_up_run(session, error))
+			break;
+	}
+	return false;
 }
 
 bool session_run(const struct bundle *bundle, const struct session_settings *settings,
 		 struct error *error)
 {
 	struct session session = {
-		.arena = arena_new(),
+		.lasting_arena = arena_new(),
 		.manifest = bundle->manifest,
 		.settings = *settings,
-		.output = { .manifest = bundle->manifest, .symbols = symbols_new() },
+		.output = { .manifest = bundle->manifest },
 	};
-	bool ok = prepare(&session, bundle, error) && run(&session, error);
+	bool ok = prepare(&session, error) && run_until_the_end(&session, bundle, error);
 
 	ok = close_output(&session, ok, error);
 
-	/* Detaching can take a while, so it comes after the report, and a second Ctrl-C works. */
+	/* The waiter is closed before the probes are detached, so that a second Ctrl-C works. */
 	recorder_free(session.recorder);
 	watch_free(session.watch);
 	exporter_free(session.exporter);
@@ -256,14 +377,7 @@ bool session_run(const struct bundle *bundle, const struct session_settings *set
 	top_free(session.top);
 	waiter_close(&session.waiter);
 	text_free(&session.output.line);
-	symbols_free(session.output.symbols);
-	events_close(&session.events);
-	stream_free(session.flights);
-	collector_free(session.collector);
-	inquiry_free(session.inquiry);
-	vm_free(session.vm);
-	globals_close(session.globals);
-	probes_free(session.probes);
-	arena_free(session.arena);
+	take_down_run(&session);
+	arena_free(session.lasting_arena);
 	return ok;
 }

@@ -5,6 +5,7 @@
 
 #include "runtime/base/destination.h"
 #include "runtime/base/outlets.h"
+#include "runtime/run/load/lookout.h"
 #include "runtime/run/profile/collector.h"
 #include "runtime/run/profile/inquiry.h"
 #include "runtime/run/profile/stream.h"
@@ -20,8 +21,13 @@
 #include "runtime/views/metrics/exporter.h"
 #include "runtime/views/top/top.h"
 
+/*
+ * A session that is left on ends the run when its lookout has news, and begins another. It keeps
+ * its output, its command, its signals, the flight recorder and the exporter. The rest is made
+ * anew.
+ */
 struct session {
-	struct arena *arena;
+	struct arena *lasting_arena, *arena; /* the second is the run's */
 	const struct manifest *manifest;
 	struct session_settings settings;
 	struct destination results; /* behind output.file, if there is -o */
@@ -30,6 +36,12 @@ struct session {
 	struct vm *vm;
 	struct command command;
 	struct waiter waiter;
+
+	struct lookout *lookout; /* NULL unless it picks up what comes late */
+	const char *news;	 /* what has come; the run ends as soon as it can */
+	bool runs_again;	 /* it has ended for that */
+	unsigned int runs;	 /* that have been armed */
+	unsigned int tries_left; /* to attach to what has come */
 
 	/* These stay empty for a script with no kernel probe, which so needs no privileges. */
 	struct plan *plan;
@@ -51,7 +63,7 @@ struct session {
 	struct exporter *exporter;
 
 	struct alarm *timers; /* one for each trigger */
-	struct alarm period, drain, limit, stream;
+	struct alarm period, drain, limit, stream, look;
 	int64_t survey_ns;	/* when one is due apart from the drains */
 	int64_t early_drain_ns; /* the last that the probes asked for */
 	unsigned int periods;	/* that have ended */

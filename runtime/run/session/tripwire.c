@@ -126,6 +126,14 @@ bool tripwire_try_stuck(struct tripwire *tripwire, const struct report *report)
 	return is_tripped;
 }
 
+bool tripwire_has_stuck(const struct tripwire *tripwire)
+{
+	for (size_t i = 0; i < NTAP_MAX_PIPELINES; i++)
+		if (tripwire->wires[i].tripping_stuck)
+			return true;
+	return false;
+}
+
 const char *tripwire_culprit(const struct tripwire *tripwire, struct arena *arena,
 			     uint64_t *total_ns)
 {

@@ -15,6 +15,9 @@ struct tripwire *tripwire_new(struct arena *arena, const char *condition,
 bool tripwire_try_flight(struct tripwire *tripwire, const struct flight *flight, uint64_t end_ns);
 bool tripwire_try_stuck(struct tripwire *tripwire, const struct report *report);
 
-/* Right after either: the flight that tripped it, in words; and how long that had taken. */
+/* Whether some that met the condition were stuck at the last report. */
+bool tripwire_has_stuck(const struct tripwire *tripwire);
+
+/* Right after it is tripped: the flight that tripped it, in words; and how long that had taken. */
 const char *tripwire_culprit(const struct tripwire *tripwire, struct arena *arena,
 			     uint64_t *total_ns);

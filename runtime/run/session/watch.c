@@ -31,40 +31,62 @@ struct saving {
 
 struct watch {
 	struct arena *arena;
-	const struct recording *recording;
 	const struct watch_settings *settings;
+	struct archive *archive;
+	uint64_t incidents, unsaved;
+
+	/* Of the run. Between two, there is no backlog. */
+	const struct recording *recording;
 	const struct episodes *episodes;
 	const struct stream *stream;
+	struct arena *tripwire_arena;
 	struct tripwire *tripwire;
 	struct backlog *backlog;
-	struct archive *archive;
-
-	struct saving saving; /* zeroed between files */
-	uint64_t quiet_ns;    /* when the latest incident is over, unless more comes */
-	uint64_t incidents, unsaved;
+	struct saving saving;		   /* zeroed between files */
+	uint64_t tripped_ns;		   /* when the latest incident began */
+	uint64_t quiet_ns;		   /* and when it is over, unless more comes */
 	uint64_t lost[NTAP_MAX_PIPELINES]; /* by the stream, at the last report */
 };
 
-struct watch *watch_new(const struct recording *recording, const struct episodes *episodes,
-			const struct stream *stream, const struct session_settings *settings,
+static bool set_tripwire(struct watch *watch, const struct recording *recording,
+			 const struct episodes *episodes, struct error *error)
+{
+	arena_free(watch->tripwire_arena);
+	watch->tripwire_arena = arena_new();
+	watch->tripwire = tripwire_new(watch->tripwire_arena, watch->settings->condition, recording,
+				       episodes, error);
+	return watch->tripwire != NULL;
+}
+
+struct watch *watch_new(const struct manifest *manifest, const struct session_settings *settings,
 			struct error *error)
 {
 	struct arena *arena = arena_new();
-	struct watch *watch =
-		NEW(arena, struct watch, arena, recording, &settings->watch, episodes, stream,
-		    .tripwire = tripwire_new(arena, settings->watch.condition, recording, episodes,
-					     error),
-		    .backlog = backlog_new(recording, settings->watch.buffer_bytes));
+	struct watch *watch = NEW(arena, struct watch, arena, .settings = &settings->watch);
 
 	/* A limit on a file's size is then an error like a full disk, and not the end of ntap. */
 	signal(SIGXFSZ, SIG_IGN);
-	if (watch->tripwire)
+
+	/* The first run may be hours away, and a mistake must not wait for it. */
+	if (set_tripwire(watch, NEW(arena, struct recording, .manifest = manifest), NULL, error))
 		watch->archive =
 			archive_open(settings->recording_path, settings->watch.folder_bytes, error);
 	if (watch->archive)
 		return watch;
 	watch_free(watch);
 	return NULL;
+}
+
+bool watch_begin(struct watch *watch, const struct recording *recording,
+		 const struct episodes *episodes, const struct stream *stream, struct error *error)
+{
+	watch->recording = recording;
+	watch->episodes = episodes;
+	watch->stream = stream;
+	watch->backlog = backlog_new(recording, watch->settings->buffer_bytes);
+	watch->quiet_ns = 0;
+	memset(watch->lost, 0, sizeof(watch->lost));
+	return set_tripwire(watch, recording, episodes, error);
 }
 
 void watch_free(struct watch *watch)
@@ -75,6 +97,7 @@ void watch_free(struct watch *watch)
 	arena_free(watch->saving.arena);
 	archive_close(watch->archive);
 	backlog_free(watch->backlog);
+	arena_free(watch->tripwire_arena);
 	arena_free(watch->arena);
 }
 
@@ -151,6 +174,7 @@ static void open_file(struct watch *watch, struct arena *arena, const char *inci
 	struct error error = { 0 };
 
 	watch->incidents++;
+	watch->tripped_ns = now_ns;
 	notice("incident: set off by %s", escape_unprintable(arena, incident, false));
 	recording.incident = incident;
 	recording.start_ns = (int64_t)reach.start_ns;
@@ -192,6 +216,10 @@ void watch_save_now(struct watch *watch)
 
 	if (!watch)
 		return;
+	if (!watch->backlog) {
+		notice("there is nothing to save, since nothing is traced yet");
+		return;
+	}
 	watch->quiet_ns = now_ns + QUIET_NS;
 	if (!watch->saving.writer)
 		open_file(watch, arena_new(), "SIGUSR1", now_ns, LONGEST_NS);
@@ -285,14 +313,30 @@ void watch_report(const struct watch *watch, struct report *report)
 	report->incidents = watch ? watch->incidents : 0;
 }
 
-bool watch_finish(struct watch *watch, struct error *error)
+/* The end of a hang is worth waiting for, but a flight that is lost never ends. */
+bool watch_is_busy(const struct watch *watch)
+{
+	return watch && (watch->saving.writer ||
+			 (tripwire_has_stuck(watch->tripwire) &&
+			  (uint64_t)monotonic_ns() < watch->tripped_ns + LONGEST_NS));
+}
+
+void watch_end(struct watch *watch)
 {
 	if (!watch)
-		return true;
+		return;
 	while (watch_save_some(watch))
 		continue;
 	if (watch->saving.writer)
 		close_file(watch);
+	backlog_free(watch->backlog);
+	watch->backlog = NULL;
+}
+
+bool watch_finish(struct watch *watch, struct error *error)
+{
+	if (!watch)
+		return true;
 	if (!watch->incidents)
 		notice("there was no incident, so nothing was saved");
 	return !watch->unsaved || fail(error, "%s could not be saved whole",

@@ -8,10 +8,13 @@
 
 struct watch;
 
-/* All that it is given must outlive it. */
-struct watch *watch_new(const struct recording *recording, const struct episodes *episodes,
-			const struct stream *stream, const struct session_settings *settings,
+/* It checks the condition and takes the folder. Both arguments must outlive it. */
+struct watch *watch_new(const struct manifest *manifest, const struct session_settings *settings,
 			struct error *error);
+
+/* For each run of the script. What it is given must last until watch_end(). */
+bool watch_begin(struct watch *watch, const struct recording *recording,
+		 const struct episodes *episodes, const struct stream *stream, struct error *error);
 
 /* All that follow do nothing for a watch of NULL. */
 void watch_free(struct watch *watch);
@@ -34,5 +37,11 @@ bool watch_save_some(struct watch *watch);
 /* Adds what Prometheus is told of it. */
 void watch_report(const struct watch *watch, struct report *report);
 
-/* After the last report. It fails if some incident could not be saved. */
+/* Whether an incident would be cut short if the run ended now. */
+bool watch_is_busy(const struct watch *watch);
+
+/* After a run's last report. */
+void watch_end(struct watch *watch);
+
+/* After the last run. It fails if some incident could not be saved. */
 bool watch_finish(struct watch *watch, struct error *error);

@@ -21,14 +21,16 @@ struct answer {
 struct exporter {
 	struct arena *arena;
 	struct address address;
-	struct exposition *exposition; /* only the server's thread uses it */
 	int listener;
 	int question; /* an eventfd */
 	struct server *server;
+	bool is_announced;
 
 	pthread_mutex_t lock; /* over what follows */
 	pthread_cond_t changed;
+	struct exposition *exposition;
 	struct answer answer;
+	struct text interim; /* the page between two runs; empty at other times */
 	bool is_stopping;
 };
 
@@ -87,8 +89,9 @@ struct exporter *exporter_new(const struct manifest *manifest, struct address li
 	struct arena *arena = arena_new();
 	struct exporter *exporter =
 		NEW(arena, struct exporter, arena, listen,
-		    exposition_new(loss_kinds, groups_to_keep(size, max_groups)), .question = -1,
-		    .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER);
+		    .exposition = exposition_new(loss_kinds, groups_to_keep(size, max_groups)),
+		    .question = -1, .lock = PTHREAD_MUTEX_INITIALIZER,
+		    .changed = PTHREAD_COND_INITIALIZER);
 
 	exporter->listener = address_listen(&exporter->address, error);
 	if (exporter->listener >= 0)
@@ -106,6 +109,7 @@ void exporter_free(struct exporter *exporter)
 		close(exporter->question);
 	exposition_free(exporter->exposition);
 	arena_free(exporter->answer.arena);
+	text_free(&exporter->interim);
 	arena_free(exporter->arena);
 }
 
@@ -116,43 +120,54 @@ static void replace_answer(struct exporter *exporter, struct answer answer)
 	exporter->answer = answer;
 }
 
-static struct answer ask(struct exporter *exporter)
+/* Call it with the lock held. */
+static void ask(struct exporter *exporter)
 {
 	struct timespec deadline;
 
 	clock_gettime(CLOCK_MONOTONIC, &deadline);
 	deadline.tv_sec += PATIENCE_SECONDS;
-	pthread_mutex_lock(&exporter->lock);
 	replace_answer(exporter, (struct answer){ 0 }); /* one that came too late is stale */
 	eventfd_write(exporter->question, 1);
-	while (!exporter->answer.arena && !exporter->is_stopping)
+	while (!exporter->answer.arena && !exporter->interim.length && !exporter->is_stopping)
 		if (pthread_cond_clockwait(&exporter->changed, &exporter->lock, CLOCK_MONOTONIC,
 					   &deadline) != 0)
 			break;
-
-	struct answer answer = exporter->answer;
-
-	exporter->answer = (struct answer){ 0 };
-	pthread_mutex_unlock(&exporter->lock);
-	return answer;
 }
 
 static bool write_page(void *context, struct text *page)
 {
 	struct exporter *exporter = context;
-	struct answer answer = ask(exporter);
 
-	if (!answer.arena)
-		return false;
-	exposition_write(exporter->exposition, page, answer.report);
-	arena_free(answer.arena);
-	return true;
+	pthread_mutex_lock(&exporter->lock);
+	ask(exporter);
+
+	bool has_page = exporter->interim.length || exporter->answer.arena;
+
+	if (exporter->interim.length)
+		text_add(page, exporter->interim.bytes, exporter->interim.length);
+	else if (has_page)
+		exposition_write(exporter->exposition, page, exporter->answer.report);
+	replace_answer(exporter, (struct answer){ 0 });
+	pthread_mutex_unlock(&exporter->lock);
+	return has_page;
+}
+
+static void resume(struct exporter *exporter)
+{
+	pthread_mutex_lock(&exporter->lock);
+	text_free(&exporter->interim);
+	pthread_mutex_unlock(&exporter->lock);
 }
 
 bool exporter_start(struct exporter *exporter, struct error *error)
 {
 	if (!exporter)
 		return true;
+	if (exporter->server) {
+		resume(exporter);
+		return true;
+	}
 	exporter->question = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (exporter->question < 0)
 		return fail(error, "cannot start the HTTP server: %m");
@@ -160,14 +175,15 @@ bool exporter_start(struct exporter *exporter, struct error *error)
 	return exporter->server != NULL;
 }
 
-void exporter_announce(const struct exporter *exporter)
+void exporter_announce(struct exporter *exporter)
 {
-	if (exporter)
-		notice("serving http://%s/metrics%s",
-		       address_text(exporter->arena, &exporter->address),
-		       address_is_loopback(&exporter->address)
-			       ? ""
-			       : " to whoever can reach it, with no password");
+	if (!exporter || exporter->is_announced)
+		return;
+	exporter->is_announced = true;
+	notice("serving http://%s/metrics%s", address_text(exporter->arena, &exporter->address),
+	       address_is_loopback(&exporter->address)
+		       ? ""
+		       : " to whoever can reach it, with no password");
 }
 
 void exporter_stop(struct exporter *exporter)
@@ -200,6 +216,17 @@ void exporter_answer(struct exporter *exporter, struct arena *arena, const struc
 {
 	pthread_mutex_lock(&exporter->lock);
 	replace_answer(exporter, (struct answer){ arena, report });
+	pthread_cond_signal(&exporter->changed);
+	pthread_mutex_unlock(&exporter->lock);
+}
+
+void exporter_hand_over(struct exporter *exporter, const struct report *report)
+{
+	pthread_mutex_lock(&exporter->lock);
+	replace_answer(exporter, (struct answer){ 0 });
+	text_clear(&exporter->interim);
+	exposition_write(exporter->exposition, &exporter->interim, report);
+	exposition_begin_anew(exporter->exposition);
 	pthread_cond_signal(&exporter->changed);
 	pthread_mutex_unlock(&exporter->lock);
 }

@@ -7,13 +7,20 @@
 #include "runtime/views/metrics/labels.h"
 #include "runtime/views/metrics/series.h"
 
+/* A counter's series, apart from those of groups. */
+struct tally {
+	uint64_t earlier, latest; /* of the runs that have ended, and of this one */
+};
+
 struct exposition {
 	struct arena *arena;
 	name_list loss_kinds;
 	uint64_t *losses; /* of each kind, as last served */
 	size_t most_groups;
-	const char *bounds[BOUNDS];	    /* in seconds */
-	LIST(struct series_set *) profiles; /* from the first report on */
+	const char *bounds[BOUNDS];	     /* in seconds */
+	TABLE(struct series_set *) profiles; /* by labels, each from its first report on */
+	TABLE(struct tally) tallies;	     /* by name and labels */
+	uint64_t start_unix_ns, restarts;
 };
 
 struct writer {
@@ -48,6 +55,28 @@ static void begin_family(struct writer *writer, const char *name, const char *ty
 static void put_count(struct writer *writer, const char *labels, uint64_t count)
 {
 	text_printf(writer->page, "%s{%s} %" PRIu64 "\n", writer->family, labels, count);
+}
+
+/* For a counter, it adds what the earlier runs counted. */
+static uint64_t carry(struct writer *writer, const char *labels, uint64_t value)
+{
+	struct exposition *exposition = writer->exposition;
+
+	if (!strstr(writer->family, "_total"))
+		return value;
+
+	const char *name = arena_printf(writer->arena, "%s{%s}", writer->family, labels);
+	struct tally *tally = TABLE_FIND(exposition->tallies, text_key(name))
+				      ?: TABLE_PUT(exposition->arena, exposition->tallies,
+						   text_key(arena_strdup(exposition->arena, name)));
+
+	tally->latest = value;
+	return tally->earlier + value;
+}
+
+static void put_carried(struct writer *writer, const char *labels, uint64_t count)
+{
+	put_count(writer, labels, carry(writer, labels, count));
 }
 
 static void put_histogram(struct writer *writer, const char *labels,
@@ -113,7 +142,9 @@ static void put_failed(struct writer *writer, const char *labels,
 static void put_each_group(struct writer *writer, group_writer *put)
 {
 	EACH (profile, writer->report->profiles) {
-		const struct series_set *set = writer->exposition->profiles.items[profile_index];
+		const struct series_set *set =
+			TABLE_GET(writer->exposition->profiles,
+				  text_key(writer->profile_labels.items[profile_index]));
 
 		EACH (series, set->named)
 			put(writer, text_string(&series->labels), profile, series->served);
@@ -153,17 +184,17 @@ static void put_failures(struct writer *writer)
 		     "Completed flights that failed, of those that the profile's filter let in.");
 	EACH (profile, writer->report->profiles)
 		if (profile->counts_failures)
-			put_count(writer, writer->profile_labels.items[profile_index],
-				  failed_count(profile));
+			put_carried(writer, writer->profile_labels.items[profile_index],
+				    failed_count(profile));
 	begin_family(writer, "ntap_flights_failed_by_reason_total", "counter",
 		     "Failed flights, by the value of the field that says why.");
 	EACH (profile, writer->report->profiles)
 		EACH (failure, profile->failures)
-			put_count(writer,
-				  labels_add_reason(writer->arena,
-						    writer->profile_labels.items[profile_index],
-						    failure->why),
-				  failure->count);
+			put_carried(writer,
+				    labels_add_reason(writer->arena,
+						      writer->profile_labels.items[profile_index],
+						      failure->why),
+				    failure->count);
 }
 
 struct cause_sums {
@@ -210,12 +241,14 @@ static void put_causes(struct writer *writer)
 		EACH (profile, writer->report->profiles) {
 			EACH (cause, profile->causes) {
 				struct cause_sums sums = sums_of_cause(profile, cause);
-				uint64_t value = *(uint64_t *)((char *)&sums + families[i].offset);
+				const char *labels = labels_add(
+					arena, writer->profile_labels.items[profile_index], "cause",
+					cause);
+				uint64_t value =
+					carry(writer, labels,
+					      *(uint64_t *)((char *)&sums + families[i].offset));
 
-				text_printf(writer->page, "%s{%s} %s\n", writer->family,
-					    labels_add(arena,
-						       writer->profile_labels.items[profile_index],
-						       "cause", cause),
+				text_printf(writer->page, "%s{%s} %s\n", writer->family, labels,
 					    strstr(writer->family, "_seconds")
 						    ? seconds(arena, value)
 						    : DIGITS(value));
@@ -274,10 +307,11 @@ static void put_profile_count(struct writer *writer, const struct profile_count 
 	EACH (profile, writer->report->profiles) {
 		const char *labels = writer->profile_labels.items[profile_index];
 
-		put_count(writer,
-			  count->reason ? labels_add(writer->arena, labels, "reason", count->reason)
-					: labels,
-			  *(const uint64_t *)((const char *)profile + count->offset));
+		put_carried(writer,
+			    count->reason
+				    ? labels_add(writer->arena, labels, "reason", count->reason)
+				    : labels,
+			    *(const uint64_t *)((const char *)profile + count->offset));
 	}
 }
 
@@ -305,7 +339,10 @@ static void put_waiting(struct writer *writer)
 				    seconds(writer->arena, stage->oldest_ns));
 }
 
-/* A report's count can fall, as that of groups which came late, but a counter may not. */
+/*
+ * A report's count can fall, as that of groups which came late, but a counter may not. A hook that
+ * an earlier run missed is no loss to this one.
+ */
 static void put_losses(struct writer *writer)
 {
 	begin_family(writer, "ntap_losses_total", "counter",
@@ -316,7 +353,11 @@ static void put_losses(struct writer *writer)
 		EACH (loss, writer->report->losses)
 			count += same(loss->kind, kind) ? loss->count : 0;
 		*served = count > *served ? count : *served;
-		put_count(writer, labels_add(writer->arena, "", "kind", kind), *served);
+
+		const char *labels = labels_add(writer->arena, "", "kind", kind);
+
+		put_count(writer, labels,
+			  same(kind, "missing_hook") ? *served : carry(writer, labels, *served));
 	}
 }
 
@@ -327,7 +368,10 @@ static void put_run(struct writer *writer)
 	begin_family(writer, "ntap_start_time_seconds", "gauge",
 		     "When the counting began, since 1970.");
 	text_printf(writer->page, "%s %s\n", writer->family,
-		    seconds(writer->arena, writer->report->start_unix_ns));
+		    seconds(writer->arena, writer->exposition->start_unix_ns));
+	begin_family(writer, "ntap_restarts_total", "counter",
+		     "Times that the probes were replaced, to pick up a module or a program.");
+	put_count(writer, "", writer->exposition->restarts);
 	if (!writer->report->counts_incidents)
 		return;
 	begin_family(writer, "ntap_incidents_total", "counter",
@@ -356,17 +400,32 @@ void exposition_free(struct exposition *exposition)
 	arena_free(exposition->arena);
 }
 
+void exposition_begin_anew(struct exposition *exposition)
+{
+	EACH (set, exposition->profiles)
+		series_set_begin_anew(set);
+	EACH (tally, exposition->tallies)
+		exposition->tallies.items[tally_index] =
+			(struct tally){ .earlier = tally.earlier + tally.latest };
+	for (size_t i = 0; i < exposition->loss_kinds.count; i++)
+		exposition->losses[i] = 0;
+	exposition->restarts++;
+}
+
 void exposition_write(struct exposition *exposition, struct text *page, const struct report *report)
 {
 	struct writer writer = { exposition, page, arena_new(), .report = report };
 
+	exposition->start_unix_ns = exposition->start_unix_ns ?: report->start_unix_ns;
 	EACH (profile, report->profiles) {
 		const char *labels = labels_of_profile(writer.arena, report, profile_index);
 
-		if (profile_index == exposition->profiles.count)
-			PUSH(exposition->arena, exposition->profiles,
-			     series_set_new(report_rows(profile), exposition->most_groups));
-		series_set_update(exposition->profiles.items[profile_index], profile, labels);
+		if (!TABLE_FIND(exposition->profiles, text_key(labels)))
+			*TABLE_PUT(exposition->arena, exposition->profiles,
+				   text_key(arena_strdup(exposition->arena, labels))) =
+				series_set_new(report_rows(profile), exposition->most_groups);
+		series_set_update(TABLE_GET(exposition->profiles, text_key(labels)), profile,
+				  labels);
 		PUSH(writer.arena, writer.profile_labels, labels);
 	}
 	put_run(&writer);

@@ -19,5 +19,8 @@ void exposition_free(struct exposition *exposition);
 void exposition_write(struct exposition *exposition, struct text *page,
 		      const struct report *report);
 
+/* The next report is of another run of the script. The counters go on from where they are. */
+void exposition_begin_anew(struct exposition *exposition);
+
 /* For a profile with that many stages and parts. */
 size_t exposition_series_per_group(size_t rows);

@@ -38,6 +38,14 @@ void series_set_free(struct series_set *set)
 	arena_free(set->arena);
 }
 
+void series_set_begin_anew(struct series_set *set)
+{
+	EACH (series, set->named)
+		counters_clear(series->reported);
+	counters_clear(set->other->reported);
+	counters_clear(set->all_reported);
+}
+
 static void start_afresh(struct series *series, const char *labels)
 {
 	text_clear(&series->labels);

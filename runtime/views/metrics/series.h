@@ -30,6 +30,9 @@ struct series_set {
 struct series_set *series_set_new(size_t rows, size_t room);
 void series_set_free(struct series_set *set);
 
+/* The next report is of another run, whose flights are added to those served. */
+void series_set_begin_anew(struct series_set *set);
+
 /* Takes in a later report of the run. `labels` are the profile's. */
 void series_set_update(struct series_set *set, const struct report_profile *profile,
 		       const char *labels);
