@@ -19,6 +19,14 @@ static void declare_frame(struct c_writer *writer)
 	writer->text = whole;
 }
 
+/* A place in the handler that is the same for all of its probe's points, as its code should be. */
+static struct span common_span(const struct ir_handler *handler)
+{
+	const struct ir_node *code = handler->body.code;
+
+	return code->children.count ? last_child(code)->span : handler->span;
+}
+
 /* Several are marks that share their opening. */
 static void write_handlers(struct c_writer *site, handler_list handlers)
 {
@@ -63,7 +71,8 @@ static void write_handlers(struct c_writer *site, handler_list handlers)
 	} else {
 		c_needs_scratch(&writer, first->span);
 		c_line(site, "NTAP_RUN_IN_SCRATCH(%s, hit, %lld);", name,
-		       (long long)add_place(file->translator, first->span, FAULT_NO_SCRATCH));
+		       (long long)add_place(file->translator, common_span(first),
+					    FAULT_NO_SCRATCH));
 	}
 	c_close(site);
 }

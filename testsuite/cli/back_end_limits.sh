@@ -38,5 +38,5 @@ test_all_bpf_headers_go_together() {
 	local headers=("$NTAP_SRCDIR"/runtime/bpf/*.h)
 	printf '#include "%s"\n' "${headers[@]}" >all.c
 	"clang-${NTAP_LLVM_VERSION:-19}" --target=bpf -fsyntax-only -Werror=macro-redefined -I"$NTAP_SRCDIR" \
-		-DNTAP_{EVENT_BYTES,SCRATCH_WORDS,VALUE_WORDS,CALL_WORDS,LAYOUTS,HANDLERS}=256 all.c
+		-DNTAP_{EVENT_BYTES,SCRATCH_WORDS,VALUE_WORDS,CALL_WORDS,LAYOUTS,HANDLERS,HAS_TRY}=256 all.c
 }
