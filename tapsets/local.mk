@@ -1,6 +1,9 @@
 tapsets = \
 	tapsets/io/block.ntp \
 	tapsets/io/block_cgroup.ntp \
+	tapsets/io/block_tags.ntp \
+	tapsets/io/block_throttle.ntp \
+	tapsets/io/block_throttle.ntpm \
 	tapsets/io/dentry.ntp \
 	tapsets/io/dev.ntp \
 	tapsets/io/inet.ntp \
@@ -35,12 +38,18 @@ tapsets = \
 	tapsets/nvme/nvme.ntp \
 	tapsets/nvme/nvme.ntpm \
 	tapsets/nvme/nvme_advice.ntpm \
+	tapsets/nvme/nvme_causes.ntpm \
 	tapsets/nvme/nvme_host.ntp \
+	tapsets/nvme/nvme_host_delays.ntp \
+	tapsets/nvme/nvme_host_errors.ntp \
+	tapsets/nvme/nvme_host_paths.ntp \
 	tapsets/nvme/nvme_host_survey.ntp \
 	tapsets/nvme/nvme_rdma_host.ntp \
 	tapsets/nvme/nvme_rdma_target.ntp \
+	tapsets/nvme/nvme_status.ntp \
 	tapsets/nvme/nvme_status.ntpm \
 	tapsets/nvme/nvme_target.ntp \
+	tapsets/nvme/nvme_target_drive.ntp \
 	tapsets/nvme/nvme_tcp_host.ntp \
 	tapsets/nvme/nvme_tcp_target.ntp \
 	tapsets/nvme/spdk.ntpm \
