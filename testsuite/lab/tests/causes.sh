@@ -99,12 +99,21 @@ test_io_that_a_limit_still_holds() {
 
 test_paths_and_time_outs() {
 	needs long
-	local one='-d 20 -o reconnect_delay=1' two='-p 2 -d 200 -o reconnect_delay=1'
+	local one='-d 20 -o reconnect_delay=1'
 	expect_cases tcp \
 		"reconnect | $one | under_ana inaccessible 500 load read 4096 4 | ^the path through nvme0 reported Asymmetric Access Inaccessible$" \
 		"reconnect | $one | under_reset nvme0 load read 4096 4 | ^nvme0 was down for .*: a user reset it$" \
-		"reconnect | $one | under_silence 1000 load read 4096 4 | ^nvme0 was down for .*: an I/O timed out$" \
-		"reconnect | $two | under_outage 200 load read 4096 16 | ^nvme0 went down: the target closed the connection$"
+		"reconnect | $one | under_silence 1000 load read 4096 4 | ^nvme0 was down for .*: an I/O timed out$"
+}
+
+# It takes too little time to make a finding. The second path is not blamed while the first is down.
+test_only_ios_that_failed_over_carry_it() {
+	needs long
+	record_cases tcp 'none | -p 2 -d 100 -o reconnect_delay=1 | under_outage 1000 load read 4096 8'
+	ntap dump --format json cases.ntr | jq -s 'map(select(.pipeline == "nvme_tcp_host"))' >result.json
+	expect_timing 'map(select(.retries > 0).causes | map(select(.cause == "reconnect") | [.words, .evidence])) | unique
+		| equals([[["failing over to another path", "nvme0 went down: the target closed the connection"]]])'
+	expect '[.[] | select(any(.causes[]; .cause == "reconnect"))] | length | within(0; 16)'
 }
 
 test_reconnection_without_multipath() {
