@@ -6,22 +6,30 @@
 
 enum {
 	PAGE_WORDS = 8192,
-	LONGEST_FLIGHT_WORDS = 2 + NTAP_MAX_MARKS + NTAP_MAX_FIELDS * (1 + NTAP_STRING_WORDS + 1),
 };
 
-/* Its stamps and its fields follow it, and then any texts that the page's last such flight lacked.
+/*
+ * The first words of its lane follow it. The rest are as in the lane's flight before, if the page
+ * has one, and otherwise 0. So a page can be read or dropped alone.
  */
 struct kept_flight {
-	uint16_t words, pipeline;
-	uint16_t flags, profiles;
-	uint64_t stamps_ns[];
+	uint32_t lane, profiles;
+	uint16_t pipeline, flags, count;
+	bool is_first_of_lane;
+	uint64_t words[];
+};
+
+#define HEAD_WORDS (sizeof(struct kept_flight) / 8)
+
+struct lane {
+	uint64_t page; /* the number of the one that has its last flight */
+	u64 *words;    /* while a page is written */
 };
 
 struct page {
 	STAILQ_ENTRY(page) link;
+	uint64_t number;
 	size_t used;
-	const union flight_value
-		*latest[NTAP_MAX_PIPELINES]; /* the fields of each one's last flight */
 	uint32_t flights[NTAP_MAX_PIPELINES];
 	uint64_t words[PAGE_WORDS];
 };
@@ -45,6 +53,10 @@ struct kept_increment {
 
 struct backlog {
 	const struct recording *recording;
+	lane_reader *read;
+	struct lane *lanes;
+	size_t lane_count;
+	uint64_t pages_made;
 	size_t bytes, budget_bytes;
 	STAILQ_HEAD(, kept_increment) increments;
 	struct reel before_cut, after_cut;
@@ -118,11 +130,13 @@ static uint64_t free_first_increment(struct backlog *backlog)
 	return end_ns;
 }
 
-struct backlog *backlog_new(const struct recording *recording, size_t budget_bytes)
+struct backlog *backlog_new(const struct recording *recording, size_t budget_bytes,
+			    lane_reader *read)
 {
 	struct backlog *backlog = xcalloc(1, sizeof(*backlog));
 
 	backlog->recording = recording;
+	backlog->read = read;
 	backlog->budget_bytes = budget_bytes;
 	backlog->open_since_ns = recording->start_ns;
 	STAILQ_INIT(&backlog->increments);
@@ -138,6 +152,9 @@ void backlog_free(struct backlog *backlog)
 	backlog_forget(backlog, UINT64_MAX);
 	reel_free(backlog, &backlog->before_cut);
 	reel_free(backlog, &backlog->after_cut);
+	for (size_t i = 0; i < backlog->lane_count; i++)
+		free(backlog->lanes[i].words);
+	free(backlog->lanes);
 	arena_free(backlog->arena);
 	free(backlog);
 }
@@ -176,44 +193,54 @@ static void make_room(struct backlog *backlog)
 		continue;
 }
 
-static struct page *page_with_room(struct backlog *backlog, struct reel *reel)
+static struct page *page_with_room(struct backlog *backlog, struct reel *reel, size_t words)
 {
-	if (reel->last && reel->last->used + LONGEST_FLIGHT_WORDS <= PAGE_WORDS)
+	if (reel->last && reel->last->used + words <= PAGE_WORDS)
 		return reel->last;
 	backlog->bytes += sizeof(struct page);
 	make_room(backlog);
 	reel->last = memset(xrealloc(NULL, sizeof(struct page)), 0, offsetof(struct page, words));
+	reel->last->number = ++backlog->pages_made;
 	STAILQ_INSERT_TAIL(&reel->pages, reel->last, link);
 	return reel->last;
 }
 
-void backlog_add_flight(struct backlog *backlog, const struct flight *flight, uint64_t end_ns)
+static struct lane *lane_numbered(struct backlog *backlog, size_t number)
 {
-	const struct manifest_pipeline *shape =
-		backlog->recording->manifest->pipelines.items[flight->pipeline];
-	struct page *page = page_with_room(backlog, end_ns < backlog->cut_ns ? &backlog->before_cut
-									     : &backlog->after_cut);
-	struct kept_flight *kept = (void *)(page->words + page->used);
-	const union flight_value *latest = page->latest[flight->pipeline];
-	union flight_value *fields = mempcpy(kept->stamps_ns, flight->stamps_ns,
-					     shape->stage_of_mark.count * sizeof(uint64_t));
-	uint64_t *end = mempcpy(fields, flight->fields, shape->fields.count * sizeof(*fields));
+	if (number >= backlog->lane_count)
+		backlog->lanes = xrealloc(backlog->lanes, (number + 1) * sizeof(struct lane));
+	while (number >= backlog->lane_count)
+		backlog->lanes[backlog->lane_count++] = (struct lane){ 0 };
+	return &backlog->lanes[number];
+}
 
-	for (size_t i = 0; i < shape->fields.count; i++) {
-		if (!shape->fields.items[i]->width)
-			continue;
-		if (latest && same(latest[i].text, fields[i].text)) {
-			fields[i] = latest[i];
-			continue;
-		}
-		fields[i].text = (char *)end;
-		end += (stpcpy((char *)end, flight->fields[i].text) - fields[i].text) / 8 + 1;
+void backlog_add_flight(struct backlog *backlog, const struct sent_flight *sent, uint64_t end_ns)
+{
+	const struct ntap_lane *head = sent->head;
+	struct lane *lane = lane_numbered(backlog, sent->lane);
+
+	if (!(head->flags & (FLIGHT_SAMPLED | FLIGHT_SLOW))) {
+		lane->page = 0;
+		return;
 	}
-	*kept = (struct kept_flight){ end - (uint64_t *)kept, flight->pipeline, flight->flags,
-				      flight->profiles };
-	page->used += kept->words;
-	page->latest[flight->pipeline] = fields;
-	page->flights[flight->pipeline]++;
+
+	struct reel *reel = end_ns < backlog->cut_ns ? &backlog->before_cut : &backlog->after_cut;
+	struct page *page = page_with_room(backlog, reel, HEAD_WORDS + sent->all_words);
+	struct kept_flight *kept = (void *)(page->words + page->used);
+	bool is_first = lane->page != page->number;
+	size_t count = is_first ? sent->all_words : sent->fresh_words;
+
+	while (is_first && count && !sent->words[count - 1])
+		count--;
+	*kept = (struct kept_flight){
+		sent->lane,	head->profiles,
+		head->pipeline, head->flags & ~(FLIGHT_SUSPECT | FLIGHT_IN_BANK_1),
+		count,		is_first
+	};
+	memcpy(kept->words, sent->words, count * 8);
+	lane->page = page->number;
+	page->used += HEAD_WORDS + count;
+	page->flights[head->pipeline]++;
 }
 
 void backlog_cut(struct backlog *backlog, uint64_t now_ns)
@@ -289,16 +316,19 @@ static void write_page(const struct backlog *backlog, const struct page *page,
 		const struct kept_flight *kept = (const void *)(page->words + at);
 		const struct manifest_pipeline *shape =
 			backlog->recording->manifest->pipelines.items[kept->pipeline];
-		size_t marks = shape->stage_of_mark.count;
+		struct lane *lane = &backlog->lanes[kept->lane];
 
+		if (kept->is_first_of_lane) {
+			free(lane->words);
+			lane->words = xcalloc(pipeline_lane_words(shape), 8);
+		}
+		memcpy(lane->words, kept->words, kept->count * sizeof(*kept->words));
 		flight.pipeline = kept->pipeline;
 		flight.flags = kept->flags;
 		flight.profiles = kept->profiles;
-		memcpy(flight.stamps_ns, kept->stamps_ns, marks * sizeof(uint64_t));
-		memcpy(flight.fields, kept->stamps_ns + marks,
-		       shape->fields.count * sizeof(*flight.fields));
+		backlog->read(shape, lane->words, &flight);
 		writer_add_flight(writer, &flight);
-		at += kept->words;
+		at += HEAD_WORDS + kept->count;
 	}
 }
 

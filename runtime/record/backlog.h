@@ -1,16 +1,18 @@
 /* The latest flights and totals of a run, in bounded memory, until they are saved or grow old. */
 #pragma once
 
+#include "runtime/record/sent.h"
 #include "runtime/record/writer.h"
 
 struct backlog;
 
 /* The recording must outlive it. */
-struct backlog *backlog_new(const struct recording *recording, size_t budget_bytes);
+struct backlog *backlog_new(const struct recording *recording, size_t budget_bytes,
+			    lane_reader *read);
 void backlog_free(struct backlog *backlog);
 
-/* It is copied. */
-void backlog_add_flight(struct backlog *backlog, const struct flight *flight, uint64_t end_ns);
+/* It is copied, and read only if it is saved. Every flight of its lane must come here. */
+void backlog_add_flight(struct backlog *backlog, const struct sent_flight *sent, uint64_t end_ns);
 
 /* Call it as the bank flips: the flights that end from then on are not in the next totals. */
 void backlog_cut(struct backlog *backlog, uint64_t now_ns);

@@ -14,6 +14,7 @@ libruntime_a_SOURCES += \
 	runtime/record/reader.c runtime/record/reader.h \
 	runtime/record/recording.h \
 	runtime/record/scanner.c runtime/record/scanner.h \
+	runtime/record/sent.h \
 	runtime/record/standing.c runtime/record/standing.h \
 	runtime/record/totals.h \
 	runtime/record/totals_reading.c \

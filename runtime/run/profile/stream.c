@@ -17,12 +17,14 @@ struct stream {
 	const struct manifest *manifest;
 	stream_consumer *consume;
 	void *context;
+	stream_sieve *sieve; /* may be NULL */
 	struct ring_buffer *ring;
 	struct ntap_ring_state *state;
 	int descriptor;
 	size_t allowance; /* what is left of this batch */
 	size_t areas;
 	size_t lane_words[NTAP_MAX_PIPELINES];
+	LIST(const struct manifest_field *) derived[NTAP_MAX_PIPELINES]; /* only with a sieve */
 	struct flight
 		flights[NTAP_MAX_PIPELINES]; /* kept, as clearing one costs more than filling it */
 	u64 **lanes; /* the words of each, by pipeline and area; NULL until it is first sent */
@@ -44,14 +46,8 @@ bool stream_is_offered(const struct manifest *manifest, struct error *error)
 	return true;
 }
 
-static void deliver(struct stream *stream, const struct ntap_lane *head, u64 *words)
+void stream_read_lane(const struct manifest_pipeline *shape, u64 *words, struct flight *flight)
 {
-	const struct manifest_pipeline *shape = stream->manifest->pipelines.items[head->pipeline];
-	struct flight *flight = &stream->flights[head->pipeline];
-
-	flight->pipeline = head->pipeline;
-	flight->flags = head->flags;
-	flight->profiles = head->profiles;
 	memcpy(flight->stamps_ns, words, shape->stage_of_mark.count * sizeof(*words));
 	for (size_t i = 0, count = shape->fields.count; i < count; i++) {
 		const struct manifest_field *field = shape->fields.items[i];
@@ -62,7 +58,27 @@ static void deliver(struct stream *stream, const struct ntap_lane *head, u64 *wo
 		flight->fields[i] = field->is_derived ? field_value(field, value)
 						      : value_in(field->width, value);
 	}
+}
+
+static void deliver(struct stream *stream, const struct ntap_lane *head, u64 *words)
+{
+	struct flight *flight = &stream->flights[head->pipeline];
+
+	flight->pipeline = head->pipeline;
+	flight->flags = head->flags;
+	flight->profiles = head->profiles;
+	stream_read_lane(stream->manifest->pipelines.items[head->pipeline], words, flight);
 	stream->consume(stream->context, flight);
+}
+
+/* A flight that is sifted out may be read later, when what its fields tell of has gone. */
+static void derive_in_time(const struct stream *stream, const struct ntap_lane *sent,
+			   size_t fresh_words, const u64 *lane)
+{
+	EACH (field, stream->derived[sent->pipeline])
+		if ((size_t)field->sent_word < fresh_words &&
+		    sent->words[field->sent_word] != lane[field->sent_word])
+			field_value(field, &sent->words[field->sent_word]);
 }
 
 static int receive(void *context, void *data, size_t size)
@@ -74,13 +90,21 @@ static int receive(void *context, void *data, size_t size)
 	    sent->area >= stream->areas)
 		return 0;
 
-	u64 **lane = &stream->lanes[sent->pipeline * stream->areas + sent->area];
-	size_t room = stream->lane_words[sent->pipeline] * 8, bytes = size - sizeof(*sent);
+	size_t number = sent->pipeline * stream->areas + sent->area;
+	size_t room = stream->lane_words[sent->pipeline], words = (size - sizeof(*sent)) / 8;
+	u64 **lane = &stream->lanes[number];
 
+	words = words < room ? words : room;
 	if (!*lane)
-		*lane = arena_alloc(stream->arena, room);
-	memcpy(*lane, sent->words, bytes < room ? bytes : room);
-	deliver(stream, sent, *lane);
+		*lane = arena_alloc(stream->arena, room * 8);
+	derive_in_time(stream, sent, words, *lane);
+	memcpy(*lane, sent->words, words * 8);
+	if (!stream->sieve ||
+	    stream->sieve(stream->context,
+			  &(struct sent_flight){ sent,
+						 stream->manifest->pipelines.items[sent->pipeline],
+						 number, *lane, room, words }))
+		deliver(stream, sent, *lane);
 	return --stream->allowance ? 0 : -EAGAIN;
 }
 
@@ -132,6 +156,15 @@ void stream_free(struct stream *stream)
 		close(stream->descriptor);
 	ring_buffer__free(stream->ring);
 	arena_free(stream->arena);
+}
+
+void stream_sift(struct stream *stream, stream_sieve *sieve)
+{
+	stream->sieve = sieve;
+	EACH (shape, stream->manifest->pipelines)
+		EACH (field, shape->fields)
+			if (field->is_derived)
+				PUSH(stream->arena, stream->derived[shape_index], field);
 }
 
 int stream_descriptor(const struct stream *stream)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "runtime/report/flight.h"
+#include "runtime/record/sent.h"
 #include "runtime/run/load/object.h"
 
 /* The descriptor wakes only when the ring is filling up, so read at least this often besides. */
@@ -22,6 +22,12 @@ bool stream_is_offered(const struct manifest *manifest, struct error *error);
 struct stream *stream_new(struct object *object, const struct manifest *manifest,
 			  stream_consumer *consume, void *context, struct error *error);
 void stream_free(struct stream *stream);
+
+/* Sees each flight before its fields are read. The consumer gets it only if this returns true. */
+typedef bool stream_sieve(void *context, const struct sent_flight *sent);
+
+void stream_sift(struct stream *stream, stream_sieve *sieve);
+lane_reader stream_read_lane;
 
 int stream_descriptor(const struct stream *stream);
 

@@ -32,7 +32,7 @@ static void examine(struct session *session, const struct flight *flight)
 static void record(struct session *session, const struct flight *flight)
 {
 	recorder_add_flight(session->recorder, flight);
-	watch_add_flight(session->watch, flight);
+	watch_try_flight(session->watch, flight);
 }
 
 static void take_flight(void *context, const struct flight *flight)
@@ -53,6 +53,13 @@ static void take_flight(void *context, const struct flight *flight)
 	record(session, &recorded);
 }
 
+static bool is_worth_reading(void *context, const struct sent_flight *sent)
+{
+	struct session *session = context;
+
+	return watch_keep_flight(session->watch, sent) || sent->head->flags & FLIGHT_SUSPECT;
+}
+
 bool intake_open(struct session *session, struct error *error)
 {
 	struct object *object = session->probes->object;
@@ -62,6 +69,8 @@ bool intake_open(struct session *session, struct error *error)
 	if (!session->inquiry && !session->settings.load.is_recording)
 		return true;
 	session->flights = stream_new(object, session->manifest, take_flight, session, error);
+	if (session->flights && session->watch)
+		stream_sift(session->flights, is_worth_reading);
 	return session->flights != NULL;
 }
 

@@ -52,23 +52,27 @@ struct tripwire *tripwire_new(struct arena *arena, const char *condition,
 	return tripwire;
 }
 
+bool tripwire_is_near(const struct tripwire *tripwire, const struct sent_flight *sent,
+		      uint64_t end_ns)
+{
+	const struct filter_floor *floor = &tripwire->wires[sent->head->pipeline].floor;
+	uint64_t start_ns = sent->words[0];
+
+	return end_ns - start_ns >= floor->total_ns ||
+	       (floor->takes_failed && sent->head->flags & FLIGHT_FAILED) ||
+	       (floor->takes_delayed &&
+		episodes_may_touch(tripwire->source.episodes, start_ns, end_ns));
+}
+
 bool tripwire_try_flight(struct tripwire *tripwire, const struct flight *flight, uint64_t end_ns)
 {
 	const struct wire *wire = &tripwire->wires[flight->pipeline];
-	uint64_t start_ns = flight->stamps_ns[0];
-
-	if (end_ns - start_ns < wire->floor.total_ns &&
-	    !(wire->floor.takes_failed && flight->flags & FLIGHT_FAILED) &&
-	    !(wire->floor.takes_delayed &&
-	      episodes_may_touch(tripwire->source.episodes, start_ns, end_ns)))
-		return false;
-
 	struct pairing pairing = { &wire->end, .flight = flight, .fate = FATE_ALONE };
 
 	if (!filter_passes(wire->filter, view_journey(wire->view, &pairing)))
 		return false;
 	tripwire->flight = *flight;
-	tripwire->total_ns = end_ns - start_ns;
+	tripwire->total_ns = end_ns - flight->stamps_ns[0];
 	tripwire->stuck_in = NULL;
 	return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/record/recording.h"
+#include "runtime/record/sent.h"
 #include "runtime/report/episodes.h"
 
 struct tripwire;
@@ -10,6 +11,10 @@ struct tripwire;
 struct tripwire *tripwire_new(struct arena *arena, const char *condition,
 			      const struct recording *recording, const struct episodes *episodes,
 			      struct error *error);
+
+/* False if its times alone show that it cannot trip it, as they do for most. */
+bool tripwire_is_near(const struct tripwire *tripwire, const struct sent_flight *sent,
+		      uint64_t end_ns);
 
 /* These two return whether it is tripped. Stuck flights trip it only when there are new ones. */
 bool tripwire_try_flight(struct tripwire *tripwire, const struct flight *flight, uint64_t end_ns);

@@ -83,7 +83,7 @@ bool watch_begin(struct watch *watch, const struct recording *recording,
 	watch->recording = recording;
 	watch->episodes = episodes;
 	watch->stream = stream;
-	watch->backlog = backlog_new(recording, watch->settings->buffer_bytes);
+	watch->backlog = backlog_new(recording, watch->settings->buffer_bytes, stream_read_lane);
 	watch->quiet_ns = 0;
 	memset(watch->lost, 0, sizeof(watch->lost));
 	return set_tripwire(watch, recording, episodes, error);
@@ -225,7 +225,15 @@ void watch_save_now(struct watch *watch)
 		open_file(watch, arena_new(), "SIGUSR1", now_ns, LONGEST_NS);
 }
 
-void watch_add_flight(struct watch *watch, const struct flight *flight)
+bool watch_keep_flight(struct watch *watch, const struct sent_flight *sent)
+{
+	uint64_t end_ns = sent_end_ns(sent);
+
+	backlog_add_flight(watch->backlog, sent, end_ns);
+	return tripwire_is_near(watch->tripwire, sent, end_ns);
+}
+
+void watch_try_flight(struct watch *watch, const struct flight *flight)
 {
 	if (!watch)
 		return;
@@ -233,7 +241,6 @@ void watch_add_flight(struct watch *watch, const struct flight *flight)
 	uint64_t end_ns = flight_end_ns(
 		watch->recording->manifest->pipelines.items[flight->pipeline], flight);
 
-	backlog_add_flight(watch->backlog, flight, end_ns);
 	if (tripwire_try_flight(watch->tripwire, flight, end_ns))
 		trip(watch, end_ns);
 }

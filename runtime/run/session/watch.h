@@ -16,10 +16,13 @@ struct watch *watch_new(const struct manifest *manifest, const struct session_se
 bool watch_begin(struct watch *watch, const struct recording *recording,
 		 const struct episodes *episodes, const struct stream *stream, struct error *error);
 
+/* Returns whether it may meet the condition; if so, read it, and try it. */
+bool watch_keep_flight(struct watch *watch, const struct sent_flight *sent);
+
 /* All that follow do nothing for a watch of NULL. */
 void watch_free(struct watch *watch);
 
-void watch_add_flight(struct watch *watch, const struct flight *flight);
+void watch_try_flight(struct watch *watch, const struct flight *flight);
 void watch_add_episode(struct watch *watch, const struct episode *episode);
 
 /* Just before a bank is flipped. */
