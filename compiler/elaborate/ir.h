@@ -300,8 +300,8 @@ struct ir_unit {
 	enum unit_role role;
 	LIST(struct ir_hook *) hooks;
 	handler_list handlers; /* a pipeline's `done` handlers, filters and survey too */
-	LIST(struct ir_unit *) helpers;
-	const char *help; /* may be NULL */
+	LIST(struct ir_unit *) helpers, witnesses; /* as a manifest_unit's */
+	const char *help;			   /* may be NULL */
 	name_list left_out;
 	int64_t index;
 };

@@ -11,6 +11,7 @@ struct walk {
 	unsigned int stamp;
 	ir_list reached;
 	bool spares_script; /* its code stays as written */
+	bool ignores_causes;
 };
 
 static struct walk begin_walk(struct elaborator *elaborator)
@@ -37,7 +38,7 @@ static void visit(struct walk *walk, handler_list handlers)
 	EACH (handler, handlers) {
 		if (handler->at)
 			handler->at->read_in_walk = walk->stamp;
-		if (handler->pipeline)
+		if (handler->pipeline && !walk->ignores_causes)
 			EACH (cause, handler->pipeline->causes)
 				cause->episode->listed_in_walk = walk->stamp;
 		PUSH(walk->elaborator->arena, walk->reached, handler->body.code);
@@ -197,12 +198,22 @@ static void promote_helpers(struct elaborator *elaborator)
 }
 
 /* At the place of a flight's last mark, such a probe must run before the flight ends. */
-static bool is_witness(const struct ir_unit *unit)
+static bool tells_of_episodes(const struct ir_unit *unit)
 {
 	EACH (handler, unit->handlers)
 		if (!handler->pipeline && ir_effects(handler->body.code) & EFFECT_EPISODE)
 			return unit->role != UNIT_HELPER;
 	return false;
+}
+
+static unit_list helpers_of(struct elaborator *elaborator, const struct ir_unit *unit,
+			    bool ignores_causes)
+{
+	struct walk walk = begin_walk(elaborator);
+
+	walk.ignores_causes = ignores_causes;
+	visit(&walk, unit->handlers);
+	return visit_helpers(&walk);
 }
 
 static void keep_needed_units(struct elaborator *elaborator)
@@ -214,22 +225,21 @@ static void keep_needed_units(struct elaborator *elaborator)
 		if (unit->role == UNIT_HELPER)
 			continue;
 
-		struct walk walk = begin_walk(elaborator);
-
-		visit(&walk, unit->handlers);
-
-		unit_list helpers = visit_helpers(&walk);
+		unit_list helpers = helpers_of(elaborator, unit, false);
+		unit_list for_times = helpers_of(elaborator, unit, true);
 
 		EACH (helper, helpers) {
+			if (!HAS(for_times, helper))
+				PUSH(elaborator->arena, unit->witnesses, helper);
 			PUSH(elaborator->arena, unit->helpers, helper);
 			PUSH(elaborator->arena, needed, helper);
 		}
 	}
 	EACH (unit, program->units)
-		if (HAS(needed, unit) || is_witness(unit))
+		if (HAS(needed, unit) || tells_of_episodes(unit))
 			PUSH(elaborator->arena, kept, unit);
 	EACH (unit, program->units)
-		if (unit->role != UNIT_HELPER && !is_witness(unit))
+		if (unit->role != UNIT_HELPER && !tells_of_episodes(unit))
 			PUSH(elaborator->arena, kept, unit);
 	program->units = kept;
 }

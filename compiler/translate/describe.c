@@ -133,10 +133,14 @@ void describe_units(struct translator *translator)
 				 hook->stage ?: ""));
 		PUSH(arena, translator->manifest->units, described);
 	}
-	EACH (unit, translator->program->units)
+	EACH (unit, translator->program->units) {
+		struct manifest_unit *described = translator->manifest->units.items[unit_index];
+
 		EACH (helper, unit->helpers)
-			PUSH(arena, translator->manifest->units.items[unit_index]->helpers,
-			     helper->index);
+			PUSH(arena, described->helpers, helper->index);
+		EACH (witness, unit->witnesses)
+			PUSH(arena, described->witnesses, witness->index);
+	}
 }
 
 /* A slot holds the keys, the process if that is part of the key, the stamps, and then the fields.

@@ -79,7 +79,7 @@ SCHEMA(hook, { AT(choice), .type = OBJECT, .schema = &choice }, ONE(loss, TEXT),
 
 #define OWNER struct manifest_unit
 SCHEMA(unit, ONE(name, TEXT), CHOICE(role, UNIT_HELPER), OBJECTS(hooks, hook),
-       MANY(helpers, NUMBER), ONE(help, TEXT), MANY(left_out, TEXT));
+       MANY(helpers, NUMBER), ONE(help, TEXT), MANY(left_out, TEXT), MANY(witnesses, NUMBER));
 #undef OWNER
 
 #define OWNER struct manifest_place

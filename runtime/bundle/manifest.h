@@ -156,8 +156,9 @@ struct manifest_unit {
 	enum unit_role role;
 	LIST(struct manifest_hook *) hooks;
 	number_list helpers;
-	const char *help;   /* what to do where it cannot run; may be empty */
-	name_list left_out; /* why each running program that it passed over does not fit */
+	const char *help;      /* what to do where it cannot run; may be empty */
+	name_list left_out;    /* why each running program that it passed over does not fit */
+	number_list witnesses; /* those of its helpers that only its causes need */
 };
 
 enum fault_kind {

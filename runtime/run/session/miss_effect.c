@@ -48,8 +48,9 @@ static struct stake stake_of(const struct inquiry *inquiry, const struct manifes
 	EACH (hook, unit->hooks)
 		add_choice(inquiry, hook->choice, hook_index == 0, &stake);
 	EACH (helper, unit->helpers)
-		EACH (hook, inquiry->manifest->units.items[helper]->hooks)
-			add_choice(inquiry, hook->choice, false, &stake);
+		if (!HAS(unit->witnesses, helper)) /* no time or count depends on those */
+			EACH (hook, inquiry->manifest->units.items[helper]->hooks)
+				add_choice(inquiry, hook->choice, false, &stake);
 	return stake;
 }
 
