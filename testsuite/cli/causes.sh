@@ -196,3 +196,14 @@ test_wall_time_in_an_episode_gets_a_warning() {
 	expect_stderr_has "an episode of 'stove' is left out: its times must be like those of hit_ns()"
 	expect_findings '[]'
 }
+
+# From its totals, and again from its episodes and flights.
+test_sample_of_a_released_incident_has_its_finding() {
+	local options
+	for options in '' --by=status; do
+		# shellcheck disable=SC2086
+		report $options "$NTAP_SRCDIR/testsuite/samples/format1-incident.ntr"
+		expect_json '(.recordings[0].incident | test("^.total > 300ms., when 1 flight")),
+			(.findings | map([.cause, .count, .lost_ns, .evidence]) | equals([["jam", 1, 350127214, "till 1"]]))'
+	done
+}
