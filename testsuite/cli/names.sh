@@ -84,4 +84,9 @@ test_real_cgroups_are_named_live_and_in_a_recording() {
 	on_a_node ntap record -o run.ntr -c 'sh work' oven.ntp
 	run ntap report --format json --by container --where 'pod == "shop/db-0"' run.ntr
 	expect_json '.profiles[0].groups | map([.by.container, .total.count]) | equals([["my-sql", 5]])'
+
+	echo 'kill -USR1 $PPID; sleep 0.5' >>work
+	on_a_node ntap record --keep-last 1min -o saved -c 'exec sh work' oven.ntp
+	run ntap dump --format json --where 'container == "web_1"' saved/*.ntr
+	expect_jsonl 'length == 5'
 }

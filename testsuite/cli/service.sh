@@ -68,7 +68,7 @@ of_early='pipeline="early",profile="1"'
 test_it_waits_and_its_counters_go_on_across_each_pick_up() {
 	prepare
 	start --format json
-	await 'waiting, since .*no running program has marks'
+	await 'waiting: .*no running program has marks'
 	expect_served 'ntap_restarts_total{} 0'
 	promtool check metrics <scraped
 	grep ^ntap_start_time scraped >began
@@ -154,7 +154,7 @@ test_wait_hides_no_mistake_and_can_be_ended() {
 	expect_stderr_lacks waiting
 	run ntaprun record --when failed -o saved -T 1 script.nto
 	expect_status 1
-	expect_stderr_has 'waiting, since'
+	expect_stderr_has 'waiting: '
 
 	start record --when failed -o saved
 	kill -USR1 "$runner"

@@ -302,7 +302,7 @@ static bool await_plan(struct session *session, struct error *error)
 	    !exporter_start(session->exporter, error))
 		return false;
 	exporter_announce(session->exporter);
-	notice("waiting, since %s", error->cause);
+	notice("waiting: %s", error->cause);
 	loop_await_news(session);
 	if (!session->runs_again && !session->runs && session->settings.limit_ns)
 		return false;
