@@ -29,6 +29,19 @@ groups:
             {{ $value | printf "%.0f" }} flights of {{ $labels.pipeline }} on {{ $labels.instance }}
             failed in the last 5 minutes
 
+      # The second term is for one that came before the first scrape.
+      - alert: NtapIncident
+        expr: |
+          increase(ntap_incidents_total[15m]) > 0
+          or ntap_incidents_total > 0
+            and on (job, instance) (time() - ntap_start_time_seconds < 900)
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            The flight recorder on {{ $labels.instance }} was set off in the last 15 minutes;
+            `ntap report` reads what it saved
+
       # The share at which a report makes a finding of it.
       - alert: NtapCauseCostsTime
         expr: |
@@ -95,6 +108,14 @@ groups:
           severity: warning
         annotations:
           summary: ntap on {{ $labels.instance }} does not answer
+
+      - alert: NtapTracesNothing
+        expr: ntap_start_time_seconds unless on (job, instance) ntap_flights_started_total
+        for: 1h
+        labels:
+          severity: info
+        annotations:
+          summary: ntap on {{ $labels.instance }} still waits for a module or a program to trace
 
       - alert: NtapFlightsUnmeasured
         expr: |

@@ -270,7 +270,7 @@ test_prometheus_finds_the_delay_in_one_of_two_runners() {
 	needs_programs prometheus
 	sed 's/stage bake/stage bake.inside/; s/identity id, size/&\nfail if id == 1 by size\ncause draught "a draught"/' "$oven_script" >oven.ntp
 	ntap -p4 -m oven oven.ntp >/dev/null
-	serve quick '--orders 300 --at-once 50 --bake-us 2000' oven.nto --listen 0 --format json
+	serve quick '--orders 300 --at-once 50 --bake-us 2000' record oven.nto --listen 0 --when failed -o saved
 	local quick=$address quick_runner=$runner
 	serve slow '--orders 100 --at-once 50 --bake-us 200000' oven.nto --listen 0 --format json
 	local slow=$address
@@ -284,7 +284,7 @@ test_prometheus_finds_the_delay_in_one_of_two_runners() {
 		eventually holds "${expression% > 0}" || fail "no answer to: $expression"
 	done < <(dashboard_queries && grep -ohE '\bntap_[a-z_]+[{[ )]' "$monitoring"/* | tr -d '{[ )' | sort -u)
 	run get "http://$address/api/v1/rules"
-	expect_json '[.data.groups[].rules[] | .lastError // ""] | length == 10 and all(. == "")'
+	expect_json '[.data.groups[].rules[] | .lastError // ""] | length == 12 and all(. == "")'
 
 	# A quarter of all flights had the delay, so it is the fleet's p90.
 	local buckets=ntap_stage_duration_seconds_bucket
@@ -293,7 +293,7 @@ test_prometheus_finds_the_delay_in_one_of_two_runners() {
 	runner=$quick_runner stop_runner
 
 	local longest
-	longest=$(jq -s '[.[].profiles[0].groups[].total.max_ns] | max / 1e9' quick.out slow.out)
+	longest=$(jq -s '[.[].profiles[0].groups[].total.max_ns] | max / 1e9' slow.out)
 	expect_json ".data.result[0].value[1] | tonumber | within(0.2 / 1.275; $longest * 1.275)"
 	holds "histogram_quantile(0.1, sum by (le) (last_over_time($buckets{stage=\"bake\",instance=\"$slow\"}[2m]))) > 0.2 / 1.275" ||
 		fail "the slow runner does not stand out"

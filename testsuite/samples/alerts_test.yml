@@ -114,3 +114,36 @@ tests:
         exp_alerts:
           - exp_labels: { instance: a, pipeline: p, cause: much, severity: warning }
             exp_annotations: { summary: p on a loses 25% of its time to much }
+
+  - name: an incident is new, one is old, one came before the first scrape, and one machine had none
+    interval: 1m
+    input_series:
+      - { series: 'ntap_incidents_total{instance="new"}', values: 2x49 3x10 }
+      - { series: 'ntap_incidents_total{instance="old"}', values: 0x9 1x50 }
+      - { series: 'ntap_incidents_total{instance="young"}', values: _x55 1x5 }
+      - { series: 'ntap_incidents_total{instance="quiet"}', values: _x55 0x5 }
+      - { series: 'ntap_start_time_seconds{instance="new"}', values: 0x60 }
+      - { series: 'ntap_start_time_seconds{instance="old"}', values: 0x60 }
+      - { series: 'ntap_start_time_seconds{instance="young"}', values: _x55 3280x5 }
+      - { series: 'ntap_start_time_seconds{instance="quiet"}', values: _x55 3280x5 }
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 58m
+        exp_samples:
+          - { labels: '{alertname="NtapIncident",instance="new"}', value: 1 }
+          - { labels: '{alertname="NtapIncident",instance="young"}', value: 1 }
+
+  - name: one machine waits for its modules for good, and one for half an hour
+    interval: 1m
+    input_series:
+      - { series: 'ntap_start_time_seconds{instance="a"}', values: 0x70 }
+      - { series: 'ntap_start_time_seconds{instance="b"}', values: 0x70 }
+      - { series: 'ntap_flights_started_total{instance="b",pipeline="p",profile="1"}', values: _x30 0x40 }
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 50m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 65m
+        exp_samples:
+          - { labels: '{alertname="NtapTracesNothing",instance="a"}', value: 1 }
