@@ -20,7 +20,8 @@ dist_vscode_DATA = \
 	packaging/vscode/package.json
 
 monitoringdir = $(pkgdatadir)/monitoring
-dist_monitoring_DATA = monitoring/alerts.yml monitoring/grafana-dashboard.json
+dist_monitoring_DATA = monitoring/Containerfile monitoring/alerts.yml monitoring/daemonset.yml \
+	monitoring/grafana-dashboard.json
 unitdir = $(prefix)/lib/systemd/system
 unit_DATA = ntap.service
 
