@@ -63,6 +63,16 @@ count_traced() {
 	expect_all_ios tracer.out '.[].profiles[].completed'
 }
 
+# The signal comes after the count, and shows that every I/O was kept.
+count_flight_recorder() {
+	start_in_guest "$NTAP_BUILDDIR/ntaprun" record nvme_tcp_stages --keep-last 2s -o /tmp/incidents
+	count_loads 6.12.tcp.quiet 1500 "${NVME_LOADS[0]}"
+	kill -USR1 "$tracer"
+	stop_in_guest
+	"$NTAP_BUILDDIR/ntaprun" report /tmp/incidents/*.ntr --where 'total > 0ns' --format json >tracer.out
+	expect_all_ios tracer.out '.[].profiles[] | [.groups[].total.count] | add'
+}
+
 count_by_hand() {
 	start_in_guest ./by_hand nvme
 	count_loads 6.12.tcp.by_hand 200 "${NVME_LOADS[0]}"
@@ -79,6 +89,7 @@ count_nvme_in_guest() {
 		count_loads "$1.$transport.untraced" 200 "${NVME_LOADS[@]}"
 		count_traced "$1.$transport" nvme_${transport}_stages
 		[[ $1.$transport != 6.12.tcp ]] || count_by_hand
+		[[ $1.$transport != 6.12.tcp ]] || count_flight_recorder
 		fabric down
 	done
 }
@@ -158,7 +169,7 @@ most_map_mib() {
 
 print_nvme_rows() {
 	local mode load=${NVME_LOADS[0]} unit=instructions
-	for mode in every sampled recorded; do
+	for mode in every sampled recorded quiet; do
 		added 6.12.tcp $mode "$load" >samples/$mode
 	done
 	added 6.1.tcp every "$load" >samples/every_on_6.1
@@ -172,6 +183,7 @@ print_nvme_rows() {
 	print_row 'Every I/O (peer: ntprof)' $unit every ntprof_every 0.498
 	print_row '1 in 1000 (peer: ntprof, 1 in 1000)' $unit sampled ntprof_sampled 0.498
 	print_row 'Recording every I/O (peer: ntprof, every I/O)' $unit recorded ntprof_every 0.996
+	print_row 'The flight recorder, quiet (peer: every I/O)' $unit quiet every 1.3
 	print_row 'Every I/O (peer: by hand)' $unit every by_hand 1.3
 	print_row 'Every I/O on Linux 6.1 (peer: on 6.12)' $unit every_on_6.1 every 1.5
 	print_row 'Maps of both ends with 256 CPUs (peer: the limit)' MiB maps most_maps 1
