@@ -7,7 +7,6 @@
 enum {
 	AGE_END = PAGE_INDENT + UNITS_TIME_COLUMNS,
 	STAGE_START = AGE_END + PAGE_GAP,
-	STUCK_ON_SCREEN = 2,
 };
 
 /* Of the table of stuck flights. */
@@ -174,7 +173,6 @@ void print_hang_in_short(struct page *page, const struct report_profile *profile
 	if (detail == DETAIL_BRIEF)
 		return;
 	print_waiting_in_short(page, profile);
-	EACH (stuck, profile->stuck)
-		if (stuck_index < STUCK_ON_SCREEN)
-			print_stuck_in_short(page, profile, stuck);
+	if (profile->stuck.count)
+		print_stuck_in_short(page, profile, profile->stuck.items[0]);
 }
