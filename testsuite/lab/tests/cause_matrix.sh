@@ -17,7 +17,7 @@ block_cases() {
 		"throttle | $pausable | under_throttle wbps=1000000 load write 131072 2 800"
 		"drive_stall | $pausable | under_stall 150 load read 4096 1"
 		"drive_stall | $pausable | under_stall 1000 load write 65536 8"
-		"error | $pausable | under_bad_blocks 0-1000000 load read 4096 1 300 --continue_on_error=all"
+		"error | $pausable | under_bad_blocks 0-8191 load read 4096 1 300 --size=16m --continue_on_error=all"
 		"error | $pausable | under_bad_blocks 0-7 writes 1"
 		"reconnect | $slow | under_outage 200 load read 4096 1"
 		"reconnect | $slow | under_reset nvme0 load write 65536 8"
