@@ -227,10 +227,10 @@ test_failures_are_named_in_reports_and_dumps() {
 }
 
 test_an_old_recording_does_not_say_what_failed() {
-	local samples=("$NTAP_SRCDIR"/testsuite/samples/*.ntr)
-	run ntap dump --format json "${samples[0]}"
+	local sample=$NTAP_SRCDIR/testsuite/samples/format1-oven.ntr
+	run ntap dump --format json "$sample"
 	expect_jsonl 'map(.failed) | unique | equals([null])'
-	refused 'does not say which flights failed' report --where failed "${samples[0]}"
+	refused 'does not say which flights failed' report --where failed "$sample"
 }
 
 test_compare_blames_the_stage_that_was_slowed() {
