@@ -126,10 +126,22 @@ static void add_waits_of(struct arena *arena, const struct view *view, const str
 	}
 }
 
+/* Several hosts may have one target, whose stuck flights count once. */
+static bool is_first_to_link(const struct view *view, const struct end *end,
+			     const struct end *inner)
+{
+	EACH (other, view->ends)
+		EACH (link, other->links)
+			if (link->inner == inner)
+				return other == end;
+	return false;
+}
+
 void causes_add_last_waits(struct arena *arena, const struct view *view, const struct end *end,
 			   finding_list *waits)
 {
 	add_waits_of(arena, view, end, NULL, waits);
 	EACH (link, end->links)
-		add_waits_of(arena, view, link->inner, end, waits);
+		if (is_first_to_link(view, end, link->inner))
+			add_waits_of(arena, view, link->inner, end, waits);
 }
