@@ -56,6 +56,16 @@ static struct row find_row(struct elaborator *elaborator, const struct ir_pipeli
 	return (struct row){ 0 };
 }
 
+int64_t marks_of_rows(struct elaborator *elaborator, const struct ir_pipeline *pipeline,
+		      ast_row_list rows)
+{
+	int64_t marks = 0;
+
+	EACH (row, rows)
+		marks |= find_row(elaborator, pipeline, row).marks;
+	return marks;
+}
+
 void add_advice(struct elaborator *elaborator, const struct ir_pipeline *pipeline)
 {
 	EACH (line, pipeline->item->pipeline.advice) {
@@ -97,8 +107,7 @@ static void take_words(struct elaborator *elaborator, const struct ir_pipeline *
 	     described->episode);
 }
 
-/* What could explain a stage still explains the time that an extension has taken from it. */
-static int64_t with_inserted(const struct ir_pipeline *pipeline, int64_t marks)
+int64_t with_inserted(const struct ir_pipeline *pipeline, int64_t marks)
 {
 	for (size_t mark = NTAP_MAX_MARKS - 1; mark > 0; mark--)
 		if (marks >> mark & 1 && pipeline->marks.items[mark - 1]->is_inserted)
@@ -116,10 +125,9 @@ static struct ir_cause *lower_cause(struct elaborator *elaborator,
 		.described = NEW(arena, struct manifest_cause, name, .name = written->name->text));
 
 	take_words(elaborator, pipeline, cause);
-	if (!written->rows.count)
-		cause->described->marks = (1LL << pipeline->marks.count) - 2;
-	EACH (row, written->rows)
-		cause->described->marks |= find_row(elaborator, pipeline, row).marks;
+	cause->described->marks = written->rows.count
+					  ? marks_of_rows(elaborator, pipeline, written->rows)
+					  : (1LL << pipeline->marks.count) - 2;
 	if (HAS(pipeline->declared->pipeline.causes, written))
 		cause->described->marks = with_inserted(pipeline, cause->described->marks);
 	if (written->by.count > MAX_EPISODE_KEYS)

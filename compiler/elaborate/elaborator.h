@@ -246,6 +246,13 @@ struct ir_variable *use_field(struct elaborator *elaborator, const struct ir_pip
 
 void report_no_stage(struct elaborator *elaborator, const struct ast_item *pipeline,
 		     const struct ast_row *row, name_list names);
+
+/* A bit for each mark that ends a span of these stages and parts. */
+int64_t marks_of_rows(struct elaborator *elaborator, const struct ir_pipeline *pipeline,
+		      ast_row_list rows);
+
+/* What was said of a stage still holds of the time that an extension has taken from it. */
+int64_t with_inserted(const struct ir_pipeline *pipeline, int64_t marks);
 void add_advice(struct elaborator *elaborator, const struct ir_pipeline *pipeline);
 void add_causes(struct elaborator *elaborator, struct ir_pipeline *pipeline);
 

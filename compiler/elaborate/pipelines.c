@@ -111,14 +111,33 @@ static void add_fields(struct elaborator *elaborator, struct ir_pipeline *pipeli
 	}
 }
 
+/* Only what reads a recording asks for these, so no other run keeps them. */
+static variable_list recorded_fields(struct elaborator *elaborator, struct ir_pipeline *pipeline,
+				     ast_name_list names)
+{
+	variable_list fields = { 0 };
+
+	EACH (name, names)
+		if (find_field(elaborator, pipeline, name) && elaborator->input->keeps_fields)
+			PUSH(elaborator->arena, fields, use_field(elaborator, pipeline, name));
+	return fields;
+}
+
+static void add_sharing(struct elaborator *elaborator, struct ir_pipeline *pipeline)
+{
+	const struct ast_item *item = pipeline->item;
+
+	pipeline->shared = recorded_fields(elaborator, pipeline, item->pipeline.shared);
+	pipeline->sharers = recorded_fields(elaborator, pipeline, item->pipeline.sharers);
+	pipeline->shared_marks = with_inserted(
+		pipeline, marks_of_rows(elaborator, pipeline, item->pipeline.shared_rows));
+}
+
 static void add_tracks(struct elaborator *elaborator, struct ir_pipeline *pipeline)
 {
 	const struct ast_item *item = pipeline->item;
 
-	EACH (name, item->pipeline.tracks)
-		if (find_field(elaborator, pipeline, name) && elaborator->input->keeps_fields)
-			PUSH(elaborator->arena, pipeline->tracks,
-			     use_field(elaborator, pipeline, name));
+	pipeline->tracks = recorded_fields(elaborator, pipeline, item->pipeline.tracks);
 	if (item->pipeline.nests && pipeline->marks.count > 2) {
 		ERROR(item->pipeline.tracks.items[0]->span,
 		      "only flights of one stage can be drawn inside each other");
@@ -356,6 +375,7 @@ static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
 		if (field->derivation && program->keeps_fields)
 			use_derived_field(elaborator, pipeline, field);
 	add_advice(elaborator, pipeline);
+	add_sharing(elaborator, pipeline);
 	add_survey(elaborator, pipeline);
 	return pipeline;
 }

@@ -78,7 +78,7 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %token T_ABORT "'abort'" T_OPTIONAL "'optional'" T_REMOTE "'remote'" T_AGAIN "'again'"
 %token T_WITHDRAW "'withdraw'" T_FAIL "'fail'" T_NAMES "'names'" T_SURVEY "'survey'" T_WITHIN "'in' and a program"
 %token T_CLIENT "'client'" T_NESTED "'nested'" T_TRACKS "'tracks'" T_CAUSE "'cause'" T_ADVICE "'advice'"
-%token T_BEFORE "'before'" T_NOTE "'note'" T_UNTIL "'until'" T_LAST "'last'" T_AT "'at'"
+%token T_SHARED "'shared'" T_BEFORE "'before'" T_NOTE "'note'" T_UNTIL "'until'" T_LAST "'last'" T_AT "'at'"
 %token T_STRUCT "'struct'" T_ENUM "'enum'" T_TRACE "'trace'" T_SYSCALL "'syscall'"
 
 %token T_ARROW "'->'" T_AND "'&&'" T_OR "'||'" T_EQUAL "'=='" T_UNEQUAL "'!='" T_APPEND "'.='"
@@ -273,6 +273,14 @@ pipeline_part
 	| T_CLIENT			{ PIPELINE.is_client = true; }
 	| T_TRACKS names		{ PIPELINE.tracks = $2; }
 	| T_NESTED T_TRACKS names	{ PIPELINE.tracks = $3; PIPELINE.nests = true; }
+	| T_SHARED names cause_rows grouping
+		{
+			if (PIPELINE.shared.count)
+				parser_fail(parser, @1, NULL, "a pipeline has one shared line");
+			PIPELINE.shared = $2;
+			PIPELINE.shared_rows = $3;
+			PIPELINE.sharers = $4;
+		}
 	| T_FLIGHTS T_STRING ',' T_STRING	{ PIPELINE.flights_word = $2; PIPELINE.rate_word = $4; }
 	| T_HELP T_STRING {
 		PIPELINE.help = PIPELINE.help ? arena_printf(parser->arena, "%s %s", PIPELINE.help, $2) : $2;

@@ -240,6 +240,12 @@ static void print_dotted(struct text *out, const char *before, const struct ast_
 	text_printf(out, "%s%s%s%s", before, name->text, part ? "." : "", part ? part->text : "");
 }
 
+static void print_rows(struct text *out, ast_row_list rows)
+{
+	EACH (row, rows)
+		print_dotted(out, row_index ? ", " : " in ", row->stage, row->part);
+}
+
 static void print_cause(struct text *out, const struct ast_cause *cause)
 {
 	print_dotted(out, "\n\tcause ", cause->name, cause->variant);
@@ -247,8 +253,7 @@ static void print_cause(struct text *out, const struct ast_cause *cause)
 		text_printf(out, " ");
 		text_add_escaped(out, cause->words, AS_C);
 	}
-	EACH (row, cause->rows)
-		print_dotted(out, row_index ? ", " : " in ", row->stage, row->part);
+	print_rows(out, cause->rows);
 	print_names(out, " by ", cause->by);
 }
 
@@ -282,6 +287,9 @@ static void print_pipeline(struct text *out, const struct ast_item *item)
 	print_names(out, "\n\tidentity ", item->pipeline.identity);
 	print_names(out, item->pipeline.nests ? "\n\tnested tracks " : "\n\ttracks ",
 		    item->pipeline.tracks);
+	print_names(out, "\n\tshared ", item->pipeline.shared);
+	print_rows(out, item->pipeline.shared_rows);
+	print_names(out, " by ", item->pipeline.sharers);
 	if (item->pipeline.is_client)
 		text_printf(out, "\n\tclient");
 	EACH (mark, item->pipeline.marks) {

@@ -31,6 +31,7 @@ static const struct keyword *const contextual[] = {
 						  { "client", T_CLIENT },
 						  { "nested", T_NESTED },
 						  { "tracks", T_TRACKS },
+						  { "shared", T_SHARED },
 						  { "help", T_HELP },
 						  { "start", T_START },
 						  { "stage", T_STAGE },

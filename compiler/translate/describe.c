@@ -237,6 +237,11 @@ static struct manifest_pipeline *describe_pipeline(struct translator *translator
 			PUSH(arena, described->identity, variable->index);
 	EACH (field, pipeline->tracks)
 		PUSH(arena, described->tracks, field->index);
+	EACH (field, pipeline->shared)
+		PUSH(arena, described->shared, field->index);
+	EACH (field, pipeline->sharers)
+		PUSH(arena, described->sharers, field->index);
+	described->shared_marks = pipeline->shared_marks;
 	EACH (cause, pipeline->causes) {
 		EACH (field, cause->by)
 			PUSH(arena, cause->described->by, field->index);

@@ -267,6 +267,8 @@ bool manifest_pipeline_is_sound(const struct manifest_pipeline *pipeline)
 	       below(pipeline->optional_marks, 1UL << (marks - 1)) &&
 	       below(pipeline->stamps_word, MAX_FLIGHT_WORD) &&
 	       is_subset(pipeline->identity, fields) && all_below(pipeline->tracks, fields) &&
+	       all_below(pipeline->shared, fields) && all_below(pipeline->sharers, fields) &&
+	       below(pipeline->shared_marks, 1UL << marks) &&
 	       (!pipeline->has_bytes || below(pipeline->bytes_field, fields));
 }
 

@@ -155,7 +155,8 @@ SCHEMA(pipeline, ONE(name, TEXT), ONE(flights_word, TEXT), ONE(rate_word, TEXT),
        MANY(identity, NUMBER), ONE(bytes_field, NUMBER), ONE(counts_failures, FLAG),
        MANY(why_failed, NUMBER), MANY(key_widths, NUMBER), ONE(is_per_process, FLAG),
        OBJECTS(surveys, survey), ONE(has_declarations, FLAG), ONE(is_client, FLAG),
-       MANY(tracks, NUMBER), ONE(nests, FLAG), OBJECTS(causes, cause));
+       MANY(tracks, NUMBER), ONE(nests, FLAG), OBJECTS(causes, cause), MANY(shared, NUMBER),
+       MANY(sharers, NUMBER), ONE(shared_marks, NUMBER));
 #undef OWNER
 
 #define OWNER struct manifest_profile

@@ -386,6 +386,10 @@ struct manifest_pipeline {
 	bool nests;	    /* on those tracks a flight lies inside the one that outlasts it */
 
 	LIST(struct manifest_cause *) causes;
+
+	/* Only for a recording: the fields that name what its flights share, and whose they are. */
+	number_list shared, sharers;
+	int64_t shared_marks; /* a bit for each that ends a span there; 0 for all local ones */
 };
 
 #define NO_FIELD SIZE_MAX
