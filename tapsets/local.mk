@@ -10,6 +10,7 @@ tapsets = \
 	tapsets/io/ioblock.ntp \
 	tapsets/io/ioscheduler.ntp \
 	tapsets/io/netdev.ntp \
+	tapsets/io/peers.ntp \
 	tapsets/io/rdma.ntp \
 	tapsets/io/socket.ntp \
 	tapsets/io/tcp.ntp \
@@ -43,14 +44,18 @@ tapsets = \
 	tapsets/nvme/nvme_host_delays.ntp \
 	tapsets/nvme/nvme_host_errors.ntp \
 	tapsets/nvme/nvme_host_paths.ntp \
+	tapsets/nvme/nvme_host_peer.ntp \
 	tapsets/nvme/nvme_host_survey.ntp \
+	tapsets/nvme/nvme_peers.ntpm \
 	tapsets/nvme/nvme_rdma_host.ntp \
+	tapsets/nvme/nvme_rdma_peer.ntp \
 	tapsets/nvme/nvme_rdma_target.ntp \
 	tapsets/nvme/nvme_status.ntp \
 	tapsets/nvme/nvme_status.ntpm \
 	tapsets/nvme/nvme_target.ntp \
 	tapsets/nvme/nvme_target_drive.ntp \
 	tapsets/nvme/nvme_tcp_host.ntp \
+	tapsets/nvme/nvme_tcp_peer.ntp \
 	tapsets/nvme/nvme_tcp_target.ntp \
 	tapsets/nvme/spdk.ntpm \
 	tapsets/nvme/spdk_rdma_host.ntp \
