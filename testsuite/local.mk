@@ -12,6 +12,7 @@ check_PROGRAMS = \
 	testsuite/bin/kernel_test \
 	testsuite/bin/live_views_test \
 	testsuite/bin/many_flights_test \
+	testsuite/bin/neighbours_test \
 	testsuite/bin/options_test \
 	testsuite/bin/oven \
 	testsuite/bin/oven_O0 \
@@ -47,6 +48,7 @@ testsuite_bin_flights_test_SOURCES = testsuite/unit/flights_test.c $(rig_sources
 testsuite_bin_races_test_SOURCES = testsuite/unit/races_test.c $(rig_sources) \
 	testsuite/unit/flight_sums.c testsuite/unit/flight_sums.h
 testsuite_bin_join_test_SOURCES = testsuite/unit/join_test.c $(traffic_sources)
+testsuite_bin_neighbours_test_SOURCES = testsuite/unit/neighbours_test.c $(traffic_sources)
 testsuite_bin_compare_test_SOURCES = testsuite/unit/compare_test.c $(traffic_sources)
 testsuite_bin_causes_test_SOURCES = testsuite/unit/causes_test.c \
 	testsuite/unit/rounds.c testsuite/unit/rounds.h

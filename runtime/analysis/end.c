@@ -16,6 +16,11 @@ const struct report *source_totals(struct arena *arena, const struct source *sou
 	return reader_totals(source->reader, arena).report;
 }
 
+const char *source_full_name(struct arena *arena, const struct source *source)
+{
+	return arena_printf(arena, "%s (%s)", source->recording->machine, source->path);
+}
+
 struct end *end_new(struct arena *arena, struct source *source, uint32_t pipeline)
 {
 	const struct manifest_pipeline *shape =
@@ -38,7 +43,16 @@ struct end *end_new(struct arena *arena, struct source *source, uint32_t pipelin
 	return end;
 }
 
-struct reader *end_open(const struct end *end, bool is_brief, struct error *error)
+uint64_t field_bits(number_list fields)
+{
+	uint64_t bits = 0;
+
+	EACH (field, fields)
+		bits |= 1ULL << field;
+	return bits;
+}
+
+struct reader *end_open_fields(const struct end *end, uint64_t fields, struct error *error)
 {
 	struct reader *reader = reader_open(end->source->path, error);
 	struct selection selection = select_everything();
@@ -51,15 +65,16 @@ struct reader *end_open(const struct end *end, bool is_brief, struct error *erro
 		return NULL;
 	}
 	selection.pipelines = 1U << end->pipeline;
-	if (is_brief) {
-		selection.fields[end->pipeline] = 0;
-		EACH (field, end->shape->identity)
-			selection.fields[end->pipeline] |= 1ULL << field;
-		EACH (field, end->kind_fields)
-			selection.fields[end->pipeline] |= 1ULL << field;
-	}
+	selection.fields[end->pipeline] &= fields;
 	reader_select(reader, &selection);
 	return reader;
+}
+
+struct reader *end_open(const struct end *end, bool is_brief, struct error *error)
+{
+	uint64_t brief = field_bits(end->shape->identity) | field_bits(end->kind_fields);
+
+	return end_open_fields(end, is_brief ? brief : UINT64_MAX, error);
 }
 
 const struct report_profile *end_profile_in(const struct end *end, const struct report *totals,
@@ -137,6 +152,21 @@ uint64_t end_identity(const struct end *end, const struct flight *flight)
 				  end->shape->fields.items[field]->width);
 	}
 	return sum;
+}
+
+uint64_t end_hash_fields(const struct end *end, number_list fields, const struct flight *flight)
+{
+	uint64_t hash = 0;
+	bool is_set = false;
+
+	EACH (field, fields) {
+		union flight_value value = flight->fields[field];
+		bool is_text = end->shape->fields.items[field]->width;
+
+		is_set |= is_text ? *value.text != 0 : value.number != NTAP_UNKNOWN;
+		hash = hash_value(hash, value, is_text);
+	}
+	return is_set ? hash ?: 1 : 0;
 }
 
 struct span end_span(const struct end *end, const struct flight *flight, bool is_outer)

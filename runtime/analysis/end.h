@@ -12,8 +12,12 @@ struct source {
 	struct extent extent;
 	const struct episodes *episodes;
 	bool has_flights;
-	const char *damage; /* NULL if it is whole */
+	const char *damage;  /* NULL if it is whole */
+	const char *machine; /* its name, in full if another of the run's machines has it too */
 };
+
+/* MACHINE (PATH) */
+const char *source_full_name(struct arena *arena, const struct source *source);
 
 /* The sum of the increments that lie wholly in that time, or NULL. */
 const struct report *source_totals(struct arena *arena, const struct source *source,
@@ -61,6 +65,10 @@ struct end *end_new(struct arena *arena, struct source *source, uint32_t pipelin
 /* A reader of its own, of its flights only; with `is_brief`, of no fields but identity and kind. */
 struct reader *end_open(const struct end *end, bool is_brief, struct error *error);
 
+/* The same, of the fields that have a bit. */
+struct reader *end_open_fields(const struct end *end, uint64_t fields, struct error *error);
+uint64_t field_bits(number_list fields);
+
 /* Of some of the recording's totals, the nth profile of the end's pipeline; or NULL. */
 const struct report_profile *end_profile_in(const struct end *end, const struct report *totals,
 					    size_t nth);
@@ -73,6 +81,9 @@ struct flight end_flight_with(const struct end *end, report_field_list fields);
 
 /* A hash of those fields, which is the same at both ends. */
 uint64_t end_identity(const struct end *end, const struct flight *flight);
+
+/* A hash of these fields; 0 if none of them is set. */
+uint64_t end_hash_fields(const struct end *end, number_list fields, const struct flight *flight);
 
 /* When the flight ended. */
 uint64_t end_landing_ns(const struct end *end, const struct flight *flight);

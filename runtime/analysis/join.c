@@ -235,6 +235,7 @@ static void pair(struct join *join, struct pairing *pairing, struct flight *part
 	window_flight(&winner->window, best.partner, partner);
 	pairing->other_end = winner->window.end;
 	pairing->partner = partner;
+	pairing->partner_ordinal = best.partner->ordinal;
 	pairing->offset_ns = offset_low(&winner->offset, span->from_ns) +
 			     offset_play(&winner->offset, span->from_ns) / 2;
 }

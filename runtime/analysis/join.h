@@ -7,6 +7,7 @@ struct pairing {
 	const struct end *end, *other_end;     /* the second is NULL unless it matched */
 	const struct flight *flight, *partner; /* likewise */
 	enum fate fate;
+	uint64_t partner_ordinal; /* among its end's flights */
 	int64_t offset_ns; /* about what must be added to the flight's clock to give its partner's
 			    */
 };

@@ -104,6 +104,8 @@ static void add_pairing(struct reading *reading, const struct pairing *pairing)
 	uint64_t start_ns = flight->stamps_ns[0];
 
 	airborne_add(reading->airborne, pairing);
+	if (pairing->partner && reading->pass->claims)
+		claims_add(reading->pass->claims, pairing, scope_holds(scope, start_ns));
 	unrecorded_strike(reading->unrecorded, pairing->end, flight);
 	if (scope_holds(scope, start_ns))
 		add_held(reading, pairing);

@@ -29,6 +29,21 @@ static bool add_source(struct arena *arena, struct run *run, const char *path, s
 	return true;
 }
 
+/* Clones, and machines that nobody has named, differ only in their boots. */
+static void name_machines(struct arena *arena, const struct run *run)
+{
+	EACH (source, run->sources) {
+		const struct recording *own = source->recording;
+
+		source->machine = own->machine;
+		EACH (other, run->sources)
+			if (source->machine == own->machine &&
+			    same(other->recording->machine, own->machine) &&
+			    !same(other->recording->boot_id, own->boot_id))
+				source->machine = source_full_name(arena, source);
+	}
+}
+
 static int compare_ends(const void *first, const void *second)
 {
 	const struct end *a = *(struct end *const *)first, *b = *(struct end *const *)second;
@@ -86,6 +101,7 @@ struct run *run_open(struct arena *arena, name_list paths, bool joins_within_fil
 
 	EACH (path, paths)
 		ok = ok && add_source(arena, run, path, error);
+	name_machines(arena, run);
 	if (ok && find_leads(arena, run, joins_within_files, error))
 		return run;
 	run_close(run);

@@ -18,7 +18,8 @@ struct query {
 	bool joins_within_files;
 	bool has_most_groups; /* it was typed, and is not the default */
 	int64_t most_groups;
-	bool wants_heat; /* for a heat map of each group */
+	bool wants_neighbours; /* who waited behind whom */
+	bool wants_heat;       /* for a heat map of each group */
 };
 
 static inline bool query_has_times(const struct query *query)

@@ -1,6 +1,7 @@
 #include "runtime/analysis/summary.h"
 
 #include "runtime/analysis/doubts.h"
+#include "runtime/analysis/neighbours.h"
 #include "runtime/analysis/pass.h"
 #include "runtime/report/findings.h"
 #include "runtime/report/group.h"
@@ -125,8 +126,8 @@ static bool read_flights(struct arena *arena, const struct run *run, const struc
 		pass_list passes = { 0 };
 
 		for (size_t i = 0; i < count; i++) {
-			struct pass *pass =
-				NEW(arena, struct pass, &queries[i], .report = summaries[i].report);
+			struct pass *pass = NEW(arena, struct pass, &queries[i],
+						summaries[i].report, .claims = summaries[i].claims);
 
 			if (!scope_of_view(arena, pass->query, view, views, &pass->scope, error))
 				return false;
@@ -228,10 +229,14 @@ bool summarize(struct arena *arena, const struct run *run, const struct query *q
 	struct query asked = *query;
 	struct report *exact = exact_report(arena, run, &asked);
 
-	*summary = (struct summary){ .report = arena_alloc(arena, sizeof(struct report)) };
+	*summary = (struct summary){ .report = arena_alloc(arena, sizeof(struct report)),
+				     .claims = query->wants_neighbours ? claims_new(arena) : NULL };
 	if ((!exact || needs_groupings || query->wants_heat ||
 	     run->sources.items[0]->recording->slower_than_ns) &&
 	    !read_flights(arena, run, &asked, exact, summary, 1, error))
+		return false;
+	if (summary->claims &&
+	    !account_for_neighbours(arena, run, query, summary->claims, summary->report, error))
 		return false;
 	if (exact) {
 		summary->report = exact;

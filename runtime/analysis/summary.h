@@ -9,6 +9,7 @@ struct summary {
 	struct report *report;
 	bool is_exact; /* it has the kernel's histograms, not those of the recorded flights */
 	LIST(struct grouping *) groupings; /* of the recorded flights, if they were read */
+	struct claims *claims;		   /* if the query wants_neighbours */
 };
 
 /*

@@ -360,7 +360,7 @@ static void add_partner(struct view *view, const struct pairing *pairing, uint64
 	copy_flight(view, placement_of(view, pairing->other_end, pairing->end), pairing->partner,
 		    rows_ns);
 	journey->rows_ns[view->network] = remote_ns;
-	journey->fields[view->other_machine].text = pairing->other_end->source->recording->machine;
+	journey->fields[view->other_machine].text = pairing->other_end->source->machine;
 	journey->is_clamped |= (pairing->partner->flags & FLIGHT_CLAMPED) != 0;
 }
 
@@ -394,7 +394,7 @@ struct journey *view_measured_journey(struct view *view, const struct pairing *p
 	memcpy(journey->fields, view->unknown_fields,
 	       view->fields.count * sizeof(union flight_value));
 	copy_flight(view, placement_of(view, pairing->end, NULL), flight, rows_ns);
-	journey->fields[view->machine].text = recording->machine;
+	journey->fields[view->machine].text = pairing->end->source->machine;
 
 	uint64_t remote_ns = pairing->end->links.count ? remote_ns_of(shape, rows_ns) : 0;
 

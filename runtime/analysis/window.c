@@ -13,11 +13,8 @@ static void lay_out(struct window *window)
 
 	window->record_words = 1 + shape->stage_of_mark.count;
 	EACH (field, shape->fields) {
-		bool is_identity = false;
-
-		EACH (part, shape->identity)
-			is_identity |= (size_t)part == field_index;
-		if (is_identity)
+		if (HAS(shape->identity, (int64_t)field_index) &&
+		    !HAS(shape->sharers, (int64_t)field_index))
 			continue;
 		window->field_words[field_index] = window->record_words;
 		window->record_words += field->width + 1; /* a text has room for its NUL */

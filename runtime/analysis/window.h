@@ -15,7 +15,7 @@ struct window {
 	struct span *spans; /* in the order of the file */
 	uint64_t *records;
 	size_t count, capacity, record_words;
-	size_t field_words[NTAP_MAX_FIELDS]; /* where each is in a record; 0 for the identity's */
+	size_t field_words[NTAP_MAX_FIELDS]; /* where each is in a record; 0 if it is left out */
 
 	/* Is told of each flight that it drops without a partner. */
 	void (*on_single)(void *context, const struct span *span, uint32_t flags);
@@ -27,7 +27,7 @@ bool window_open(struct window *window, struct end *end, size_t bytes, struct er
 /* Reads on, until it has the flights up to that time. Spans found earlier are then stale. */
 void window_reach(struct window *window, int64_t ns);
 
-/* But for its identity, which its partner has too. Texts last until the window moves. */
+/* It may lack its identity, which its partner has too. Texts last until the window moves. */
 void window_flight(const struct window *window, const struct span *span, struct flight *flight);
 
 /* Reads and drops all that is left. */

@@ -81,9 +81,11 @@ static bool print(struct reporting *reporting, struct arena *arena, const struct
 static bool report_on_all(struct reporting *reporting, struct error *error)
 {
 	const struct command_line *line = reporting->line;
+	struct query query = line->query;
 	struct summary summary;
 
-	return summarize(line->arena, reporting->run, &line->query, false, &summary, error) &&
+	query.wants_neighbours = true;
+	return summarize(line->arena, reporting->run, &query, false, &summary, error) &&
 	       print(reporting, line->arena, &summary, error);
 }
 

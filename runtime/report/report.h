@@ -268,6 +268,7 @@ struct report {
 	uint64_t start_unix_ns, duration_ns;
 	LIST(struct report_profile *) profiles;
 	finding_list findings; /* those that matter; most time first, with that of stuck flights */
+	LIST(struct report_resource *) resources; /* at which hosts met; see neighbours.h */
 	LIST(struct report_loss *) losses;
 	LIST(struct report_recording *) recordings; /* none for a live run */
 

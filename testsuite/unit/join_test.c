@@ -271,6 +271,47 @@ static void play_many_machines(struct arena *arena)
 	join_nearly_all(arena, &traffic);
 }
 
+/* Clones: one name, and the same queues, command ids and blocks, but each its own clock. */
+static void play_clones(struct arena *arena)
+{
+	static const char *const boots[] = { "first", "second", "third" };
+	struct traffic traffic = any_traffic(12000);
+
+	traffic.host_count = 2 + random_below(2);
+	for (size_t i = 0; i < ARRAY_SIZE(boots); i++) {
+		traffic.hosts[i].name = "localhost";
+		traffic.hosts[i].boot_id = boots[i];
+	}
+	traffic.targets[0].name = "localhost";
+	join_nearly_all(arena, &traffic);
+}
+
+/* Not even the controller differs, so a flight may have another host's for a second candidate. */
+static void play_alike_hosts(struct arena *arena)
+{
+	struct traffic traffic = any_traffic(3000);
+
+	traffic.host_count = 2;
+	traffic.are_hosts_alike = true;
+	if (traffic.identities <= FEW_BLOCKS)
+		join_nearly_all(arena, &traffic);
+	else
+		join(arena, &traffic);
+}
+
+/* The target has hundreds of flights for each of the quiet host's, so its window moves often. */
+static void play_quiet_host(struct arena *arena)
+{
+	struct traffic traffic = any_traffic(300000);
+
+	traffic.identities = one_in(2) ? RANDOM_BLOCKS : SAME_BLOCK;
+	traffic.host_count = 2;
+	traffic.hosts[0].depth = 1;
+	traffic.hosts[1].depth = 128;
+	traffic.hosts[1].to = 1e-9;
+	join_nearly_all(arena, &traffic);
+}
+
 static void play_samples(struct arena *arena)
 {
 	static const int64_t samples[] = { 1, 2, 3, 8 };
@@ -336,6 +377,9 @@ PROPERTY(a_few_flights_join_if_the_wall_clocks_agree, 10, play_few_flights)
 PROPERTY(pauses_and_stalls_do_not_lose_the_offset, 15, play_pauses)
 PROPERTY(an_early_stall_misleads_no_fit, 20, play_early_stall)
 PROPERTY(many_hosts_and_targets_find_each_other, 8, play_many_machines)
+PROPERTY(clones_of_one_host_are_told_apart, 8, play_clones)
+PROPERTY(hosts_of_one_identity_make_no_wrong_pair, 4, play_alike_hosts)
+PROPERTY(a_quiet_host_is_found_among_a_busy_ones_flights, 1, play_quiet_host)
 PROPERTY(different_samples_join_what_both_have, 8, play_samples)
 PROPERTY(overlapped_flights_are_counted_and_add_up, 5, play_overlapped)
 PROPERTY(a_long_run_stays_in_step, 2, play_long_run)
@@ -354,6 +398,9 @@ int main(int argc, char **argv)
 		RANDOM_TEST(pauses_and_stalls_do_not_lose_the_offset),
 		RANDOM_TEST(an_early_stall_misleads_no_fit),
 		RANDOM_TEST(many_hosts_and_targets_find_each_other),
+		RANDOM_TEST(clones_of_one_host_are_told_apart),
+		RANDOM_TEST(hosts_of_one_identity_make_no_wrong_pair),
+		RANDOM_TEST(a_quiet_host_is_found_among_a_busy_ones_flights),
 		RANDOM_TEST(different_samples_join_what_both_have),
 		RANDOM_TEST(overlapped_flights_are_counted_and_add_up),
 		RANDOM_TEST(a_long_run_stays_in_step),

@@ -27,13 +27,15 @@ enum field {
 struct lane {
 	size_t host, target, tag;
 	uint64_t uses, host_ns[MARKS], target_ns[MARKS];
-	bool is_write;
+	uint64_t queued_ns;
+	bool is_write, is_served;
 };
 
 struct simulation {
 	const struct traffic *traffic;
 	uint64_t random, timing, started, resume_ns;
 	double mood;
+	uint64_t free_ns[MOST_MACHINES][MOST_CHANNELS];
 	struct writer *writers[2 * MOST_MACHINES];
 };
 
@@ -80,7 +82,7 @@ static void add_stage(struct arena *arena, struct manifest_pipeline *shape, cons
 	PUSH(arena, shape->stage_of_mark, stage);
 }
 
-static struct manifest *manifest_of(struct arena *arena, bool is_host)
+static struct manifest *manifest_of(struct arena *arena, bool is_host, bool declares_sharing)
 {
 	static const char *const fields[FIELDS] = { "op",  "size",	 "nqn",	  "controller",
 						    "lba", "command_id", "serial" };
@@ -114,6 +116,11 @@ static struct manifest *manifest_of(struct arena *arena, bool is_host)
 		if (field != SIZE && field != SERIAL)
 			PUSH(arena, shape->identity, field);
 	}
+	if (!is_host && declares_sharing) {
+		PUSH(arena, shape->shared, NQN);
+		PUSH(arena, shape->sharers, CONTROLLER);
+		shape->shared_marks = 1 << 4;
+	}
 	PUSH(arena, profile->by, OP);
 	PUSH(arena, manifest->profiles, profile);
 	PUSH(arena, manifest->pipelines, shape);
@@ -131,9 +138,19 @@ static uint64_t later(uint64_t a_ns, uint64_t b_ns)
 	return a_ns > b_ns ? a_ns : b_ns;
 }
 
+static uint64_t next_busy_ns(const struct machine *host, uint64_t ns)
+{
+	bool is_silent = host->burst_ns && ns / host->burst_ns % 2 == 0;
+
+	return is_silent ? ns - ns % host->burst_ns + host->burst_ns : ns;
+}
+
+/* Until it is served, its times are those that it would have on an idle device. */
 static void take_off(struct simulation *simulation, struct lane *lane)
 {
 	const struct traffic *traffic = simulation->traffic;
+	const struct machine *machine = &traffic->hosts[lane->host];
+	uint64_t device_ns = machine->device_ns ?: traffic->leg_ns[LEG_DEVICE];
 	uint64_t extra_ns[LEGS] = { 0 }, *host = lane->host_ns, *target = lane->target_ns;
 	uint64_t network_ns = traffic->leg_ns[LEG_NETWORK], started = ++simulation->started;
 
@@ -144,8 +161,9 @@ static void take_off(struct simulation *simulation, struct lane *lane)
 	simulation->mood += (chance(simulation) - 0.5) * 0.245 - simulation->mood / 400;
 	lane->uses++;
 	lane->is_write = chance(simulation) < traffic->write_share;
-	host[0] = later(later(host[MARKS - 1], simulation->resume_ns),
-			lane->uses * traffic->pace_ns) +
+	lane->is_served = !traffic->channels && !traffic->stall_ns;
+	host[0] = next_busy_ns(machine, later(later(host[MARKS - 1], simulation->resume_ns),
+					      lane->uses * traffic->pace_ns)) +
 		  about(simulation, 3000);
 	host[1] = host[0] + about(simulation, traffic->leg_ns[LEG_QUEUE]) + extra_ns[LEG_QUEUE];
 	target[0] = host[1] + about(simulation, network_ns);
@@ -155,13 +173,55 @@ static void take_off(struct simulation *simulation, struct lane *lane)
 	target[2] = lane->is_write ? host[3] + about(simulation, network_ns) : 0;
 	target[3] = (target[2] ?: target[1]) + about(simulation, 1000);
 	target[4] = target[3] + extra_ns[LEG_DEVICE] +
-		    about(simulation, (uint64_t)((double)traffic->leg_ns[LEG_DEVICE] *
-						 exp(traffic->mood * simulation->mood)));
+		    about(simulation,
+			  (uint64_t)((double)device_ns * exp(traffic->mood * simulation->mood)));
 	target[5] = target[4] + about(simulation, 2000);
 	host[4] = target[5] + about(simulation, network_ns) + extra_ns[LEG_NETWORK];
 	host[5] = host[4] + about(simulation, 5000);
 	if (chance(simulation) < traffic->overlap_share)
 		target[5] += 8 * network_ns;
+}
+
+/* Flights come here in the order in which they reach their devices. */
+static void serve(struct simulation *simulation, struct lane *lane)
+{
+	const struct traffic *traffic = simulation->traffic;
+	uint64_t *channels = simulation->free_ns[lane->target], *free_ns = channels;
+
+	for (size_t i = 1; i < traffic->channels; i++)
+		free_ns = channels[i] < *free_ns ? &channels[i] : free_ns;
+	lane->queued_ns = later(*free_ns, lane->target_ns[3]) - lane->target_ns[3];
+
+	uint64_t late_ns = lane->queued_ns;
+	uint64_t phase_ns = (lane->target_ns[4] + late_ns) % (traffic->stall_every_ns ?: 1);
+
+	if (phase_ns < traffic->stall_ns)
+		late_ns += traffic->stall_ns - phase_ns + about(simulation, 1000);
+	for (size_t mark = 4; mark < MARKS; mark++) {
+		lane->target_ns[mark] += late_ns;
+		lane->host_ns[mark] += late_ns;
+	}
+	if (traffic->channels)
+		*free_ns = lane->target_ns[4];
+	lane->is_served = true;
+}
+
+static uint64_t next_event_ns(const struct lane *lane)
+{
+	return lane->is_served ? lane->host_ns[MARKS - 1] : lane->target_ns[3];
+}
+
+static struct lane *next_to_land(struct simulation *simulation, struct lane *lanes, size_t count)
+{
+	for (;;) {
+		struct lane *next = lanes;
+
+		for (struct lane *lane = lanes; lane < lanes + count; lane++)
+			next = next_event_ns(lane) < next_event_ns(next) ? lane : next;
+		if (next->is_served)
+			return next;
+		serve(simulation, next);
+	}
 }
 
 static struct flight flight_of(struct simulation *simulation, const struct lane *lane,
@@ -178,7 +238,8 @@ static struct flight flight_of(struct simulation *simulation, const struct lane 
 	flight.fields[OP].text = lane->is_write ? "write" : "read";
 	flight.fields[SIZE].number = lane->is_write ? 65536 : 4096;
 	flight.fields[NQN].text = nqns[lane->target];
-	flight.fields[CONTROLLER].number = (int64_t)lane->host + 1;
+	flight.fields[CONTROLLER].number =
+		simulation->traffic->are_hosts_alike ? 1 : (int64_t)lane->host + 1;
 	flight.fields[LBA].number = 8 * (int64_t)(chance(simulation) * blocks[identities]);
 	flight.fields[COMMAND_ID].number =
 		(int64_t)(lane->tag | (identities == SAME_ID ? 0 : lane->uses % GENERATIONS) << 12);
@@ -209,24 +270,31 @@ static bool record(struct simulation *simulation, const struct machine *machine,
 	return flight.flags & FLIGHT_SAMPLED;
 }
 
+static size_t depth_of(const struct traffic *traffic, size_t host)
+{
+	return traffic->hosts[host].depth ?: traffic->depth;
+}
+
 static void simulate(struct arena *arena, struct simulation *simulation, struct truth *truth)
 {
 	const struct traffic *traffic = simulation->traffic;
-	size_t count = traffic->depth * traffic->host_count * traffic->target_count;
-	struct lane *lanes = arena_alloc(arena, count * sizeof(*lanes));
+	size_t count = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		lanes[i] = (struct lane){ i / traffic->depth % traffic->host_count,
-					  i / traffic->depth / traffic->host_count,
-					  .tag = i % traffic->depth };
-		take_off(simulation, &lanes[i]);
+	for (size_t host = 0; host < traffic->host_count; host++)
+		count += depth_of(traffic, host) * traffic->target_count;
+
+	struct lane *lanes = arena_alloc(arena, count * sizeof(*lanes)), *lane = lanes;
+
+	for (size_t pair = 0; pair < traffic->host_count * traffic->target_count; pair++) {
+		size_t host = pair % traffic->host_count;
+
+		for (size_t tag = 0; tag < depth_of(traffic, host); tag++) {
+			*lane = (struct lane){ host, pair / traffic->host_count, .tag = tag };
+			take_off(simulation, lane++);
+		}
 	}
 	for (uint64_t serial = 0; serial < traffic->flights; serial++) {
-		struct lane *next = lanes;
-
-		for (struct lane *lane = lanes; lane < lanes + count; lane++)
-			next = lane->host_ns[MARKS - 1] < next->host_ns[MARKS - 1] ? lane : next;
-
+		struct lane *next = next_to_land(simulation, lanes, count);
 		struct flight flight = flight_of(simulation, next, serial);
 		bool at_host = record(simulation, &traffic->hosts[next->host],
 				      simulation->writers[next->host], flight, next->host_ns);
@@ -236,6 +304,10 @@ static void simulate(struct arena *arena, struct simulation *simulation, struct 
 
 		truth->sampled += at_host;
 		truth->pairs += at_host && at_target;
+		if (traffic->keeps_visits)
+			PUSH(arena, truth->visits,
+			     NEW(arena, struct visit, next->host, next->target_ns[3],
+				 next->target_ns[4], next->queued_ns));
 		take_off(simulation, next);
 	}
 }
@@ -247,8 +319,8 @@ static struct writer *open_writer(struct arena *arena, const struct traffic *tra
 	size_t index = is_host ? nth : nth - traffic->host_count;
 	const struct machine *machine = is_host ? &traffic->hosts[index] : &traffic->targets[index];
 	struct recording *recording =
-		NEW(arena, struct recording, manifest_of(arena, is_host),
-		    .machine = machine->boot_id
+		NEW(arena, struct recording, manifest_of(arena, is_host, traffic->declares_sharing),
+		    .machine = machine->name ?: machine->boot_id
 				       ?: arena_printf(arena, "%s%zu", is_host ? "host" : "target",
 						       index),
 		    .kernel = machine->kernel, .boot_id = machine->boot_id,

@@ -7,7 +7,8 @@
 #include "runtime/record/writer.h"
 
 enum {
-	MOST_MACHINES = 4 /* of each kind */
+	MOST_MACHINES = 4, /* of each kind */
+	MOST_CHANNELS = 8,
 };
 
 enum identities {
@@ -31,7 +32,12 @@ struct machine {
 	double loss;		 /* of single flights */
 	uint64_t blackout_every; /* flights; it then loses a tenth as many in a row */
 	int64_t sample, slower_than_ns;
-	const char *boot_id, *kernel, *hook;
+	const char *name, *boot_id, *kernel, *hook;
+
+	/* These are of a host. */
+	size_t depth;	    /* unless it is 0, in the place of the traffic's */
+	uint64_t burst_ns;  /* unless it is 0: it is silent for so long, then busy, and so on */
+	uint64_t device_ns; /* unless it is 0, in the place of the traffic's LEG_DEVICE */
 };
 
 struct traffic {
@@ -49,16 +55,29 @@ struct traffic {
 	enum leg slow_leg;
 	uint64_t pace_ns;	  /* each tag is used at most this often, by a fixed timetable */
 	unsigned int timing_seed; /* unless it is 0: another run of the same job */
+	size_t channels; /* a target's device serves so many at once, in order; 0 for any number */
+	uint64_t stall_every_ns, stall_ns; /* so often it finishes nothing for so long */
+	bool are_hosts_alike;  /* they have one `controller`, so only blocks and times tell them
+				  apart */
+	bool declares_sharing; /* shared nqn in target_subsystem.drive by controller */
+	bool keeps_visits;
 	struct machine hosts[MOST_MACHINES], targets[MOST_MACHINES];
 };
 
 /* One host and one target, with no flaw but that their clocks differ. */
 struct traffic usual_traffic(unsigned int seed, uint64_t flights);
 
+/* A flight at its target's device, by the true clock. */
+struct visit {
+	size_t host;
+	uint64_t from_ns, to_ns, queued_ns;
+};
+
 struct truth {
-	name_list paths;  /* PREFIXhost0.ntr..., and then PREFIXtarget0.ntr... */
-	uint64_t pairs;	  /* flights that both ends sampled */
-	uint64_t sampled; /* that a host did */
+	name_list paths;	     /* PREFIXhost0.ntr..., and then PREFIXtarget0.ntr... */
+	uint64_t pairs;		     /* flights that both ends sampled */
+	uint64_t sampled;	     /* that a host did */
+	LIST(struct visit *) visits; /* if it keeps_visits */
 };
 
 bool traffic_record(struct arena *arena, const struct traffic *traffic, const char *prefix,

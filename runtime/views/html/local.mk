@@ -8,6 +8,7 @@ libruntime_a_SOURCES += \
 	runtime/views/html/heat_map.c \
 	runtime/views/html/html.h \
 	runtime/views/html/markup.c runtime/views/html/markup.h \
+	runtime/views/html/neighbours.c \
 	runtime/views/html/origin.c \
 	runtime/views/html/report_page.c \
 	runtime/views/html/route.c runtime/views/html/route.h \

@@ -17,7 +17,8 @@ enum {
 	ALARMS_BYTES = 100 * KB,
 	VERDICTS_BYTES = 100 * KB,
 	WARNINGS_BYTES = 40 * KB,
-	PROFILES_BYTES = 1370 * KB,
+	NEIGHBOURS_BYTES = 40 * KB,
+	PROFILES_BYTES = 1330 * KB,
 	ACCOUNTS_BYTES = 80 * KB,
 	RECORDINGS_BYTES = 120 * KB,
 	FRAME_BYTES = 100 * KB, /* is more than all else can */
@@ -28,7 +29,8 @@ enum {
 };
 
 static_assert(INCIDENTS_BYTES + FINDINGS_BYTES + ALARMS_BYTES + VERDICTS_BYTES + WARNINGS_BYTES +
-			      PROFILES_BYTES + ACCOUNTS_BYTES + RECORDINGS_BYTES + FRAME_BYTES <
+			      NEIGHBOURS_BYTES + PROFILES_BYTES + ACCOUNTS_BYTES +
+			      RECORDINGS_BYTES + FRAME_BYTES <
 		      HTML_MOST_BYTES,
 	      "a page could be too large");
 
@@ -345,6 +347,7 @@ void html_print_report(FILE *out, const struct run *run, const struct query *que
 	put_verdicts(&html, summary->report, chapters);
 	html_query(&html, query);
 	put_warnings(&html, summary->report);
+	html_neighbours(&html, summary->report, NEIGHBOURS_BYTES);
 	put_chapters(&html, chapters);
 	put_lost(&html, summary->report);
 	html_put(&html, "<section id='recorded'><h2>Where and how it was recorded</h2>\n");

@@ -13,6 +13,7 @@ struct subject {
 /* The first is the page's headline. */
 void html_findings(struct html *html, const struct report *report, size_t bytes);
 void html_unexplained(struct html *html, const struct report *report);
+void html_neighbours(struct html *html, const struct report *report, size_t bytes);
 void html_delays(struct html *html, delay_list delays);
 
 /* A headline for each pipeline that hangs or fails. Returns whether there was one. */

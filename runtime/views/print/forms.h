@@ -14,6 +14,7 @@ void comparison_print_text(FILE *out, struct arena *arena, const struct comparis
 			   struct report_style style);
 
 void json_put_field(struct json *json, const char *key, const struct report_field *field);
+void json_put_neighbours(struct json *json, struct arena *arena, const struct report *report);
 void json_put_delays(struct json *json, const char *key, delay_list delays);
 
 /* Its keys, into an object that is open. */

@@ -384,6 +384,8 @@ void report_print_json(FILE *out, struct arena *arena, const struct report *repo
 		if (report->recordings.count)
 			put_recordings(json, report);
 		put_findings(json, arena, report);
+		if (report->resources.count)
+			json_put_neighbours(json, arena, report);
 		JSON_ARRAY (json, "profiles")
 			EACH (profile, report->profiles)
 				put_profile(json, arena, report, profile);

@@ -27,6 +27,9 @@ void print_finding(struct page *page, const struct report *report, size_t index,
 /* Only the longest, unless it is in full. */
 void print_delays(struct page *page, size_t indent, delay_list delays, enum detail detail);
 
+/* Who waited behind whom: every sentence, and a table for each resource. */
+void print_neighbours(struct page *page, const struct report *report);
+
 void print_recording(struct page *page, const struct report_recording *recording,
 		     enum detail detail);
 void print_warning(struct page *page, const char *warning, enum detail detail);

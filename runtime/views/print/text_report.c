@@ -119,6 +119,7 @@ void report_print_text(FILE *out, struct arena *arena, const struct report *repo
 		print_gap(&page, report);
 		print_profile(&page, report, profile);
 	}
+	print_neighbours(&page, report);
 	if (report->profiles.count && warnings.count)
 		page_end_line(&page);
 	EACH (warning, warnings)

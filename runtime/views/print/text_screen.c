@@ -5,6 +5,7 @@
 #include "runtime/base/text.h"
 #include "runtime/report/explanation.h"
 #include "runtime/report/figures.h"
+#include "runtime/report/neighbours.h"
 #include "runtime/report/trouble.h"
 #include "runtime/report/units.h"
 #include "runtime/views/print/forms.h"
@@ -14,7 +15,8 @@ enum {
 	REST_LINES = 2,
 	GAP_LINES = 2,	 /* above the accounts, and above the rest */
 	TITLE_LINES = 2, /* of an interval, with the gap above it */
-	SURE_ITEMS = 3,	 /* of each section, which come before any table */
+	NEIGHBOUR_SENTENCES = 2,
+	SURE_ITEMS = 3, /* of each section, which come before any table */
 };
 
 /* In the order in which they are printed. */
@@ -23,6 +25,7 @@ enum section {
 	HANGS,
 	FAILURES,
 	UNEXPLAINED,
+	NEIGHBOURS,
 	RECORDINGS,
 	ACCOUNTS,
 	GROUPS,
@@ -53,7 +56,7 @@ struct screen {
 	profile_list accounted;		    /* the idle come last */
 	LIST(struct ranked_group *) groups; /* most time first */
 	const char *unexplained;	    /* or NULL */
-	name_list warnings;
+	name_list neighbours, warnings;
 
 	size_t lines_left;
 	size_t shown[SECTIONS]; /* always the first of their section */
@@ -67,6 +70,7 @@ static size_t count_of(const struct screen *screen, enum section section)
 		[HANGS] = screen->hung.count,
 		[FAILURES] = screen->failing.count,
 		[UNEXPLAINED] = screen->unexplained != NULL,
+		[NEIGHBOURS] = screen->neighbours.count,
 		[RECORDINGS] = screen->report->recordings.count,
 		[ACCOUNTS] = screen->accounted.count,
 		[GROUPS] = screen->groups.count,
@@ -108,6 +112,9 @@ static void print_item(const struct screen *screen, struct page *page, enum sect
 		break;
 	case UNEXPLAINED:
 		page_paragraph(page, 0, 2, TONE_PLAIN, screen->unexplained);
+		break;
+	case NEIGHBOURS:
+		page_paragraph(page, 0, 0, TONE_PLAIN, screen->neighbours.items[index]);
 		break;
 	case RECORDINGS:
 		print_recording(page, report->recordings.items[index], detail);
@@ -157,8 +164,8 @@ static void grow_all(struct screen *screen, enum section section, enum detail de
 
 static void share_out_lines(struct screen *screen)
 {
-	static const enum section needed[] = { HANGS,	 FAILURES,    WARNINGS,	 ACCOUNTS,
-					       FINDINGS, UNEXPLAINED, RECORDINGS };
+	static const enum section needed[] = { HANGS,	 FAILURES,   WARNINGS,	  ACCOUNTS,
+					       FINDINGS, NEIGHBOURS, UNEXPLAINED, RECORDINGS };
 
 	grow(screen, FINDINGS, 0, DETAIL_USUAL);
 	for (size_t index = 0; index < SURE_ITEMS; index++)
@@ -206,6 +213,8 @@ static void print_the_rest(struct screen *screen)
 			PUSH(arena, rest,
 			     units_things(arena, count_of(screen, section) - screen->shown[section],
 					  things[section]));
+	if (screen->neighbours.count)
+		PUSH(arena, rest, "a table of the neighbours");
 	if (screen->shown[GROUPS] < screen->groups.count)
 		PUSH(arena, rest, groups_left_out(screen));
 	else if (screen->groups.count)
@@ -252,6 +261,7 @@ static void gather(struct screen *screen)
 			PUSH(arena, screen->accounted, profile);
 	SORT(screen->groups, compare_groups);
 	screen->unexplained = unexplained_sentence(arena, report);
+	screen->neighbours = neighbours_sentences(arena, report, NEIGHBOUR_SENTENCES);
 	screen->warnings = report_warnings(arena, report);
 }
 

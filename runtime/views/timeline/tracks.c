@@ -52,7 +52,7 @@ static uint32_t add_group(struct tracks *tracks, const struct end *end, const ch
 	struct arena *scratch = arena_new();
 	struct text name = { 0 };
 
-	text_printf(&name, "%s on %s", end->shape->name, recording->machine);
+	text_printf(&name, "%s on %s", end->shape->name, end->source->machine);
 	if (track_name)
 		text_printf(&name, ", %s", track_name);
 	if (recording->sample > 1)
