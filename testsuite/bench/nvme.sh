@@ -80,6 +80,21 @@ count_by_hand() {
 	expect_all_ios tracer.out '.[]'
 }
 
+# count_switches SERIES: the instructions of a context switch between two processes that do no I/O.
+count_switches() {
+	local count instructions
+	sleep 2
+	read -r count instructions < <(./switch_load 200)
+	add_sample "$1" "$instructions" "$count"
+}
+
+count_bystanders() {
+	count_switches switch_untraced
+	start_in_guest "$NTAP_BUILDDIR/ntaprun" nvme_tcp_stages
+	count_switches switch_traced
+	stop_in_guest
+}
+
 # count_nvme_in_guest KERNEL
 count_nvme_in_guest() {
 	local transport
@@ -90,6 +105,7 @@ count_nvme_in_guest() {
 		count_traced "$1.$transport" nvme_${transport}_stages
 		[[ $1.$transport != 6.12.tcp ]] || count_by_hand
 		[[ $1.$transport != 6.12.tcp ]] || count_flight_recorder
+		[[ $1.$transport != 6.12.tcp ]] || count_bystanders
 		fabric down
 	done
 }
@@ -186,6 +202,7 @@ print_nvme_rows() {
 	print_row 'The flight recorder, quiet (peer: every I/O)' $unit quiet every 1.3
 	print_row 'Every I/O (peer: by hand)' $unit every by_hand 1.3
 	print_row 'Every I/O on Linux 6.1 (peer: on 6.12)' $unit every_on_6.1 every 1.5
+	print_row 'A context switch of other work (peer: untraced)' $unit switch_traced switch_untraced 1.01
 	print_row 'Maps of both ends with 256 CPUs (peer: the limit)' MiB maps most_maps 1
 	print_row 'Starting nvme_stages, every CPU busy (peer: idle)' ms busy_guest.start idle_guest.start 3
 	print_row 'Stopping it (peer: idle)' ms busy_guest.stop idle_guest.stop 3
