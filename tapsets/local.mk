@@ -14,8 +14,10 @@ tapsets = \
 	tapsets/io/rdma.ntp \
 	tapsets/io/socket.ntp \
 	tapsets/io/tcp.ntp \
+	tapsets/io/tcp_delays.ntp \
 	tapsets/io/vfs.ntp \
 	tapsets/linux/containers.ntp \
+	tapsets/linux/cpu_waits.ntp \
 	tapsets/linux/irq.ntp \
 	tapsets/linux/kprocess.ntp \
 	tapsets/linux/lists.ntp \
@@ -40,6 +42,7 @@ tapsets = \
 	tapsets/nvme/nvme.ntpm \
 	tapsets/nvme/nvme_advice.ntpm \
 	tapsets/nvme/nvme_causes.ntpm \
+	tapsets/nvme/nvme_cpu_waits.ntp \
 	tapsets/nvme/nvme_host.ntp \
 	tapsets/nvme/nvme_host_delays.ntp \
 	tapsets/nvme/nvme_host_errors.ntp \
@@ -50,13 +53,18 @@ tapsets = \
 	tapsets/nvme/nvme_rdma_host.ntp \
 	tapsets/nvme/nvme_rdma_peer.ntp \
 	tapsets/nvme/nvme_rdma_target.ntp \
+	tapsets/nvme/nvme_soft_roce.ntp \
 	tapsets/nvme/nvme_status.ntp \
 	tapsets/nvme/nvme_status.ntpm \
 	tapsets/nvme/nvme_target.ntp \
 	tapsets/nvme/nvme_target_drive.ntp \
+	tapsets/nvme/nvme_tcp_connection.ntp \
 	tapsets/nvme/nvme_tcp_host.ntp \
+	tapsets/nvme/nvme_tcp_large_ios.ntp \
 	tapsets/nvme/nvme_tcp_peer.ntp \
+	tapsets/nvme/nvme_tcp_sockets.ntp \
 	tapsets/nvme/nvme_tcp_target.ntp \
+	tapsets/nvme/nvme_transport_causes.ntpm \
 	tapsets/nvme/spdk.ntpm \
 	tapsets/nvme/spdk_rdma_host.ntp \
 	tapsets/nvme/spdk_rdma_target.ntp \

@@ -6,6 +6,8 @@
 source "${BASH_SOURCE[0]%/*}/../causes.sh"
 # shellcheck source=testsuite/lab/injections_block.sh
 source "${BASH_SOURCE[0]%/*}/../injections_block.sh"
+# shellcheck source=testsuite/lab/injections_net.sh
+source "${BASH_SOURCE[0]%/*}/../injections_net.sh"
 
 # block_cases TRANSPORT: sets $cases.
 block_cases() {
@@ -26,6 +28,29 @@ block_cases() {
 		"tag_wait | $narrow | threaded_load write 4096 40 800"
 		"drive_queue | $shallow | load read 4096 4 800"
 		"drive_queue | $shallow | under_scheduler none load write 4096 16 800"
+	)
+}
+
+# Sets $cases, for TCP.
+net_cases() {
+	local one='-d 1 -o nr_io_queues=1'
+	cases=(
+		"behind_large_io | $one | under_large_ios write:1048576:8 load read 4096 1 1000"
+		"behind_large_io | $one | under_large_ios read:1048576:8 load read 4096 1 1000"
+		"behind_large_io | $one | under_large_ios write:262144:16 load write 4096 4 1000"
+		"behind_large_io | $one | under_large_ios read:524288:16 load write 8192 2 1000"
+		"cpu_wait | $one | under_hog 30 load write 4096 16 1000"
+		"cpu_wait | $one | under_target_hog 200 load write 131072 2 1000"
+		"cpu_wait | $one | under_fair_hog -20 load read 4096 1 1000"
+		"cpu_wait | $one | under_softirqs 2000 load read 4096 1 1000"
+		"socket_full | $one | under_slow_link 200 load write 1048576 16 1000"
+		"socket_full | $one | under_small_window 32768 load read 131072 4 1000"
+		"socket_full | $one | under_small_send_buffer 16384 load read 131072 2 1000"
+		"socket_full | $one | under_small_send_buffer 65536 load write 524288 1 1000"
+		"retransmit | -d 1 | under_loss 5 load read 4096 1 1000"
+		"retransmit | -d 1 | under_loss 2 load write 131072 8 1000"
+		"retransmit | -d 1 | under_loss_from target 10 load read 131072 4 1000"
+		"retransmit | -d 1 | under_blackout 700 load write 4096 4"
 	)
 }
 
@@ -68,5 +93,6 @@ score() {
 
 test_block_causes_over_tcp() { needs long; runs_on 6.12; block_cases tcp; score block-tcp tcp 90; }
 test_block_causes_over_rdma() { needs long; runs_on 6.12; block_cases rdma; score block-rdma rdma 90; }
+test_net_causes_over_tcp() { needs long; runs_on 6.12; net_cases; score net-tcp tcp 90; }
 test_healthy_tcp() { needs long; runs_on 6.12; healthy_cases tcp; score healthy-tcp tcp 100; }
 test_healthy_rdma() { needs long; runs_on 6.12; healthy_cases rdma; score healthy-rdma rdma 100; }
