@@ -26,14 +26,29 @@ static bool tells_of(const struct ast_node *node, const char *name)
 	return false;
 }
 
+static bool file_tells_of(const struct ast_file *file, const char *name)
+{
+	EACH (item, file->items)
+		if ((item->kind == ITEM_PROBE && tells_of(item->probe.body, name)) ||
+		    (item->kind == ITEM_FUNCTION && tells_of(item->function.body, name)))
+			return true;
+	return false;
+}
+
+/* A user's copy of a tapset takes the place of the original. */
 struct ir_episode *listen_for_episode(struct elaborator *elaborator, const char *name)
 {
-	EACH (file, elaborator->input->files)
-		EACH (item, file->items)
-			if ((item->kind == ITEM_PROBE && tells_of(item->probe.body, name)) ||
-			    (item->kind == ITEM_FUNCTION && tells_of(item->function.body, name)))
-				PUSH_ONCE(elaborator->arena, elaborator->used_sources,
-					  file->source);
+	name_list titles = { 0 };
+
+	EACH (file, elaborator->input->files) {
+		const char *title = source_title(file->source);
+
+		if (!file->source->is_tapset || has_name(titles, title) ||
+		    !file_tells_of(file, name))
+			continue;
+		PUSH(elaborator->arena, titles, title);
+		PUSH_ONCE(elaborator->arena, elaborator->used_sources, file->source);
+	}
 	return episode_named(elaborator, name);
 }
 
