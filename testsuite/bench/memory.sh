@@ -4,7 +4,7 @@
 # incident.
 
 MEMORY_ROUNDS=240
-ROUNDS_AN_INCIDENT=16
+ROUNDS_AN_INCIDENT=15 # it divides a quarter, whose rounds are paired with those of another
 
 # add_memory SERIES PID: what is resident, and the part of that which is not a file's or a map's.
 add_memory() {

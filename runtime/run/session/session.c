@@ -1,6 +1,7 @@
 #include "runtime/run/session/session.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include "runtime/base/clock.h"
@@ -349,6 +350,7 @@ static bool run_until_the_end(struct session *session, const struct bundle *bund
 			session->tries_left = TRIES_AFTER_A_FAILURE;
 		}
 		take_down_run(session);
+		malloc_trim(0);
 		if (!set_up_run(session, error))
 			break;
 	}

@@ -1,5 +1,6 @@
 #include "runtime/run/session/watch.h"
 
+#include <malloc.h>
 #include <signal.h>
 
 #include "runtime/analysis/end.h"
@@ -131,6 +132,7 @@ static void end_file(struct watch *watch, const struct error *failure)
 	backlog_end_file(watch->backlog);
 	arena_free(watch->saving.arena);
 	watch->saving = (struct saving){ 0 };
+	malloc_trim(0); /* or the heap stays as large as its worst incident made it */
 }
 
 static void close_file(struct watch *watch)
