@@ -119,6 +119,18 @@ test_incident_is_saved_whole_before_a_pick_up() {
 	expect_json '(.profiles | map([.pipeline, .completed]) | equals([["early", 4]])), .duration_ns > 4e9'
 }
 
+test_signal_to_save_counts_when_it_comes_with_the_one_to_stop() {
+	prepare
+	open_counter early 4
+	start record --when failed -o saved
+	kill -STOP "$runner"
+	kill -USR1 "$runner"
+	kill "$runner"
+	kill -CONT "$runner"
+	wait "$runner"
+	await ': saved '
+}
+
 test_only_a_new_file_is_picked_up() {
 	needs long
 	prepare

@@ -248,6 +248,8 @@ bool loop_run(struct session *session, struct error *error)
 
 	bool ok = serve(session, error);
 
+	if (waiter_was_asked_to_save(&session->waiter)) /* together with the signal to stop */
+		watch_save_now(session->watch);
 	if (!probes_have_stopped(session))
 		collector_survey(session->collector, session->vm);
 	set_armed(session, false);
