@@ -345,3 +345,17 @@ struct manifest *manifest_decode(struct arena *arena, const char *json, size_t l
 	manifest_upgrade(arena, manifest);
 	return manifest_check(manifest, error) ? manifest : NULL;
 }
+
+void manifest_drop_causes(const struct manifest *manifest)
+{
+	EACH (pipeline, manifest->pipelines)
+		pipeline->causes.count = 0;
+	EACH (unit, manifest->units) {
+		size_t kept = 0;
+
+		EACH (helper, unit->helpers)
+			if (!HAS(unit->witnesses, helper))
+				unit->helpers.items[kept++] = helper;
+		unit->helpers.count = kept;
+	}
+}

@@ -485,5 +485,8 @@ struct manifest *manifest_decode(struct arena *arena, const char *json, size_t l
 bool manifest_check(const struct manifest *manifest, struct error *error);
 bool manifest_pipeline_is_sound(const struct manifest_pipeline *pipeline);
 
+/* Takes out its causes, and the helpers that only they need. */
+void manifest_drop_causes(const struct manifest *manifest);
+
 /* Refuses one that was compiled for another architecture. */
 bool manifest_is_native(const struct manifest *manifest, struct error *error);

@@ -62,6 +62,8 @@ const struct option_row option_table[] = {
 	  "work there, over ssh; record takes one for each end", EVERY(remote.hosts) },
 	{ "--sample", "N", COMMAND_RUN | COMMAND_TOP | COMMAND_PROBE, "profile 1 flight in N",
 	  COUNT(run.load.sample, 1000000000), .reach = TO_EACH_RUNNER },
+	{ "--no-causes", NULL, RUNS, "only time the stages, with fewer probes and no findings",
+	  FLAG(run.ignores_causes), .reach = TO_EACH_RUNNER },
 	{ "--timeout", "TIME", RUNS, "give a flight up as incomplete after this long (5min)",
 	  SECONDS(run.flight_timeout_ns), .reach = TO_EACH_RUNNER },
 	{ "--max-flights", "N", RUNS | COMMAND_INFO, "room for flights in the air (65536)",

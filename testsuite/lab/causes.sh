@@ -8,7 +8,7 @@
 #   profile -- under_throttle 20 under_stall 500 load read 4096 4
 #   expect_first throttle 'riops=20'
 
-: "${disk=}"
+: "${disk=}" "${seeks_causes=yes}"
 
 # timed_fio MS OPTION...: with no MS it lasts 1.5 s, or within `during`, until the fault is over.
 timed_fio() {

@@ -65,9 +65,11 @@ compile() {
 }
 
 # try_profile [NTAPRUN_OPTION...] -- COMMAND...: profiles COMMAND in the guest, as `run` would.
-# Without a `compile` before it, the script is nvme_tcp_stages.ntp.
+# Without a `compile` before it, the script is nvme_tcp_stages.ntp. The probes of causes take the
+# emulator seconds to load, so without --long they run only for a file that sets $seeks_causes.
 try_profile() {
 	local options=()
+	[[ -n ${seeks_causes-} || -n $NTAP_LONG_TESTS ]] || options+=(--no-causes)
 	while [[ $1 != -- ]]; do
 		options+=("$1")
 		shift

@@ -161,6 +161,8 @@ static bool prepare(struct session *session, struct error *error)
 	if (!manifest_is_native(session->manifest, error) ||
 	    (settings->load.is_recording && !recorder_check(session->manifest, error)))
 		return false;
+	if (settings->ignores_causes)
+		manifest_drop_causes(session->manifest);
 	if (!set_up_run(session, error) || !open_live_views(session, error))
 		return false;
 	if (settings->load.workload.command) {

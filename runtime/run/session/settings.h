@@ -18,6 +18,7 @@ struct session_settings {
 	struct load_settings load;
 	int64_t limit_ns, interval_ns; /* 0 for none */
 	int64_t flight_timeout_ns;
+	bool ignores_causes;
 
 	const char *output_path;
 	enum report_format format;

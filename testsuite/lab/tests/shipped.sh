@@ -3,7 +3,7 @@
 # The shipped scripts that probe the kernel, against known numbers of I/Os; and a skeleton and
 # the manual's examples, where they need this kernel.
 
-: "${disk=}"
+: "${disk=}" "${seeks_causes=yes}"
 
 # shellcheck source=testsuite/lib/examples.sh
 source "${BASH_SOURCE[0]%/*}/../../lib/examples.sh"

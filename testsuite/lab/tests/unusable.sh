@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Machines on which ntap can do half its job or none: it must say which, and what to do.
 
+: "${seeks_causes=yes}"
+
 # has_only MODULE PIPELINE MISSING_MODULE OTHER_PIPELINE
 has_only() {
 	in_guest fabric unload
