@@ -250,7 +250,8 @@ struct ir_node *print_episode(struct scope *scope, struct span span, ir_list val
 	EACH (value, values) {
 		if (value_index == EPISODE_FIRST_KEY)
 			continue;
-		text_printf(&printing.format, "%s", value_index < EPISODE_FIRST_KEY ? "%d" : ANY_VALUE);
+		text_printf(&printing.format, "%s",
+			    value_index < EPISODE_FIRST_KEY ? "%d" : ANY_VALUE);
 		add_value(&printing, value);
 	}
 	printing.print->number = (int64_t)printing.print->children.count - EPISODE_FIRST_KEY;
