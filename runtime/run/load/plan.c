@@ -38,6 +38,18 @@ static bool choose_unit(struct planner *planner, const struct manifest_unit *uni
 	return fits;
 }
 
+/* Causes are told from other pipelines' hooks too, and this machine need not have those. */
+static void choose_witness(struct planner *planner, const struct manifest_unit *witness,
+			   number_list *chosen, name_list *losses)
+{
+	size_t chosen_before = chosen->count, misfits_before = planner->misfits.count;
+
+	if (choose_unit(planner, witness, chosen, losses, &(struct obstacle){ 0 }))
+		return;
+	chosen->count = chosen_before;
+	planner->misfits.count = misfits_before;
+}
+
 bool plan_unit(struct planner *planner, size_t index, struct error *error)
 {
 	const struct manifest *manifest = planner->manifest;
@@ -49,9 +61,13 @@ bool plan_unit(struct planner *planner, size_t index, struct error *error)
 	size_t misfits_before = planner->misfits.count;
 	bool fits = choose_unit(planner, unit, &chosen, &losses, &obstacle);
 
-	EACH (helper, unit->helpers)
-		fits &= choose_unit(planner, manifest->units.items[helper], &chosen, &losses,
-				    &obstacle);
+	EACH (helper, unit->helpers) {
+		if (HAS(unit->witnesses, helper))
+			choose_witness(planner, manifest->units.items[helper], &chosen, &losses);
+		else
+			fits &= choose_unit(planner, manifest->units.items[helper], &chosen,
+					    &losses, &obstacle);
+	}
 	if (!fits) {
 		planner->misfits.count = misfits_before;
 		if (obstacle.unloaded.count)
