@@ -277,8 +277,8 @@ static bool run_all(struct round *round, struct error *error)
 
 	/* Our time is up before the runner's, so what a reader leaves is kept on this machine. */
 	outlets_limit(command->line.run.limit_ns);
-	if (command->line.run.is_top && !results->path && isatty(STDIN_FILENO) &&
-	    isatty(STDOUT_FILENO))
+	if (command->line.run.is_top && round->runs.count == 1 && !results->path &&
+	    isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
 		return run_on_terminal(round->runs.items[0], error);
 
 	bool ok = runs_attend(command->arena, round->runs, results, error);

@@ -187,13 +187,13 @@ test_tapset_that_only_tells_of_episodes_comes_in_with_its_cause() {
 	live -I tapsets guest.ntp
 	expect_findings '[["waiter", 1, 90, "waiting", "table 4"]]'
 
-	# Its probe is then not even looked for.
+	# A machine that lacks the point of such a probe goes without that probe.
 	echo 'declare kernel { trace no_such_event() }
 		probe kernel.trace("no_such_event") { @episode("waiter", 1, 2, "") }' >>tapsets/waiter.ntp
 	live --no-causes -I tapsets guest.ntp
 	expect_json '.findings == [], (.profiles[0] | .completed == 20, .causes == [])'
-	run ntap -I tapsets -c './diner 1 1' guest.ntp
-	expect_stderr_has no_such_event
+	live -I tapsets guest.ntp
+	expect_findings '[["waiter", 1, 90, "waiting", "table 4"]]'
 }
 
 test_wall_time_in_an_episode_gets_a_warning() {
