@@ -264,11 +264,14 @@ struct FinishModule : PassInfoMixin<FinishModule> {
 };
 } // namespace
 
+static bool is_plain_source;
+
 static void add_passes(PassBuilder &builder)
 {
 	builder.registerPipelineStartEPCallback(
 		[](ModulePassManager &passes, auto...) { passes.addPass(BeginModule()); });
-	replace_optimiser(builder);
+	if (is_plain_source)
+		replace_optimiser(builder);
 	builder.registerOptimizerLastEPCallback(
 		[](ModulePassManager &passes, auto...) { passes.addPass(FinishModule()); });
 }
@@ -314,6 +317,7 @@ bool ntap_clang_compile(const clang_file *files, size_t count, int object_fd)
 	auto file_system = file_system_of(files, count);
 	std::vector<const char *> arguments(std::begin(options), std::end(options));
 
+	is_plain_source = StringRef(files[0].text).contains(PLAIN_SOURCE_LINE);
 	LLVMInitializeBPFTargetInfo();
 	LLVMInitializeBPFTarget();
 	LLVMInitializeBPFTargetMC();

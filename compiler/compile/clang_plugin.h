@@ -12,6 +12,9 @@ struct clang_file;
 
 #define CLANG_PLUGIN_ENTRY "ntap_clang_compile"
 
+/* A source with this line gets the short round of passes in optimiser.h, and any other -O2. */
+#define PLAIN_SOURCE_LINE "\n#define NTAP_IS_PLAIN\n"
+
 /* Some errors of the back end have no place, so one follows these words among the diagnostics. */
 #define LONGEST_FUNCTION_NOTE "note: the middle of the longest function is at "
 

@@ -223,6 +223,10 @@ static void write_preamble(const struct c_file *file, struct text *out)
 		    file->prints	   ? PRINT_RING_BYTES
 		    : file->tells_episodes ? EPISODE_RING_BYTES
 					   : EXIT_RING_BYTES);
+
+	/* Only after all of -O2 does an older verifier find few enough paths through some loops. */
+	if (manifest->pipelines.count && !file->has_own_loop)
+		text_printf(out, "#define NTAP_IS_PLAIN\n");
 	if (looks_for_causes(manifest))
 		text_printf(out, "#define NTAP_HAS_CAUSES true\n");
 	text_printf(out, "#include \"manifest.h\"\n");

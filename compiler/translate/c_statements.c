@@ -67,6 +67,7 @@ void c_loop_body(struct c_writer *writer, const struct ir_node *node, const stru
 {
 	size_t outer = writer->loop;
 
+	writer->file->has_own_loop |= !span_home(node->span)->is_tapset;
 	writer->file->can_exit = true;
 	c_line(writer, "NTAP_REQUIRE(ntap_opaque(turn_%zu) < %d, %lld);", loop, KERNEL_LOOP_LIMIT,
 	       c_place(writer, node, FAULT_LONG_LOOP));

@@ -31,6 +31,7 @@ struct c_file {
 	TABLE(const char *) definitions; /* names of functions and literals, by their text */
 	size_t global_words, scratch_words, value_words, call_words;
 	name_list headers, walks;
+	bool has_own_loop; /* one that is not a tapset's */
 	bool prints, tells_episodes, can_exit, has_try, names_faults;
 };
 
