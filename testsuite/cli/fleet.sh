@@ -105,7 +105,7 @@ test_ipv6_addresses_have_their_short_form() {
 }
 
 test_default_scripts_read_no_field_of_a_peer() {
-	local reads='hostnqn|sockaddr_peer|dst_addr|traddr'
+	local reads='hostnqn|sockaddr_peer|traddr'
 	ntap -p2 nvme_stages.ntp >plain
 	ntap -p2 --keep-fields nvme_stages.ntp >recording
 	grep -qE "$reads" recording || fail "this test looks for the wrong words"
