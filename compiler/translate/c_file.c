@@ -8,25 +8,6 @@ enum {
 	EXIT_RING_BYTES = 4096,
 };
 
-/* Goes before the code, which has shown how large it must be. */
-static void declare_frame(struct c_writer *writer)
-{
-	struct text whole = { 0 };
-
-	text_printf(&whole, "\tu64 room[%zu], *frame = room;\n%s", writer->frame_words ?: 1,
-		    text_string(&writer->text));
-	text_free(&writer->text);
-	writer->text = whole;
-}
-
-/* A place in the handler that is the same for all of its probe's points, as its code should be. */
-static struct span common_span(const struct ir_handler *handler)
-{
-	const struct ir_node *code = handler->body.code;
-
-	return code->children.count ? last_child(code)->span : handler->span;
-}
-
 /* Several are marks that share their opening. */
 static void write_handlers(struct c_writer *site, handler_list handlers)
 {
@@ -39,41 +20,27 @@ static void write_handlers(struct c_writer *site, handler_list handlers)
 	writer.site = site->site;
 	writer.first_handler = site->first_handler;
 	writer.arguments = site->arguments;
-	if (!first->mark) {
-		c_declare_variables(&writer, &first->body, 0);
-		c_statement(&writer, first->body.code);
-	} else if (first->mark->flags & MARK_START) {
+	if (!first->mark)
+		c_begin_handler(&writer, first->body.variables, first->body.code);
+	else if (first->mark->flags & MARK_START)
 		c_start(&writer);
-	} else {
+	else
 		c_later_marks(&writer, handlers);
-	}
 	c_line(&writer, "return true;");
 	c_hand_in_layouts(&writer, first);
-
-	bool fits_stack = writer.frame_words <= STACK_FRAME_WORDS;
-
-	if (fits_stack)
-		declare_frame(&writer);
+	c_declare_frame(&writer, first);
 
 	/* A wildcard's handlers mostly come out the same, and are then compiled only once. */
-	const char *name = c_define(
-		&writer, first->site.place->is_matched ? "NTAP_CALLED" : "NTAP_INLINE", "handler",
-		fits_stack ? "struct ntap_hit *hit" : "struct ntap_hit *hit, u64 *frame",
-		&file->handlers);
+	const char *name =
+		c_define(&writer, first->site.place->is_matched ? "NTAP_CALLED" : "NTAP_INLINE",
+			 "handler", "struct ntap_hit *hit", &file->handlers);
 
 	EACH (handler, handlers)
 		text_printf(&is_enabled, "%s%s", handler_index ? " || " : "",
 			    c_is_enabled(site, handler));
 	c_open(site, "if (%s)", text_finish(&is_enabled, site->arena));
 	c_line(site, "hit->site = %s;", c_site_for_backtraces(&first->site));
-	if (fits_stack) {
-		c_line(site, "%s(hit);", name);
-	} else {
-		c_needs_scratch(&writer, first->span);
-		c_line(site, "NTAP_RUN_IN_SCRATCH(%s, hit, %lld);", name,
-		       (long long)add_place(file->translator, common_span(first),
-					    FAULT_NO_SCRATCH));
-	}
+	c_line(site, "%s(hit);", name);
 	c_close(site);
 }
 

@@ -197,16 +197,18 @@ static void write_rest(struct c_writer *writer)
 void c_later_marks(struct c_writer *writer, handler_list marks)
 {
 	struct mark_code code = split_mark(writer->handler);
+	variable_list of_opening = { 0 };
 
 	if (!writer->handler->entry && !(ir_effects(writer->handler->body.code) & EFFECT_LASTING))
 		c_line(writer, "if (ntap_has_no_flights(%lld)) NTAP_NEXT;",
 		       (long long)pipeline_of(writer)->index);
 	EACH (variable, writer->handler->body.variables)
 		if (is_of_opening(writer->handler, &code, variable))
-			c_declare(writer, variable, writer->handler->body.code);
-	c_statement(writer, &code.opening);
+			PUSH(writer->arena, of_opening, variable);
+	c_begin_handler(writer, of_opening, &code.opening);
 	c_back_to_pipeline(writer);
 	write_lookup(writer, &code);
+	c_extend_guard(writer);
 
 	size_t frame_top = writer->frame_top, layouts = writer->layouts.count;
 

@@ -82,7 +82,11 @@ static void write_first_value(struct c_writer *writer, const struct ir_variable 
 		return;
 	}
 	c_open(writer, "if (set_%s)", field->name);
-	c_store(writer, stored, c_variable(writer, field));
+	if (stored.words)
+		c_line(writer, "ntap_replace(%s, v_%s, %d);", stored.text, field->name,
+		       stored.words);
+	else
+		c_store(writer, stored, c_variable(writer, field));
 	c_else(writer);
 	write_unknown(writer, stored);
 	c_close(writer);
@@ -115,8 +119,7 @@ void c_start(struct c_writer *writer)
 	struct mark_code code = split_mark(handler);
 	long long index = handler->pipeline->index;
 
-	c_declare_variables(writer, &handler->body, 0);
-	c_statement(writer, &code.opening);
+	c_begin_handler(writer, handler->body.variables, &code.opening);
 	c_back_to_pipeline(writer);
 	c_hash_key(writer);
 	write_sampling(writer);

@@ -44,6 +44,11 @@ struct c_argument {
 
 typedef LIST(struct c_argument *) c_argument_list;
 
+/* How much of a handler's text and of its frame c_guards.c has found to fit the stack. */
+struct c_guard {
+	size_t length, frame_words;
+};
+
 /* One C function being written. */
 struct c_writer {
 	struct c_file *file;
@@ -53,6 +58,7 @@ struct c_writer {
 	struct span line; /* that the code being written comes from */
 	size_t temporaries, loop, tries;
 	size_t frame_top, frame_words;
+	struct c_guard guard;
 	bool has_loop, calls_apart;
 	size_t inlined_bytes; /* of the functions that it calls */
 	number_list layouts;
@@ -198,6 +204,17 @@ void c_statement(struct c_writer *writer, const struct ir_node *node);
 size_t c_open_loop(struct c_writer *writer);
 void c_loop_body(struct c_writer *writer, const struct ir_node *node, const struct ir_node *body,
 		 size_t loop);
+
+/* c_guards.c */
+
+/* Declares the variables, and writes `code`, which is the handler's or the first part of it. */
+void c_begin_handler(struct c_writer *writer, variable_list variables, const struct ir_node *code);
+
+/* Takes all that is written so far into the guard, if it can. */
+void c_extend_guard(struct c_writer *writer);
+
+/* Comes last, as the code has then shown how large the frame must be. */
+void c_declare_frame(struct c_writer *writer, const struct ir_handler *handler);
 
 /* c_marks.c */
 bool c_shares_opening(const struct ir_handler *earlier, const struct ir_handler *later);

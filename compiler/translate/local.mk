@@ -8,6 +8,7 @@ libcompiler_a_SOURCES += \
 	compiler/translate/c_entries.c \
 	compiler/translate/c_errors.c \
 	compiler/translate/c_file.c \
+	compiler/translate/c_guards.c \
 	compiler/translate/c_lanes.c \
 	compiler/translate/c_marks.c compiler/translate/c_marks.h \
 	compiler/translate/c_pipelines.c \

@@ -43,24 +43,26 @@ NTAP_INLINE struct ntap_scratch *ntap_scratch_take(u32 *area)
 	return ntap_element(&ntap_scratch, *area);
 }
 
-NTAP_INLINE struct ntap_scratch *ntap_scratch_claim(void)
-{
-	return ntap_scratch_take(&(u32){ 0 });
-}
-
 NTAP_INLINE void ntap_scratch_release(struct ntap_scratch *scratch)
 {
 	asm volatile("" ::: "memory");
 	NTAP_ONCE(scratch->is_taken) = 0;
 }
 
-#define NTAP_RUN_IN_SCRATCH(handler, hit, place)                                                   \
+NTAP_INLINE void ntap_scratch_leave(struct ntap_scratch *const *scratch)
+{
+	if (*scratch)
+		ntap_scratch_release(*scratch);
+}
+
+/* A handler that begins with the first of these has its frame there from the second to its end. */
+#define NTAP_MAY_MOVE_TO_SCRATCH                                                                   \
+	struct ntap_scratch *scratch __attribute__((cleanup(ntap_scratch_leave))) = NULL
+
+#define NTAP_MOVE_TO_SCRATCH(place)                                                                \
 	do {                                                                                       \
-		struct ntap_scratch *scratch = ntap_scratch_claim();                               \
-		if (scratch) {                                                                     \
-			handler(hit, scratch->words);                                              \
-			ntap_scratch_release(scratch);                                             \
-		} else {                                                                           \
-			ntap_fault(place);                                                         \
-		}                                                                                  \
+		scratch = ntap_scratch_take(&(u32){ 0 });                                          \
+		if (!scratch)                                                                      \
+			return ntap_fault(place);                                                  \
+		frame = scratch->words;                                                            \
 	} while (0)

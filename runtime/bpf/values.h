@@ -110,7 +110,22 @@ NTAP_SHARED int ntap_copy_piece(struct ntap_piece *to, struct ntap_piece *from)
 	} while (0)
 
 /* Most strings are far shorter than their room. */
-#define NTAP_MAY_STOP_AT(word) ((word) == 8)
+enum {
+	NTAP_USUAL_WORDS = 10
+};
+
+#define NTAP_MAY_STOP_AT(word) ((word) == NTAP_USUAL_WORDS - 1)
+
+/* Like ntap_copy(), where the target holds a string already, so that its padding can stay. */
+#define ntap_replace(target, source, words)                                                        \
+	do {                                                                                       \
+		u64 *old = (target), *new = (source);                                              \
+		if ((words) <= NTAP_UNROLLED_WORDS ||                                              \
+		    old[NTAP_USUAL_WORDS - 1] | new[NTAP_USUAL_WORDS - 1])                         \
+			ntap_copy_words(old, new, words);                                          \
+		else                                                                               \
+			ntap_copy_words(old, new, NTAP_USUAL_WORDS - 1);                           \
+	} while (0)
 
 #define ntap_strings_differ(first, second, words)                                                  \
 	({                                                                                         \
