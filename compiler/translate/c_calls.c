@@ -66,18 +66,38 @@ static const struct c_function *write_function(const struct c_writer *caller,
 	return written;
 }
 
-static void call_inline(struct c_writer *writer, const struct c_function *callee,
-			const struct c_value *operands, struct c_value result)
+static bool may_change(const struct ir_node *node, const struct ir_variable *variable)
+{
+	if (node->kind == IR_FOREACH || node->kind == IR_TRY)
+		return ir_uses(node, variable);
+	EACH (below, node->children)
+		if (may_change(below, variable))
+			return true;
+	return ir_writes(node) == variable;
+}
+
+/* A variable of the caller's can stand for its copy, if the function leaves it alone. */
+static bool can_lend(const struct ir_node *operand, const struct ir_function *function,
+		     const struct ir_variable *parameter)
+{
+	return operand->kind == IR_VARIABLE && operand->variable->kind != VARIABLE_GLOBAL &&
+	       width_of(&operand->variable->type) == width_of(&parameter->type) &&
+	       !may_change(function->body.code, parameter);
+}
+
+static void call_inline(struct c_writer *writer, const struct ir_node *node,
+			const struct c_function *callee, struct c_value result)
 {
 	const struct ir_function *function = callee->function;
+	const struct c_value *operands = c_operands(writer, node);
 	struct text arguments = { 0 };
 
 	for (size_t i = 0; i < function->parameters; i++) {
+		const struct ir_variable *parameter = function->body.variables.items[i];
 		struct c_value passed = operands[i];
 
-		if (passed.words) {
-			passed = c_temporary(
-				writer, (int)width_of(&function->body.variables.items[i]->type));
+		if (passed.words && !can_lend(child(node, i), function, parameter)) {
+			passed = c_temporary(writer, (int)width_of(&parameter->type));
 			c_store(writer, passed, operands[i]);
 		}
 		text_printf(&arguments, ", %s", passed.text);
@@ -92,8 +112,10 @@ struct c_value c_call(struct c_writer *writer, const struct ir_node *node, struc
 	const struct c_function *callee = write_function(writer, node->function);
 	size_t frame_top = writer->frame_top;
 
-	(callee->is_apart ? c_call_apart : call_inline)(writer, callee, c_operands(writer, node),
-							result);
+	if (callee->is_apart)
+		c_call_apart(writer, callee, c_operands(writer, node), result);
+	else
+		call_inline(writer, node, callee, result);
 	writer->frame_top = frame_top;
 	writer->inlined_bytes += callee->bytes;
 	writer->calls_apart |= callee->is_apart || callee->calls_apart;

@@ -34,6 +34,26 @@ struct c_value c_get_direct(struct c_writer *writer, const struct ir_node *node,
 	return is_present;
 }
 
+/* A number goes in and out in a register. */
+static struct c_value access_number(struct c_writer *writer, const struct ir_node *node,
+				    const struct c_value *operands)
+{
+	const struct ir_variable *array = node->variable;
+	struct c_value number = c_temporary(writer, 0);
+
+	if (node->kind == IR_ASSIGN) {
+		c_store(writer, number, operands[1]);
+		c_line(writer, "NTAP_CHECK(%s(%s, %s), %lld);",
+		       function_of(writer, array, "NTAP_DIRECT_PUT_NUMBER", "put_number"),
+		       operands[0].text, number.text, (long long)array->global->full_place);
+	} else {
+		c_line(writer, "%s = %s(%s);", number.text,
+		       function_of(writer, array, "NTAP_DIRECT_GET_NUMBER", "get_number"),
+		       operands[0].text);
+	}
+	return number;
+}
+
 struct c_value c_access_direct(struct c_writer *writer, const struct ir_node *node)
 {
 	const struct ir_variable *array = node->variable;
@@ -45,6 +65,8 @@ struct c_value c_access_direct(struct c_writer *writer, const struct ir_node *no
 		       function_of(writer, array, "NTAP_DIRECT_DELETE", "delete"), key);
 		return (struct c_value){ "0L", 0 };
 	}
+	if (!array->global->width && node->kind != IR_CONTAINS)
+		return access_number(writer, node, operands);
 
 	const char *room = c_frame_take(writer, value_words(array->global));
 	struct c_value value = c_word_at(writer, room, 0, array->global->width);
@@ -59,7 +81,5 @@ struct c_value c_access_direct(struct c_writer *writer, const struct ir_node *no
 
 	struct c_value is_present = c_get_direct(writer, node, key, room);
 
-	if (node->kind == IR_CONTAINS)
-		return is_present;
-	return value.words ? value : c_keep(writer, value);
+	return node->kind == IR_CONTAINS ? is_present : value;
 }

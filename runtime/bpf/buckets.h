@@ -26,25 +26,25 @@ static const unsigned char ntap_highest_bit_of_byte[256] = {
 	NTAP_X32(5), NTAP_X32(6), NTAP_X32(6), NTAP_X32(7), NTAP_X32(7), NTAP_X32(7), NTAP_X32(7),
 };
 
-static inline __attribute__((always_inline)) unsigned int ntap_bucket(unsigned long long ns)
+static inline __attribute__((always_inline)) unsigned long long ntap_bucket(unsigned long long ns)
 {
 	unsigned long long rest = ns >> NTAP_OCTAVE_BITS, shift = 0;
 
-	if (rest >> 16) {
-		if (ns >> NTAP_TIME_BITS)
-			return NTAP_BUCKETS - 1;
-		shift = rest >> 32 ? 32 : 16;
-		rest >>= shift;
-	}
 	if (rest >> 8) {
-		shift += 8;
+		shift = 8;
+		if (__builtin_expect(rest >> 16 != 0, 0)) {
+			if (ns >> NTAP_TIME_BITS)
+				return NTAP_BUCKETS - 1;
+			shift = rest >> 32 ? 32 : rest >> 24 ? 24 : 16;
+			rest >>= shift - 8;
+		}
 		rest >>= 8;
 	}
 
 	/* The optimiser would drop the mask, which the verifier needs. */
 	__asm__("" : "+r"(rest));
 	shift += ntap_highest_bit_of_byte[rest & 0xff];
-	return (unsigned int)((shift << NTAP_OCTAVE_BITS) + (ns >> shift));
+	return (shift << NTAP_OCTAVE_BITS) + (ns >> shift);
 }
 
 static inline __attribute__((always_inline)) unsigned int ntap_band(unsigned int bucket)

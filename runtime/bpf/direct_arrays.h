@@ -35,24 +35,45 @@ NTAP_SHARED int ntap_direct_take_way(struct ntap_direct_set *set, u64 key)
 		return true;                                                                       \
 	}
 
+/* An absent number is 0. */
+#define NTAP_DIRECT_GET_NUMBER(name)                                                               \
+	NTAP_SHARED u64 name##_get_number(u64 key)                                                 \
+	{                                                                                          \
+		const struct ntap_direct_set *set = name##_set(key);                               \
+		u64 way = set ? ntap_direct_find(set, key) : NTAP_WAYS;                            \
+		return way < NTAP_WAYS ? NTAP_ONCE(set->values[way]) : 0;                          \
+	}
+
 /* Returns whether there was room. */
+NTAP_INLINE bool ntap_direct_put(struct ntap_direct_set *set, u64 key, const u64 *value, u32 words)
+{
+	if (!set || !value)
+		return false;
+
+	u64 way = ntap_direct_find(set, key);
+
+	if (way < NTAP_WAYS) {
+		ntap_direct_write(set, way, value, words);
+		return true;
+	}
+	way = ntap_opaque(ntap_direct_take_way(set, key));
+	if (way >= NTAP_WAYS)
+		return false;
+	ntap_direct_write(set, way, value, words);
+	ntap_direct_publish(set, way, key);
+	return true;
+}
+
 #define NTAP_DIRECT_PUT(name)                                                                      \
 	NTAP_SHARED int name##_put(u64 key, struct name##_value *value)                            \
 	{                                                                                          \
-		struct ntap_direct_set *set = name##_set(key);                                     \
-		if (!set || !value)                                                                \
-			return false;                                                              \
-		u64 way = ntap_direct_find(set, key);                                              \
-		if (way < NTAP_WAYS) {                                                             \
-			ntap_direct_write(set, way, value->words, sizeof(*value) / 8);             \
-			return true;                                                               \
-		}                                                                                  \
-		way = ntap_opaque(ntap_direct_take_way(set, key));                                 \
-		if (way >= NTAP_WAYS)                                                              \
-			return false;                                                              \
-		ntap_direct_write(set, way, value->words, sizeof(*value) / 8);                     \
-		ntap_direct_publish(set, way, key);                                                \
-		return true;                                                                       \
+		return ntap_direct_put(name##_set(key), key, (u64 *)value, sizeof(*value) / 8);    \
+	}
+
+#define NTAP_DIRECT_PUT_NUMBER(name)                                                               \
+	NTAP_SHARED int name##_put_number(u64 key, u64 number)                                     \
+	{                                                                                          \
+		return ntap_direct_put(name##_set(key), key, &number, 1);                          \
 	}
 
 #define NTAP_DIRECT_DELETE(name)                                                                   \

@@ -46,7 +46,8 @@ NTAP_INLINE bool ntap_has_no_flights(u32 pipeline)
 	return ntap_config.sample >= NTAP_SPARSE_SAMPLE && !NTAP_ONCE(ntap_in_air[pipeline]);
 }
 
-NTAP_SHARED int ntap_count_many(u32 pipeline, u32 bank, u64 counter, u64 count)
+/* For what every flight counts. */
+NTAP_INLINE void ntap_count_here(u32 pipeline, u32 bank, u64 counter, u64 count)
 {
 	u32 cpu = bpf_get_smp_processor_id();
 	u32 index = ntap_counters_index(ntap_config.cpus, pipeline, bank, cpu);
@@ -55,6 +56,11 @@ NTAP_SHARED int ntap_count_many(u32 pipeline, u32 bank, u64 counter, u64 count)
 	/* Races only with a handler that interrupts this one. */
 	if (counters && counter < NTAP_COUNTERS)
 		__sync_fetch_and_add(&counters->of[counter], count);
+}
+
+NTAP_SHARED int ntap_count_many(u32 pipeline, u32 bank, u64 counter, u64 count)
+{
+	ntap_count_here(pipeline, bank, counter, count);
 	return 0;
 }
 
@@ -277,7 +283,7 @@ NTAP_SHARED int ntap_flight_start(u32 pipeline, u32 bank, u64 hash, u32 is_sampl
 	 */
 	if (earlier >= 0)
 		ntap_flight_displace(pipeline, bank, earlier, hash);
-	ntap_count(pipeline, bank, is_sampled ? NTAP_STARTED : NTAP_UNSAMPLED);
+	ntap_count_here(pipeline, bank, is_sampled ? NTAP_STARTED : NTAP_UNSAMPLED, 1);
 	if (!is_sampled || !set)
 		return -1;
 

@@ -45,6 +45,16 @@ NTAP_INLINE u32 ntap_number_group(u32 profile, void *numbers, void *keys, const 
 	return group;
 }
 
+NTAP_INLINE bool ntap_is_same_key(const u64 *first, const u64 *second, u32 words)
+{
+	u64 difference = 0;
+
+	NTAP_UNROLL
+	for (u32 i = 0; i < words; i++)
+		difference |= first[i] ^ second[i];
+	return !difference;
+}
+
 /*
  * Tries the number that a like key had last, which spares the hash map. The runtime clears a bank's
  * recent groups as it drains it, and so before it gives a number that it took back to another key.
@@ -64,12 +74,8 @@ NTAP_INLINE u32 ntap_group(u32 profile, u32 bank, void *numbers, void *keys, con
 	volatile u32 *recent = &extras->recent_groups[(hash >> 56) % NTAP_RECENT_GROUPS];
 	u32 group = *recent - 1;
 	const u64 *its_key = ntap_element(keys, group);
-	u64 difference = !its_key;
 
-	NTAP_UNROLL
-	for (u32 i = 0; its_key && i < words; i++)
-		difference |= its_key[i] ^ key[i];
-	if (!difference)
+	if (its_key && ntap_is_same_key(its_key, key, words))
 		return group;
 	group = ntap_number_group(profile, numbers, keys, key, words);
 	*recent = group + 1;

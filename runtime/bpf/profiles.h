@@ -62,7 +62,7 @@ NTAP_INLINE u64 ntap_histogram_admit(struct ntap_histogram *histogram, u64 ns)
 /* Its histograms begin with the total's. */
 struct ntap_block {
 	struct ntap_histogram *total;
-	u32 number; /* through both banks */
+	u64 number; /* through both banks */
 	bool is_own;
 };
 
@@ -86,36 +86,39 @@ NTAP_INLINE struct ntap_block ntap_block_take(u32 profile, void *blocks, u32 gro
 	return (struct ntap_block){ ntap_element(blocks, common), common, false };
 }
 
-NTAP_INLINE void ntap_add_times(struct ntap_block block, void *bands,
-				const volatile struct ntap_ending *ending, u32 rows)
+NTAP_INLINE void ntap_add_rows(struct ntap_histogram *histogram, u64 *sum_ns,
+			       const volatile u64 *row_ns, u32 rows, bool is_own)
 {
-	struct ntap_histogram *histogram = block.total;
-	u64 bucket = ntap_histogram_admit(histogram, ending->total_ns);
-
-	ntap_accrue(&histogram->buckets[bucket], 1, block.is_own);
-
-	u64 *sums_ns = ntap_element(bands, block.number * NTAP_BANDS + ntap_band(bucket));
-
-	if (!sums_ns)
-		return;
 #pragma nounroll
-	for (u64 row = 0; row < rows; row++) {
-		u64 ns = ending->rows_ns[row];
+	for (u64 left = rows; left; left--, histogram++, sum_ns++, row_ns++) {
+		u64 ns = *row_ns;
 
-		histogram++;
 		if (ns == NTAP_NO_SAMPLE)
 			continue;
 
 		u32 *count = &histogram->buckets[ntap_histogram_admit(histogram, ns)];
 
-		if (block.is_own) {
+		if (is_own) {
 			++*count;
-			sums_ns[row] += ns;
+			*sum_ns += ns;
 		} else {
 			__sync_fetch_and_add(count, 1);
-			__sync_fetch_and_add(&sums_ns[row], ns);
+			__sync_fetch_and_add(sum_ns, ns);
 		}
 	}
+}
+
+NTAP_INLINE void ntap_add_times(struct ntap_block block, void *bands,
+				const volatile struct ntap_ending *ending, u32 rows)
+{
+	u64 bucket = ntap_histogram_admit(block.total, ending->total_ns);
+
+	ntap_accrue(&block.total->buckets[bucket], 1, block.is_own);
+
+	u64 *sums_ns = ntap_element(bands, block.number * NTAP_BANDS + ntap_band(bucket));
+
+	if (sums_ns)
+		ntap_add_rows(block.total + 1, sums_ns, ending->rows_ns, rows, block.is_own);
 }
 
 NTAP_INLINE void ntap_keep_if_slowest(u32 profile, struct ntap_block block, void *slowest,

@@ -191,7 +191,7 @@ NTAP_INLINE bool ntap_settle(volatile struct ntap_ending *ending, const struct n
 		ntap_count(shape->pipeline, hit->bank, NTAP_MISSED_MARK);
 		return false;
 	}
-	ntap_count(shape->pipeline, hit->bank, NTAP_COMPLETED);
+	ntap_count_here(shape->pipeline, hit->bank, NTAP_COMPLETED, 1);
 	return true;
 }
 

@@ -34,7 +34,7 @@ NTAP_INLINE u32 ntap_stream_set(u64 id)
 	return (id * 0x9e3779b97f4a7c15ULL >> 32) * NTAP_STREAM_SETS >> 32;
 }
 
-NTAP_SHARED int ntap_stream_find(u64 id)
+NTAP_INLINE int ntap_stream_find(u64 id)
 {
 	u32 set = ntap_stream_set(id);
 	const struct ntap_set *ids = ntap_element(&ntap_stream_ids, set);
