@@ -98,6 +98,8 @@ count_bystanders() {
 # count_nvme_in_guest KERNEL
 count_nvme_in_guest() {
 	local transport
+	# Or khugepaged's copying passes for a tracer's work.
+	echo never >/sys/kernel/mm/transparent_hugepage/enabled
 	for transport in tcp rdma; do
 		disk=$(fabric up -t $transport)
 		count_loads warm_up 20 "${NVME_LOADS[@]}"
