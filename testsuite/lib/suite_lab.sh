@@ -20,15 +20,20 @@ plan_of() {
 		END { tell() }' "$1"
 }
 
-# is_due SERIES TEST LENGTH KERNELS: if it is left out for its length, counts it as skipped.
+# is_due SERIES TEST LENGTH KERNELS: if it is left out for its length or for want of SPDK, counts it as skipped.
 is_due() {
 	local name=lab/$1/$2
 	if [[ " $4 " != *" $1 "* ]] && ! is_named "$1"; then
 		[[ -n $NTAP_LONG_TESTS && $1 != newest-rt ]] || return 1
 	fi
 	is_selected "$name" || is_selected "lab/$2" || return 1
-	[[ -z $NTAP_LONG_TESTS && ($3 == long || $1 == newest-rt) ]] || return 0
-	skipped "$name" "needs --long"
+	if [[ -z $NTAP_LONG_TESTS && ($3 == long || $1 == newest-rt) ]]; then
+		skipped "$name" "needs --long"
+	elif [[ $2 == spdk/* && -z ${SPDK_DIR-} ]]; then
+		skipped "$name" "needs SPDK_DIR, a built SPDK tree"
+	else
+		return 0
+	fi
 	return 1
 }
 

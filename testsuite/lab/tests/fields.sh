@@ -10,7 +10,7 @@ scattered_ios() {
 }
 
 test_command_fields() {
-	runs_on 6.1 6.12 newest-rt
+	runs_on 6.1 newest-rt
 	connect -g 65536 -l 4096 -n 7
 	compile -e 'profile nvme_tcp_host by op, size, lba, sector, nsid, status, retries
 		profile nvme_tcp_target by op, size, lba, nsid, status'
@@ -22,6 +22,7 @@ test_command_fields() {
 }
 
 test_device_fields() {
+	needs long
 	local nqn=nqn.2014-08.org.example:lab path
 	connect
 	path=$(in_guest paths)
@@ -94,6 +95,7 @@ test_extension_splits_a_shipped_stage() {
 }
 
 test_condition_filters_by_field() {
+	needs long
 	connect
 	compile -e 'profile nvme_tcp_host by op if op == "read"'
 	profile -- mixed_ios

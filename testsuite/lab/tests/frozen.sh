@@ -39,6 +39,7 @@ test_bundles_of_each_format_show_what_is_stuck() {
 }
 
 test_ios_wait_in_fabric_for_a_target_that_hears_nothing() {
+	needs long
 	connect
 	profile -- stall tc qdisc add dev lo root netem loss 100%
 	expect_stuck host fabric

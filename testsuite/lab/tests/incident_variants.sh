@@ -12,22 +12,22 @@ without_multipath() {
 	"$@"
 }
 
-test_rdma_failure() { runs_on 6.12; failure rdma; }
+test_rdma_failure() { needs long; runs_on 6.12; failure rdma; }
 test_rdma_outage() { runs_on 6.12; outage rdma; }
-test_rdma_throttle() { runs_on 6.12; throttle rdma; }
-test_rdma_reset() { runs_on 6.12; reset rdma; }
-test_rdma_hang_before_the_run() { runs_on 6.12; hang_before_the_run rdma; }
+test_rdma_throttle() { needs long; runs_on 6.12; throttle rdma; }
+test_rdma_reset() { needs long; runs_on 6.12; reset rdma; }
+test_rdma_hang_before_the_run() { needs long; runs_on 6.12; hang_before_the_run rdma; }
 test_rdma_host_gives_up() { needs long; pathless rdma fast_io_fail_tmo=3; }
 
 test_outage_before_the_run() { needs long; outage_before_the_run tcp; }
-test_host_gives_up() { runs_on 6.12; pathless tcp fast_io_fail_tmo=3; }
+test_host_gives_up() { needs long; runs_on 6.12; pathless tcp fast_io_fail_tmo=3; }
 test_controller_is_lost() { needs long; pathless tcp ctrl_loss_tmo=4; }
 
-test_outage_without_multipath() { runs_on 6.12; without_multipath outage tcp; }
+test_outage_without_multipath() { needs long; runs_on 6.12; without_multipath outage tcp; }
 test_outage_before_the_run_without_multipath() { needs long; without_multipath outage_before_the_run tcp; }
 test_host_gives_up_without_multipath() { needs long; without_multipath pathless tcp fast_io_fail_tmo=3; }
 
-test_buffered_writes_with_the_io_controller() { runs_on 6.12; buffered tcp +io; }
+test_buffered_writes_with_the_io_controller() { needs long; runs_on 6.12; buffered tcp +io; }
 test_buffered_writes_without_the_io_controller() { needs long; buffered tcp -io; }
 
 test_bundle_of_format_3_still_surveys() {
@@ -53,6 +53,7 @@ close_with_answers_waiting() {
 }
 
 test_commands_of_a_closed_queue_are_not_left_stuck() {
+	needs long
 	runs_on 6.12
 	connect -b pausable -o nr_io_queues=1
 	compile -e 'profile nvme_tcp_target'

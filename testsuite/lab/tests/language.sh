@@ -13,7 +13,6 @@ gives_its_answer() {
 }
 
 test_walks_statistics_tries_and_entries_pass_the_verifier() {
-	runs_on 6.1 6.12
 	gives_its_answer kernel_probe_walks_arrays_and_draws '1 6 0' grep -v ' 0$'
 	gives_its_answer kernel_probe_sorts_as_a_timer_does '1 1 0'
 	gives_its_answer try_catches_errors_in_both_back_ends '1 1 0'

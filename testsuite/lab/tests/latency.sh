@@ -13,11 +13,12 @@ matches_fio() {
 }
 
 test_counts_and_means_match_fio_at_depth_1() {
-	runs_on 6.1 6.12 newest newest-rt
+	runs_on 6.1 newest newest-rt
 	matches_fio fio_jobs 1 50
 }
 
 test_counts_and_means_match_fio_at_depth_32() {
+	needs long
 	runs_on 6.1 newest-rt
 	matches_fio fio_threads 32 40
 }
@@ -43,7 +44,7 @@ finds_device_delay() {
 }
 
 test_slower_device_shows_in_its_stages_alone_at_depth_1() {
-	runs_on 6.1 6.12 newest-rt
+	runs_on 6.12 newest-rt
 	finds_device_delay 1 40 5 3
 }
 
@@ -65,7 +66,7 @@ finds_network_delay() {
 }
 
 test_network_delay_shows_in_fabric_at_depth_1() {
-	runs_on 6.1 6.12 newest-rt
+	runs_on 6.1 newest-rt
 	finds_network_delay 1 25
 	expect_timing 'each_job(
 		about("target_subsystem"; .target | typical_ms("target_subsystem") | within(4.9; 8)),

@@ -5,6 +5,7 @@
 : "${disk=}"
 
 test_ntap_compiles_and_runs_in_the_guest() {
+	needs long
 	connect -d 20
 	guest_script workload reads 25
 	run in_guest ntap -c ./workload nvme_tcp_stages.ntp
@@ -76,6 +77,7 @@ test_intervals_add_up() {
 }
 
 test_full_table_drops_ios_and_says_so() {
+	needs long
 	connect -d 100
 	profile --max-flights 8 -- fio_jobs 100 200 read:4096
 	expect 'both_ends((.started | equals(200)), (.dropped | within(1; 199)), (.incomplete | equals(0)))'

@@ -7,7 +7,7 @@
 # The drive takes 20 ms, and in the second run each packet takes 20 ms too. Of the writes, the
 # first travels with its command, and the target reads the second's data.
 test_device_and_network_delays_show_in_their_stages() {
-	runs_on 6.1 6.12
+	runs_on 6.12
 	local jobs=(read:4096 write:4096 write:16384)
 	connect -t rdma -d 20
 	compile nvme_rdma_stages.ntp

@@ -20,6 +20,7 @@ test_two_paths_share_the_name_that_users_know() {
 
 # Without native multipath the same request is tried again.
 test_retried_ios_stay_in() {
+	needs long
 	in_guest fabric unload
 	in_guest modprobe nvme_core multipath=N
 	connect -b pausable

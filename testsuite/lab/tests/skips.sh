@@ -87,8 +87,12 @@ test_skipped_kprobes_are_counted() {
 	local built answered lost
 	in_guest plug_in_drive
 	in_guest copy_btf nvme_core
+	# The first probe dawdles, so that interrupts come while it runs.
 	compile -r btf -e 'global built, answered
-		probe module("nvme_core").function("nvme_setup_cmd") { built++ }
+		probe module("nvme_core").function("nvme_setup_cmd") {
+			for (i = 0; i < 100; i++) sum += gettimeofday_ns()
+			built += sum != 0
+		}
 		probe kernel.function("blk_mq_complete_request_remote") { answered++ }
 		probe end { println(built, " ", answered) }'
 	try_profile --attach kprobe -- read_drive 6000
@@ -123,6 +127,7 @@ test_skips_of_another_drivers_hits_raise_no_alarm() {
 # The drive's interrupts complete its requests in the midst of the host's probe. Flights start there
 # too, but only those that fail unsent.
 test_skips_where_only_failures_start_raise_no_alarm() {
+	needs long
 	connect -d 5
 	compile -e 'profile nvme_tcp_host by op, size'
 	profile -v -- fio_jobs 8 300
@@ -140,6 +145,7 @@ reload_between_reads() {
 }
 
 test_module_that_is_reloaded_under_kprobes_is_reported() {
+	needs long
 	connect
 	profile --attach kprobe -- reload_between_reads
 	expect '[.losses[] | select(.kind == "missing_hook").message | split(",")[0]]

@@ -9,7 +9,6 @@ source "$(dirname "${BASH_SOURCE[0]}")/../spdk.sh"
 
 # use_spdk SCRIPT [OPTION...]: sets $way, and compiles script.nto for the tree's two programs.
 use_spdk() {
-	[[ -n ${SPDK_DIR-} ]] || skip "needs SPDK_DIR, a built SPDK tree"
 	spdk=$(realpath "$SPDK_DIR")
 	ln -sfT "$spdk" spdk
 	way='by uprobes'

@@ -73,6 +73,7 @@ starved() {
 }
 
 test_starved_target_worker_shows_in_nstack_submission() {
+	needs long
 	starved 5 target nstack_submission 1 -150
 }
 

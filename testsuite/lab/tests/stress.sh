@@ -100,6 +100,7 @@ lose_packets() {
 }
 
 test_packet_loss() {
+	needs long
 	runs_on 6.12
 	connect -b memory -d 2
 	stress -- lose_packets

@@ -7,7 +7,6 @@ build_known_calls() {
 }
 
 test_a_wildcard_shows_each_call_with_its_arguments_and_result() {
-	runs_on 6.1 6.12
 	build_known_calls
 	compile -e 'global tracing
 		probe syscall.* {
@@ -66,7 +65,6 @@ test_variables_entry_values_and_counts_are_right() {
 }
 
 test_a_cast_reads_the_struct_that_the_caller_passed() {
-	runs_on 6.1 6.12
 	build_known_calls
 	compile -e 'probe kernel.syscall("nanosleep") {
 			if (pid() != target()) next

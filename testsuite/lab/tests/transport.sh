@@ -62,6 +62,7 @@ other_commands() {
 }
 
 test_flush_discard_and_write_zeroes() {
+	needs long
 	connect -b memory
 	profile -- other_commands
 	expect 'both_ends(none_lost,
@@ -99,6 +100,7 @@ local_and_remote_reads() {
 
 # Behind the target, the drive fires the host's tracepoints once more for every remote read.
 test_local_pci_drive_stays_out() {
+	needs long
 	local drive
 	in_guest modprobe nvme
 	drive=$(in_guest wait_until find_pci_drive)

@@ -40,6 +40,7 @@ test_modules_not_loaded() {
 }
 
 test_unknown_device() {
+	needs long
 	connect
 	try_profile -G device=nvme9n9 -- true
 	expect_refusal nvme9n9

@@ -14,6 +14,7 @@ read_and_scrape() {
 }
 
 test_top_and_metrics_show_the_slow_drive() {
+	needs long
 	connect -d 20
 	guest_script workload read_and_scrape
 	run in_guest ntaprun top --listen 9464 -c ./workload
