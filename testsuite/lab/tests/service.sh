@@ -115,7 +115,7 @@ save_some_io() {
 	"$@"
 	await ': saved '
 	scrape >metrics
-	cp /var/lib/ntap/ntap-"$(uname -n)"-*.ntr incident.ntr
+	cp /var/lib/ntap/ntap-*.ntr incident.ntr
 	chmod 644 incident.ntr
 }
 
