@@ -85,6 +85,7 @@ static struct elaboration_input input_of(const struct build *build)
 	return (struct elaboration_input){ build->files,
 					   build->options->inputs.arguments,
 					   .architecture = build->options->architecture,
+					   .kernel = build->options->kernel,
 					   .default_program = build->options->default_program,
 					   .array_entries = build->options->array_entries,
 					   .keeps_fields = build->options->keeps_fields,

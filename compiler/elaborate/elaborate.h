@@ -16,7 +16,8 @@ struct elaboration_input {
 	const char *architecture;    /* NULL for this machine's */
 	const char *default_program; /* for `process` with no path; may be NULL */
 	const struct workload
-		*workload; /* whose programs running() finds; NULL if it may not look */
+		*workload;  /* whose programs running() finds; NULL if it may not look */
+	const char *kernel; /* what -r was given, or NULL */
 	struct kernel_types *btf;
 	const char *btf_directory; /* NULL if its modules cannot be listed */
 	int64_t array_entries;	   /* for those with no size; 0 for the default */

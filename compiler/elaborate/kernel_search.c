@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "compiler/base/syscalls.h"
+#include "compiler/parse/target.h"
+#include "compiler/types/kernel_sources.h"
 
 static const char *noun(const struct kernel_request *request)
 {
@@ -109,6 +111,12 @@ static bool explain_missing(const struct kernel_request *request, struct error *
 
 	const char *named = request->names_module ? module : NULL;
 
+	if (request->file) {
+		fail(absence,
+		     "%s%s has no function that matches '%s' in a C file that matches '%s'",
+		     named ? "module " : "", named ?: "the kernel", name, request->file);
+		return with_help(absence, "the file may have moved, or be another module's");
+	}
 	fail(absence, "%s%s has no %s %s'%s%s%s'", named ? "module " : "", named ?: "the kernel",
 	     what, is_wild(name) ? "that matches " : "", request->system ?: "",
 	     request->system ? ":" : "", name);
@@ -189,6 +197,48 @@ static bool is_tracing_plumbing(const char *function)
 	return false;
 }
 
+static bool read_file_functions(const struct kernel_request *request, const char *module,
+				name_list *names, struct error *error)
+{
+	struct arena *arena = request->elaborator->arena;
+	const char *kernel = request->elaborator->input->kernel;
+	const char *release = target_release(&(struct target){ arena, .kernel = kernel }, error);
+
+	if (!release)
+		return false;
+
+	const char *root = kernel ? installed_kernel(arena, kernel).root : "";
+	const char *path = kernel_debug_file(arena, root, release, module);
+
+	if (path)
+		return kernel_functions_in(arena, path, request->file, names, error);
+	fail(error, "choosing functions by file needs the debug information of %s, for Linux %s",
+	     module, release);
+	return with_help(error, "install the kernel's debug package; or match them by name, as in "
+				"\"vfs_*\", or by module: module(\"NAME\").function(\"*\")");
+}
+
+/* Not to know is a mistake rather than an absence, or `?` would quietly probe nothing. */
+static name_list those_in_file(const struct kernel_request *request, const char *module,
+			       name_list names)
+{
+	struct elaborator *elaborator = request->elaborator;
+	name_list in_file = { 0 }, kept = { 0 };
+	struct error error = { 0 };
+
+	if (names.count && !read_file_functions(request, module, &in_file, &error))
+		report_failure(elaborator->diagnostics, request->point->span, &error);
+
+	TABLE(bool) is_in_file = { 0 };
+
+	EACH (name, in_file)
+		*TABLE_PUT(elaborator->arena, is_in_file, text_key(name)) = true;
+	EACH (name, names)
+		if (TABLE_GET(is_in_file, text_key(name)))
+			PUSH(elaborator->arena, kept, name);
+	return kept;
+}
+
 static void match_in(const struct kernel_request *request, const char *module,
 		     kernel_hook_list *hooks)
 {
@@ -196,6 +246,8 @@ static void match_in(const struct kernel_request *request, const char *module,
 	name_list names = kernel_hooks_matching(&elaborator->kernel, module, request->name,
 						request->is_tracepoint);
 
+	if (request->file)
+		names = those_in_file(request, module, names);
 	EACH (name, names)
 		if (request->system ? is_in_system(request, name) : !is_tracing_plumbing(name))
 			PUSH(elaborator->arena, *hooks, ((struct kernel_hook){ module, name }));
@@ -224,6 +276,7 @@ static bool find_matches(const struct kernel_request *request, kernel_hook_list 
 {
 	struct elaborator *elaborator = request->elaborator;
 	name_list modules = kernel_modules(&elaborator->kernel);
+	unsigned int errors = elaborator->diagnostics->errors;
 
 	if (!is_wild(request->module) &&
 	    kernel_has_btf(elaborator->kernel.btf, request->module, NULL))
@@ -231,9 +284,12 @@ static bool find_matches(const struct kernel_request *request, kernel_hook_list 
 	else if (!is_wild(request->module))
 		match_built_in(request, hooks);
 	EACH (module, modules)
-		if (searches_all_modules(request) ||
-		    (is_wild(request->module) && fnmatch(request->module, module, 0) == 0))
+		if (errors == elaborator->diagnostics->errors &&
+		    (searches_all_modules(request) ||
+		     (is_wild(request->module) && fnmatch(request->module, module, 0) == 0)))
 			match_in(request, module, hooks);
+	if (errors != elaborator->diagnostics->errors)
+		return false;
 	if (!hooks->count)
 		return explain_missing(request, absence);
 	if (elaborator->input->lists_points ||

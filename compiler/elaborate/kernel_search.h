@@ -10,6 +10,7 @@ struct kernel_request {
 	const char *module; /* KERNEL_PROPER if none is written */
 	const char *system; /* of a tracepoint; or NULL */
 	const char *name;
+	const char *file; /* that a wildcard's functions must be in; or NULL */
 	bool is_tracepoint, is_kprobe, names_module;
 };
 

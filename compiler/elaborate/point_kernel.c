@@ -28,7 +28,7 @@ static bool read_module(struct kernel_request *request, const char *written, str
 }
 
 /* SYSTEM:NAME for a tracepoint, and NAME@FILE for a function. */
-static bool read_name(struct kernel_request *request, const char *written, struct span span)
+static void read_name(struct kernel_request *request, const char *written)
 {
 	struct elaborator *elaborator = request->elaborator;
 	const char *joint = strchr(written, request->is_tracepoint ? ':' : '@');
@@ -37,14 +37,8 @@ static bool read_name(struct kernel_request *request, const char *written, struc
 
 	request->system = request->is_tracepoint ? before : NULL;
 	request->name = !joint ? written : request->is_tracepoint ? joint + 1 : before;
-	if (!joint || request->is_tracepoint || !is_wild(before) || same(joint, "@*"))
-		return true;
-	report_error(elaborator->diagnostics, span,
-		     "functions cannot be chosen by file: BTF does not say where they are defined");
-	add_help(
-		elaborator->diagnostics,
-		"match them by name, as in \"vfs_*\", or by module: module(\"NAME\").function(\"*\")");
-	return false;
+	if (joint && !request->is_tracepoint && is_wild(before) && !same(joint, "@*"))
+		request->file = joint + 1;
 }
 
 static bool read_request(struct kernel_request *request, struct error *absence)
@@ -60,9 +54,11 @@ static bool read_request(struct kernel_request *request, struct error *absence)
 
 		const char *written = constant_string(request->elaborator, parameter);
 
-		if (!written || !(same(component->name, "module")
-					  ? read_module(request, written, absence)
-					  : read_name(request, written, parameter->span)))
+		if (!written)
+			return false;
+		if (!same(component->name, "module"))
+			read_name(request, written);
+		else if (!read_module(request, written, absence))
 			return false;
 	}
 	return true;

@@ -58,15 +58,51 @@ struct ast_file *parse_source(struct arena *arena, const struct source *source,
 	return parse_with(&reader, source, parse_items);
 }
 
+static bool find_embedded_c(struct arena *arena, const struct source *source, struct span *span)
+{
+	token_list tokens =
+		strstr(source->text, "%{") ? scan_source(arena, source) : (token_list){ 0 };
+	bool is_found = false;
+
+	EACH (token, tokens) {
+		if (!is_found && token.kind == T_FLAWED && token.flaw->is_embedded_c) {
+			*span = token.span;
+			is_found = true;
+		}
+	}
+	free(tokens.items);
+	return is_found;
+}
+
+/* One such file must not spoil a folder of tapsets for the scripts that use only the others. */
+static struct ast_file *parse_or_leave_out(struct reader *reader, const struct source *source,
+					   void (*parse)(struct parser *parser), struct span c_code)
+{
+	struct diagnostics *heard = reader->diagnostics, unheard = { .arena = reader->arena };
+
+	reader->diagnostics = &unheard;
+
+	struct ast_file *file = parse_with(reader, source, parse);
+
+	reader->diagnostics = heard;
+	if (file)
+		return file; /* the C is in a branch that a conditional rules out */
+	report_warning(heard, c_code, "this tapset is left out: embedded C cannot run under BPF");
+	return NEW(reader->arena, struct ast_file, .source = source);
+}
+
 static struct ast_file *parse_tapset(struct reader *reader, const char *path,
 				     void (*parse)(struct parser *parser), struct error *error)
 {
 	struct source *source =
 		read_trusted_tapset(reader->arena, path, reader->shipped_folder, error);
+	struct span c_code;
 
 	if (!source)
 		return NULL;
 	source->is_tapset = true;
+	if (find_embedded_c(reader->arena, source, &c_code))
+		return parse_or_leave_out(reader, source, parse, c_code);
 	return parse_with(reader, source, parse);
 }
 

@@ -84,7 +84,8 @@ IN_C		([^%]|"%"+[^%}])*"%"*
 "%)"				return T_PP_CLOSE;
 "%{"{IN_C}"%}"?			{
 					TOKEN.span.end = TOKEN.span.start + 2;
-					REFUSE("embedded C cannot run under BPF", "read kernel data with $variables and @cast");
+					REFUSE("embedded C cannot run under BPF", "read kernel data with $variables and @cast",
+					       .is_embedded_c = true);
 				}
 
 	/* Text in the wrong quotes is one mistake, whatever it holds. */

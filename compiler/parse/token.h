@@ -7,6 +7,7 @@
 struct flaw {
 	const char *cause, *help;
 	bool blurs_the_rest; /* what follows may be the inside of a string */
+	bool is_embedded_c;
 };
 
 struct token {

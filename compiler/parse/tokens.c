@@ -15,7 +15,7 @@ int scan_flaw(struct scan *scan, struct flaw flaw)
 
 static int refuse(struct scan *scan, const char *cause, const char *help)
 {
-	return scan_flaw(scan, (struct flaw){ cause, help, false });
+	return scan_flaw(scan, (struct flaw){ cause, .help = help });
 }
 
 int scan_word(struct scan *scan, const char *word, size_t length, int kind)

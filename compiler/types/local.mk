@@ -2,6 +2,7 @@ libcompiler_a_SOURCES += \
 	compiler/types/ctype.c compiler/types/ctype.h \
 	compiler/types/kernel_ctype.c compiler/types/kernel_ctype.h \
 	compiler/types/kernel_hooks.c \
+	compiler/types/kernel_sources.c compiler/types/kernel_sources.h \
 	compiler/types/kernel_view.c compiler/types/kernel_view.h \
 	compiler/types/release.c compiler/types/release.h \
 	compiler/types/user_convention.c \
