@@ -103,8 +103,21 @@ static bool gives_nothing(const struct ir_node *node)
 	       (node->kind == IR_PRINT && node->channel != CHANNEL_STRING);
 }
 
+/* SystemTap allows printf("%s", print_stack(s)), and people write it. */
+static void give_empty_string(struct elaborator *elaborator, struct ir_node *call)
+{
+	struct arena *arena = elaborator->arena;
+
+	report_warning(elaborator->diagnostics, call->span,
+		       "this call gives no value, so it stands for \"\"");
+	*call = *IR(arena, call->span, (IR_SEQUENCE), arena_copy(arena, call, sizeof(*call)),
+		    IR(arena, call->span, (IR_STRING, .text = "")));
+}
+
 void infer_value(struct inference *inference, struct ir_node *node, enum value_kind wanted)
 {
+	if (node->kind == IR_CALL && wanted == VALUE_STRING && gives_nothing(node))
+		give_empty_string(inference->elaborator, node);
 	infer(inference, node, wanted);
 	if (!inference->reports)
 		return;
