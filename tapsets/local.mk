@@ -10,9 +10,13 @@ tapsets = \
 	tapsets/io/ioblock.ntp \
 	tapsets/io/ioscheduler.ntp \
 	tapsets/io/netdev.ntp \
+	tapsets/io/netfilter.ntp \
+	tapsets/io/nfsd.ntp \
 	tapsets/io/peers.ntp \
 	tapsets/io/rdma.ntp \
+	tapsets/io/scsi.ntp \
 	tapsets/io/socket.ntp \
+	tapsets/io/socket_calls.ntp \
 	tapsets/io/tcp.ntp \
 	tapsets/io/tcp_delays.ntp \
 	tapsets/io/vfs.ntp \
@@ -22,6 +26,7 @@ tapsets = \
 	tapsets/linux/kprocess.ntp \
 	tapsets/linux/lists.ntp \
 	tapsets/linux/memory.ntp \
+	tapsets/linux/process.ntp \
 	tapsets/linux/scheduler.ntp \
 	tapsets/linux/signal.ntp \
 	tapsets/linux/syscalls.ntp \
@@ -78,8 +83,11 @@ tapsets = \
 	tapsets/std/errno.ntp \
 	tapsets/std/indent.ntp \
 	tapsets/std/process_points.ntp \
+	tapsets/std/prometheus.ntp \
+	tapsets/std/prometheus.ntpm \
 	tapsets/std/queue_stats.ntp \
 	tapsets/std/session.ntp \
+	tapsets/std/speculation.ntp \
 	tapsets/std/stopwatch.ntp \
 	tapsets/std/strings.ntp \
 	tapsets/std/symbols.ntp \

@@ -107,6 +107,15 @@ static struct ir_node *lower_conditional(struct scope *scope, const struct ast_n
 	return with_arguments(scope, node, 1, MAKE((IR_CONDITIONAL), condition));
 }
 
+/* SystemTap's procfs probes add their answer to $value. With no file for it, it is printed. */
+static struct ir_node *lower_append(struct scope *scope, const struct ast_node *node)
+{
+	if (PART(0)->kind == AST_CONTEXT && same(PART(0)->text, "value") && scope->owner &&
+	    scope->owner->kind == HANDLER_TRIGGER)
+		return lower_call(scope, CALL("printf", STRING("%s"), PART(1)));
+	return lower_update(scope, node, MAKE((IR_JOIN)), lower_expression(scope, PART(1)));
+}
+
 static bool is_within_limit(struct scope *scope, const struct ast_node *node)
 {
 	if (++scope->elaborator->nodes <= MAX_NODES)
@@ -158,7 +167,7 @@ struct ir_node *lower_expression(struct scope *scope, const struct ast_node *nod
 				    MAKE((IR_ARITHMETIC, .operation = node->operation)),
 				    lower_expression(scope, PART(1)));
 	case AST_APPEND:
-		return lower_update(scope, node, MAKE((IR_JOIN)), lower_expression(scope, PART(1)));
+		return lower_append(scope, node);
 	case AST_POST_STEP:
 		return BINARY(
 			ARITHMETIC_SUBTRACT,

@@ -263,3 +263,203 @@ test_pages_that_enter_and_leave_the_cache_are_counted() {
 	trace cached_read
 	expect_stdout '1 1 1'
 }
+
+# expect_counted LINE...: what `trace` left, in any order.
+expect_counted() {
+	local lines
+	mapfile -t lines < <(printf '%s\n' "$@" | LC_ALL=C sort -t ' ' -k 2)
+	expect_stdout "${lines[@]}"
+}
+
+# 30 bytes by each kind of local socket, a receive that finds nothing, and a socket that cannot be.
+local_socket_traffic() {
+	socket_traffic
+	perl -MSocket -e '$0 = "sockets";
+		for (SOCK_STREAM, SOCK_DGRAM, SOCK_SEQPACKET) {
+			socketpair(my $x, my $y, AF_UNIX, $_, 0); send($x, "x" x 30, 0); recv($y, $a, 99, 0);
+			recv($y, $a, 99, MSG_DONTWAIT) if $_ == SOCK_DGRAM
+		}
+		socket($z, AF_INET, SOCK_STREAM, 17)'
+}
+
+test_socket_calls_are_exact() {
+	needs long
+	compile -e 'function show(name, family, type, a, b) {
+		if (execname() == "sockets")
+			printdln(" ", name, sock_fam_num2str(family), sock_type_num2str(type), a, b)
+	}
+	probe socket.send, socket.receive { show(name, family, type, size, success) }
+	probe socket.sendmsg, socket.recvmsg {
+		if (protocol == 6 && execname() == "sockets")
+			printdln(" ", name, sock_prot_num2str(protocol), sock_state_num2str(state), size)
+	}
+	probe socket.create.return { if (!success) show(name, family, type, protocol, err) }
+	probe socket.close { if (protocol == 17) show(name, family, type, protocol, state) }'
+	trace local_socket_traffic
+	expect_counted '2 socket.close INET DGRAM 17 1' '1 socket.create.return INET STREAM 17 -93' \
+		'1 socket.receive INET DGRAM 50 1' '3 socket.receive INET STREAM 1000 1' \
+		'1 socket.receive LOCAL '{'DGRAM -11 0',{DGRAM,SEQPACKET,STREAM}' 30 1'} \
+		'3 socket.recvmsg TCP CONNECTED 4096' \
+		'1 socket.send INET DGRAM 50 1' '3 socket.send INET STREAM 1000 1' \
+		'1 socket.send LOCAL '{DGRAM,SEQPACKET,STREAM}' 30 1' '3 socket.sendmsg TCP CONNECTED 1000'
+}
+
+# The namespaces 1 and 2, with this one as their router. One hardware address saves asking for any.
+route_between_namespaces() {
+	local side link=(address 02:00:00:00:00:01 arp off up)
+	sysctl -qw net.ipv4.ip_forward=1 net.ipv6.conf.all.forwarding=1
+	for side in 1 2; do
+		ip netns add $side
+		ip link add router$side type veth peer name end$side netns $side
+		ip -batch - <<-COMMANDS
+			link set router$side ${link[*]}
+			address add 10.0.$side.1/24 dev router$side
+			address add fd0$side::1/64 dev router$side nodad
+		COMMANDS
+		ip -n $side -batch - <<-COMMANDS
+			link set end$side ${link[*]}
+			address add 10.0.$side.2/24 dev end$side
+			address add fd0$side::2/64 dev end$side nodad
+			route add default via 10.0.$side.1
+			route add ::/0 via fd0$side::1
+		COMMANDS
+	done
+}
+
+# Nothing listens.
+packets_across() {
+	ip netns exec 1 bash -c 'echo hi >/dev/udp/10.0.2.2/7000; ! : 2>/dev/null >/dev/tcp/fd02::2/7000'
+}
+
+test_packets_pass_each_netfilter_place_once() {
+	needs long
+	local four='10.0.1.2 10.0.2.2 17 31 0' six
+	six="$(echo fd0{1,2}:0000:0000:0000:0000:0000:0000:0002) 6 80 1"
+	in_guest route_between_namespaces
+	compile -e 'probe netfilter.ip.* {
+		if (dport == 7000) printdln(" ", pn(), indev_name . ">" . outdev_name, saddr, daddr, protocol, length, syn)
+	}
+	probe netfilter.ipv4.local_in {
+		if (dport == 7000)
+			printdln(" ", pf, substr(data_hex, 0, 8), strlen(data_hex), substr(data_str, strlen(data_str) - 4, 4))
+	}'
+	trace packets_across
+	in_guest sh -c 'ip -all netns delete; sysctl -qw net.ipv4.ip_forward=0 net.ipv6.conf.all.forwarding=0'
+	expect_counted '1 ipv4 4500001f 62 hi\n' \
+		'1 netfilter.ip.'{'forward router1>router2','local_in end2>','local_out >end1'}" "{"$four","$six"} \
+		'1 netfilter.ip.post_routing '{'>end1','router1>router2'}" "{"$four","$six"} \
+		'1 netfilter.ip.pre_routing '{'end2>','router1>'}" "{"$four","$six"}
+}
+
+# Prints the disk, once the kernel has done with reading it.
+add_scsi_disk() {
+	modprobe sd_mod
+	modprobe scsi_debug delay=0
+	wait_until compgen -G '/sys/bus/pseudo/drivers/scsi_debug/adapter0/host*/target*/*/block/*' >/dev/null
+	wait_until test -b /dev/sda
+	dd if=/dev/sda of=/dev/null count=1 status=none
+	echo /dev/sda
+}
+
+scsi_traffic() {
+	reads 3 4096
+	writes 2 8192
+	echo offline >/sys/block/sda/device/state
+}
+
+test_scsi_commands_are_exact() {
+	needs long
+	disk=$(in_guest add_scsi_disk)
+	compile -e 'global entered
+	probe scsi.ioentry { entered[req_addr] = 1; printdln(" ", name, disk_major, disk_minor, req_addr->__data_len) }
+	probe scsi.iodispatching { printdln(" ", name, data_direction_str, request_bufflen, entered[req_addr]) }
+	probe scsi.iodone { printdln(" ", name, host_no, channel, dev_id, lun, device_state_str) }
+	probe scsi.iocompleted { printdln(" ", name, data_direction_str, goodbytes) }
+	probe scsi.set_state { printdln(" ", name, old_state_str, state_str) }'
+	trace scsi_traffic
+	in_guest modprobe -r scsi_debug
+	expect_counted '1 scsi.set_state RUNNING OFFLINE' \
+		'2 scsi.'{'iocompleted TO_DEVICE 8192','iodispatching TO_DEVICE 8192 1','ioentry 8 0 8192'} \
+		'3 scsi.'{'iocompleted FROM_DEVICE 4096','iodispatching FROM_DEVICE 4096 1','ioentry 8 0 4096'} \
+		'5 scsi.iodone 0 0 0 0 RUNNING'
+}
+
+# A thread, a child that runs another program, and a heap that grows.
+thread_and_child() {
+	perl -Mthreads -e '$0 = "family"; threads->create(sub { 1 })->join;
+		fork or exec "true"; wait; syscall(12, syscall(12, 0) + 1001 * 4096)'
+}
+
+test_processes_and_threads_begin_and_end() {
+	needs long
+	compile -e 'probe process.begin, process.end, process.thread.* {
+		if (execname() == "family" || execname() == "true") printdln(" ", pn(), execname())
+	}
+	probe vm.brk { if (execname() == "family" && length == 1001 * 4096) println(name) }'
+	trace thread_and_child
+	expect_counted '1 brk' '1 process.'{begin,end}' '{family,true} '1 process.thread.'{begin,end}' family'
+}
+
+# serve_nfs PACKAGES: mounts one folder of this guest's from itself, as /tmp/3 and /tmp/4.
+serve_nfs() {
+	PATH+=:$1/sbin:$1/usr/sbin
+	export LD_LIBRARY_PATH=$1/lib/x86_64-linux-gnu:$1/usr/lib/x86_64-linux-gnu
+	echo '_rpc:x:999:999::/:' >>/etc/passwd
+	mkdir -p /run/rpcbind /var/lib/nfs /tmp/{served,3,4}
+	touch /var/lib/nfs/{etab,rmtab}
+	modprobe -a nfsd nfsv3 nfsv4
+	mount -t nfsd none /proc/fs/nfsd
+	mount -t tmpfs none /tmp/served
+	sysctl -qw fs.leases-enable=0 # a delegation would make the client try again
+	rpcbind
+	exportfs -i -o rw,fsid=0,no_root_squash,no_subtree_check 127.0.0.1:/tmp/served
+	rpc.mountd
+	rpc.nfsd --grace-time 10 --lease-time 10 2
+	mount -i -t nfs -o vers=3,wsize=4096,addr=127.0.0.1,mountproto=tcp,nolock 127.0.0.1:/tmp/served /tmp/3
+	mount -i -t nfs -o vers=4.1,wsize=4096,addr=127.0.0.1,clientaddr=127.0.0.1 127.0.0.1:/ /tmp/4
+	wait_until grep -q Y /proc/fs/nfsd/v4_end_grace
+}
+
+# A write that takes two requests is not stable, and so is committed.
+nfs_traffic() {
+	local version
+	for version in 3 4; do
+		perl -MFcntl -e 'chdir "/tmp/" . ($v = shift); stat "absent$v"; mkdir "folder$v";
+			sysopen(F, "old$v", O_RDWR | O_CREAT) or die; sysseek(F, 4096, 0); syswrite(F, "x" x 8192);
+			close F; sysopen(F, "old$v", O_RDONLY | O_DIRECT); sysseek(F, 4096, 0); sysread(F, $a, 100);
+			close F; rename "old$v", "new$v"; unlink "new$v"' "$version"
+	done
+}
+
+test_nfs_requests_are_exact() {
+	needs long
+	local packages three='3 127.0.0.1: 6 0' four='4 127.0.0.1: 6 0'
+	packages=$("$NTAP_SRCDIR/runtime/fetch_packages" amd64 nfs-kernel-server rpcbind libtirpc3 libwrap0) ||
+		skip "apt offers no NFS server"
+	in_guest serve_nfs "$packages"
+	mkdir types
+	in_guest cp /sys/kernel/btf/{vmlinux,nfsd} types
+	compile -r ./types -e 'probe nfsd.proc.entries, nfsd.entries {
+		if (!isinstr(name, "lookup") || isinstr(argstr, "absent"))
+			printdln(" ", name, version, substr(client_ip, 0, 10), proto, uid, argstr)
+	}
+	probe nfsd.proc.lookup.return, nfsd.unlink.return {
+		if (isinstr(filename, "absent") || name == "nfsd.unlink.return") printdln(" ", name, filename, retstr)
+	}
+	probe nfsd.proc4.write { println(d_name(fh->fh_dentry)) }
+	probe nfsd.dispatch { if (proc == 14) printdln(" ", name, prog, version) }'
+	trace nfs_traffic
+	retire_guest
+	expect_counted \
+		"1 nfsd."{proc3.,}"lookup $three absent3" "1 nfsd."{proc4.,}"lookup $four absent4" \
+		'1 nfsd.proc'{'3.lookup.return absent3','4.lookup.return absent4'}' 2' \
+		"1 nfsd.create $three folder3" "1 nfsd.proc3.create $three old3" \
+		"1 nfsd."{proc4.,}"create $four folder4" \
+		"1 nfsd."{proc3.,}"write $three 4096,"{4096,8192} "1 nfsd.proc4.write $four 4096,"{4096,8192} \
+		"1 nfsd."{proc3.,}"commit $three 0,0" "1 nfsd."{proc4.,}"commit $four 0,0" \
+		"1 nfsd."{proc3.,}"read $three 100,4096" "1 nfsd.proc4.read $four 100,4096" \
+		"1 nfsd.proc3.rename $three old3,new3" "1 nfsd.proc4.rename $four old4,new4" \
+		"1 nfsd.rename "{"$three old3","$four old4"} \
+		"1 nfsd."{proc3.remove,unlink}" $three new3" "1 nfsd."{proc4.remove,unlink}" $four new4" \
+		'1 nfsd.unlink.return new'{3,4}' 0' '1 nfsd.dispatch 100003 3' '2 old4'
+}
