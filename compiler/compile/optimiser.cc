@@ -1,6 +1,7 @@
 /*
- * The code of a pipeline is long and plain: nearly all is inlined, and its loops are either unrolled in
- * full or left alone. One round of these passes makes as much of it as -O2 does, in half the time.
+ * The code of a pipeline is long and plain: nearly all is inlined, and its loops are either
+ * unrolled in full or left alone. One round of these passes makes as much of it as -O2 does, in
+ * half the time.
  */
 #include "compiler/compile/optimiser.h"
 
