@@ -32,15 +32,15 @@ static const char *runner_line(const struct far_run *run)
 static bool start(struct far_run *run, const struct destination *results, struct error *error)
 {
 	struct machine *machine = &run->machine;
-	const char *script =
-		arena_printf(machine->ssh.arena,
-			     "exec 3<&0\n"
-			     "%s </dev/null 3<&- %s &\n"
-			     "runner=$!\n"
-			     "{ %s kill $holder $runner; } >/dev/null 2>&1 &\n"
-			     "wait $runner 2>/dev/null; status=$?\n"
-			     "kill $! 2>/dev/null; exit $status\n",
-			     runner_line(run), results->path ? "4>&1 >&2" : "", incident_listener);
+	const char *script = arena_printf(machine->ssh.arena,
+					  "exec 3<&0\n"
+					  "%s=1 %s </dev/null 3<&- %s &\n"
+					  "runner=$!\n"
+					  "{ %s kill $holder $runner; } >/dev/null 2>&1 &\n"
+					  "wait $runner 2>/dev/null; status=$?\n"
+					  "kill $! 2>/dev/null; exit $status\n",
+					  OUTLETS_RELAYED, runner_line(run),
+					  results->path ? "4>&1 >&2" : "", incident_listener);
 
 	run->errand.kind = ERRAND_UNATTENDED;
 	run->has_started =

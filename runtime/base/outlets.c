@@ -18,6 +18,7 @@
 #include "runtime/base/thread.h"
 
 #define PATIENCE_NS NS_PER_SECOND
+#define RELAYED_PATIENCE_NS (30 * NS_PER_SECOND)
 
 enum {
 	GLANCE_MS = 10,
@@ -38,6 +39,7 @@ struct outlet {
 
 static struct {
 	bool is_started, is_hurried;
+	int64_t patience_ns;
 	int signals, timer; /* never read, so one stays readable while the end is due */
 
 	pthread_mutex_t lock; /* over what follows */
@@ -139,7 +141,7 @@ static void attend(struct outlet *outlet, int64_t elapsed_ns)
 	/* The other half is for saying what became of the rest. */
 	if (outlet->overflow < 0 && is_full(outlet) && !widen(outlet, WIDEST_PIPE_BYTES / 2)) {
 		outlet->full_ns += elapsed_ns;
-		if (outlet->full_ns >= PATIENCE_NS)
+		if (outlet->full_ns >= watch.patience_ns)
 			give_up(outlet);
 	}
 	if (outlet->overflow >= 0)
@@ -200,6 +202,8 @@ bool outlets_start(struct error *error)
 	if (watch.is_started)
 		return true;
 	watch.is_started = true;
+	watch.patience_ns = getenv(OUTLETS_RELAYED) ? RELAYED_PATIENCE_NS : PATIENCE_NS;
+	unsetenv(OUTLETS_RELAYED); /* it does not hold for a command that we start */
 	add_outlet(STDOUT_FILENO, "standard output");
 
 	struct outlet *messages = add_outlet(STDERR_FILENO, "standard error");

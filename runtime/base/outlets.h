@@ -18,6 +18,12 @@
 
 #include "runtime/base/error.h"
 
+/*
+ * Set in the environment of a runner whose reader is another ntap. That one keeps what is unread
+ * where the user is, so this one must outwait it, and a slow link too.
+ */
+#define OUTLETS_RELAYED "NTAP_RELAYED"
+
 /* SIGINT, SIGTERM, and SIGHUP unless under nohup. */
 sigset_t stop_signals(void);
 

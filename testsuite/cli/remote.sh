@@ -344,6 +344,19 @@ test_stalled_reader_does_not_hold_a_far_run() {
 	expect_tidy
 }
 
+# A stopped ntap stands for a slow link: the runner cannot write for longer than a local one waits.
+test_far_run_outwaits_a_slow_link() {
+	far_machine
+	ntap --remote far -e "$flood" -T 1 >whole 2>messages &
+	eventually test -s whole
+	kill -STOP $!
+	sleep 3.5
+	kill -CONT $!
+	expect_exit $! 0
+	expect_whole_flood whole
+	expect_tidy
+}
+
 test_frozen_terminal_does_not_hold_a_far_top() {
 	needs uprobes
 	far_machine
