@@ -7,8 +7,10 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -50,6 +52,7 @@ static enum child_status run_child(const struct job *job)
 	int object_fd = fcntl(job->object_fd, F_DUPFD, STDERR_FILENO + 1);
 
 	dup2(job->log_fd, STDERR_FILENO);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	set_child_limits();
 
 	void *plugin = dlopen(job->plugin_path, RTLD_LAZY);
