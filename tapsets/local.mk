@@ -26,6 +26,7 @@ tapsets = \
 	tapsets/linux/kprocess.ntp \
 	tapsets/linux/lists.ntp \
 	tapsets/linux/memory.ntp \
+	tapsets/linux/pauses.ntp \
 	tapsets/linux/process.ntp \
 	tapsets/linux/scheduler.ntp \
 	tapsets/linux/signal.ntp \

@@ -103,7 +103,34 @@ test_paths_and_time_outs() {
 	expect_cases tcp \
 		"reconnect | $one | under_ana inaccessible 500 load read 4096 4 | ^the path through nvme0 reported Asymmetric Access Inaccessible$" \
 		"reconnect | $one | under_reset nvme0 load read 4096 4 | ^nvme0 was down for .*: a user reset it$" \
-		"reconnect | $one | under_silence 1000 load read 4096 4 | ^nvme0 was down for .*: an I/O timed out$"
+		"reconnect | $one | under_silence 1000 load read 4096 4 | ^nvme0 was down for .*: an I/O timed out$" \
+		"reconnect | $one,keep_alive_tmo=2 | under_silence 30000 load read 4096 4 | ^nvme0 was down for .*: a keep-alive timed out$"
+}
+
+ask_for_a_pause() {
+	touch wants_pause
+	wait_until test -e has_paused
+}
+
+pause_the_machine() {
+	local emulator
+	emulator=$(pgrep -n -f "^qemu-system.*path=$NTAP_LAB,")
+	timeout 120 sh -c 'until [ -e wants_pause ]; do sleep 0.1; done' || return
+	kill -STOP "$emulator"
+	sleep 1
+	kill -CONT "$emulator"
+	touch has_paused
+}
+
+test_pause_of_the_machine_is_no_stall_of_its_drive() {
+	runs_on 6.12
+	needs long
+	connect -d 20
+	rm -f wants_pause has_paused
+	pause_the_machine &
+	profile -- during ask_for_a_pause -- load read 4096 8
+	expect 'target.groups[0] | stage("target_subsystem").max_ns | within(900 | ms; infinite)'
+	expect_no_findings
 }
 
 # It takes too little time to make a finding. The second path is not blamed while the first is down.
