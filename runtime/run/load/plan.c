@@ -61,13 +61,16 @@ bool plan_unit(struct planner *planner, size_t index, struct error *error)
 	size_t misfits_before = planner->misfits.count;
 	bool fits = choose_unit(planner, unit, &chosen, &losses, &obstacle);
 
-	EACH (helper, unit->helpers) {
-		if (HAS(unit->witnesses, helper))
-			choose_witness(planner, manifest->units.items[helper], &chosen, &losses);
-		else
+	EACH (helper, unit->helpers)
+		if (!HAS(unit->witnesses, helper))
 			fits &= choose_unit(planner, manifest->units.items[helper], &chosen,
 					    &losses, &obstacle);
-	}
+
+	size_t measuring = chosen.count;
+
+	EACH (helper, unit->helpers)
+		if (HAS(unit->witnesses, helper))
+			choose_witness(planner, manifest->units.items[helper], &chosen, &losses);
 	if (!fits) {
 		planner->misfits.count = misfits_before;
 		if (obstacle.unloaded.count)
@@ -77,8 +80,11 @@ bool plan_unit(struct planner *planner, size_t index, struct error *error)
 		return unit->help[0] && with_help(error, "%s", unit->help);
 	}
 	plan->unit_runs[index] = true;
-	EACH (handler, chosen)
+	EACH (handler, chosen) {
 		plan->handler_is_enabled[handler] = true;
+		plan->site_needs_every_hit[manifest->handlers.items[handler]->site] |=
+			handler_index < measuring;
+	}
 	EACH (loss, losses)
 		PUSH(planner->arena, plan->missing_hooks, loss);
 	return true;
@@ -253,6 +259,7 @@ struct planner *planner_new(struct arena *arena, const struct manifest *manifest
 		.handler_is_enabled = arena_alloc(arena, manifest->handlers.count),
 		.target_of_site =
 			arena_alloc(arena, manifest->sites.count * sizeof(struct probe_target *)),
+		.site_needs_every_hit = arena_alloc(arena, manifest->sites.count),
 		.unit_runs = arena_alloc(arena, manifest->units.count));
 	struct kernel_types *types = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY);
 

@@ -20,6 +20,7 @@ struct plan {
 	bool *handler_is_enabled;
 	target_list targets;
 	struct probe_target **target_of_site; /* NULL for a site that is not used */
+	bool *site_needs_every_hit;	      /* since more than causes depend on it */
 	bool *unit_runs;
 	uint32_t presampled_pipelines; /* a bit for each that has only its sample to measure */
 	name_list notices;	       /* what is left out, and why */

@@ -95,6 +95,14 @@ static bool may_be_preempted(const struct probe_target *target, struct preemptio
 	return preemption.of_fentry && is_function(target) && !target->uses_kprobe;
 }
 
+static bool needs_every_hit(const struct plan *plan, const struct probe_target *target)
+{
+	EACH (site, target->sites)
+		if (plan->site_needs_every_hit[site])
+			return true;
+	return false;
+}
+
 /* What the script names comes before what a wildcard matches. */
 static void assign_stand_ins(const struct job *job)
 {
@@ -103,7 +111,8 @@ static void assign_stand_ins(const struct job *job)
 
 	for (int matched = false; matched <= true; matched++) {
 		EACH (target, job->plan->targets) {
-			if (target->is_matched != matched || !may_be_preempted(target, preemption))
+			if (target->is_matched != matched || !needs_every_hit(job->plan, target) ||
+			    !may_be_preempted(target, preemption))
 				continue;
 			sites += target->sites.count;
 			target->has_stand_ins = sites <= MAX_SITES_WITH_STAND_INS;
