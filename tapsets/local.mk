@@ -13,6 +13,7 @@ tapsets = \
 	tapsets/io/netfilter.ntp \
 	tapsets/io/nfsd.ntp \
 	tapsets/io/peers.ntp \
+	tapsets/io/polled_sockets.ntp \
 	tapsets/io/rdma.ntp \
 	tapsets/io/scsi.ntp \
 	tapsets/io/socket.ntp \
@@ -72,8 +73,11 @@ tapsets = \
 	tapsets/nvme/nvme_tcp_target.ntp \
 	tapsets/nvme/nvme_transport_causes.ntpm \
 	tapsets/nvme/spdk.ntpm \
+	tapsets/nvme/spdk_causes.ntpm \
 	tapsets/nvme/spdk_rdma_host.ntp \
 	tapsets/nvme/spdk_rdma_target.ntp \
+	tapsets/nvme/spdk_reactors.ntp \
+	tapsets/nvme/spdk_sockets.ntpm \
 	tapsets/nvme/spdk_tcp_host.ntp \
 	tapsets/nvme/spdk_tcp_target.ntp \
 	tapsets/std/ansi.ntp \

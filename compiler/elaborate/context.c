@@ -156,6 +156,18 @@ static struct ir_node *lower_register(struct scope *scope, const struct ast_node
 			      architecture_of(scope->elaborator)->named_register_word(name));
 }
 
+static struct ir_node *lower_current_syscall(struct scope *scope, const struct ast_node *node,
+					     int unused)
+{
+	struct ast_node *word =
+		SYNTAX((AST_NUMBER, .number = architecture_of(scope->elaborator)->syscall.number));
+	struct ir_node *number =
+		lower_builtin(scope, CALL("@task_register", word), builtin_find("@task_register"));
+
+	(void)unused;
+	return MAKE((IR_EXTRACT, .number = 32, .is_signed = true), number);
+}
+
 static struct ir_node *instruction_pointer(struct scope *scope, const struct ast_node *node)
 {
 	return saved_register(scope, node,
@@ -283,7 +295,7 @@ static const struct context_function {
 	{ "long_arg", lower_argument, 1, 64 },	      { "ulong_arg", lower_argument, 1, 64 },
 	{ "longlong_arg", lower_argument, 1, 64 },    { "ulonglong_arg", lower_argument, 1, 64 },
 	{ "s64_arg", lower_argument, 1, 64 },	      { "u64_arg", lower_argument, 1, 64 },
-	{ "pointer_arg", lower_argument, 1, 64 },
+	{ "pointer_arg", lower_argument, 1, 64 },     { "syscall_nr", lower_current_syscall, 0, 0 },
 };
 
 static const struct context_function *find_context_function(const char *name)

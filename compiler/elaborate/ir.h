@@ -334,7 +334,7 @@ struct ir_pipeline {
 	struct ir_variable *reason;
 	variable_list tracks;	       /* only for a recording */
 	variable_list shared, sharers; /* likewise */
-	int64_t shared_marks;
+	int64_t shared_marks, poll_marks;
 	LIST(struct ir_cause *) causes; /* only if it has a profile */
 	bool has_identity;
 	bool is_per_process;

@@ -123,7 +123,8 @@ static variable_list recorded_fields(struct elaborator *elaborator, struct ir_pi
 	return fields;
 }
 
-static void add_sharing(struct elaborator *elaborator, struct ir_pipeline *pipeline)
+/* What only the analysis of a recording needs. */
+static void add_relations(struct elaborator *elaborator, struct ir_pipeline *pipeline)
 {
 	const struct ast_item *item = pipeline->item;
 
@@ -131,6 +132,7 @@ static void add_sharing(struct elaborator *elaborator, struct ir_pipeline *pipel
 	pipeline->sharers = recorded_fields(elaborator, pipeline, item->pipeline.sharers);
 	pipeline->shared_marks = with_inserted(
 		pipeline, marks_of_rows(elaborator, pipeline, item->pipeline.shared_rows));
+	pipeline->poll_marks = marks_of_rows(elaborator, pipeline, item->pipeline.poll_rows);
 }
 
 static void add_tracks(struct elaborator *elaborator, struct ir_pipeline *pipeline)
@@ -253,6 +255,14 @@ static bool check_outline(struct elaborator *elaborator, const struct ast_item *
 	return errors == elaborator->diagnostics->errors;
 }
 
+static bool ends_wait_for_poll(const struct ast_item *pipeline, const struct ast_mark *written)
+{
+	EACH (row, pipeline->pipeline.poll_rows)
+		if (written->stage && same(row->stage->text, written->stage->text))
+			return true;
+	return false;
+}
+
 static void lower_mark(struct elaborator *elaborator, struct ir_pipeline *pipeline,
 		       const struct ast_mark *written, const struct ir_mark *mark)
 {
@@ -264,8 +274,11 @@ static void lower_mark(struct elaborator *elaborator, struct ir_pipeline *pipeli
 			   : mark->flags & MARK_WITHDRAW
 				   ? "a flight that starts anew will count twice"
 				   : "aborted flights will be incomplete";
+	bool is_poll = ends_wait_for_poll(pipeline->item, written);
 
-	if (written->part)
+	if (is_poll)
+		loss = "the wait for a poll will not be measured";
+	else if (written->part)
 		loss = arena_printf(
 			arena, "part %s.%s will be unknown, and its time will go to the next mark",
 			written->stage->text, written->part->text);
@@ -275,7 +288,7 @@ static void lower_mark(struct elaborator *elaborator, struct ir_pipeline *pipeli
 
 	PUSH(arena, pipeline->unit->hooks,
 	     NEW(arena, struct ir_hook, choice, loss,
-		 written->stage && !written->part ? written->stage->text : NULL,
+		 written->stage && !written->part && !is_poll ? written->stage->text : NULL,
 		 !(mark->flags & (MARK_OPTIONAL | MARK_ASIDE))));
 }
 
@@ -375,7 +388,7 @@ static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
 		if (field->derivation && program->keeps_fields)
 			use_derived_field(elaborator, pipeline, field);
 	add_advice(elaborator, pipeline);
-	add_sharing(elaborator, pipeline);
+	add_relations(elaborator, pipeline);
 	add_survey(elaborator, pipeline);
 	return pipeline;
 }

@@ -216,8 +216,8 @@ struct ast_item {
 		struct {
 			ast_name_list keys, fields, identity, tracks;
 			ast_name_list shared, sharers;
-			ast_row_list shared_rows;
-			bool is_client, nests;
+			ast_row_list shared_rows, poll_rows;
+			bool is_client, polls, nests;
 			ast_mark_list marks;
 			const char *flights_word, *rate_word, *help;
 			struct ast_node *failure, *survey;

@@ -78,7 +78,7 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %token T_ABORT "'abort'" T_OPTIONAL "'optional'" T_REMOTE "'remote'" T_AGAIN "'again'"
 %token T_WITHDRAW "'withdraw'" T_FAIL "'fail'" T_NAMES "'names'" T_SURVEY "'survey'" T_WITHIN "'in' and a program"
 %token T_CLIENT "'client'" T_NESTED "'nested'" T_TRACKS "'tracks'" T_CAUSE "'cause'" T_ADVICE "'advice'"
-%token T_SHARED "'shared'" T_BEFORE "'before'" T_NOTE "'note'" T_UNTIL "'until'" T_LAST "'last'" T_AT "'at'"
+%token T_POLLS "'polls'" T_SHARED "'shared'" T_BEFORE "'before'" T_NOTE "'note'" T_UNTIL "'until'" T_LAST "'last'" T_AT "'at'"
 %token T_STRUCT "'struct'" T_ENUM "'enum'" T_TRACE "'trace'" T_SYSCALL "'syscall'"
 
 %token T_ARROW "'->'" T_AND "'&&'" T_OR "'||'" T_EQUAL "'=='" T_UNEQUAL "'!='" T_APPEND "'.='"
@@ -271,6 +271,7 @@ pipeline_part
 	: common_part
 	| T_IDENTITY names		{ EACH(field, $2) ADD(PIPELINE.identity, field); }
 	| T_CLIENT			{ PIPELINE.is_client = true; }
+	| T_POLLS cause_rows		{ PIPELINE.polls = true; EACH(row, $2) ADD(PIPELINE.poll_rows, row); }
 	| T_TRACKS names		{ PIPELINE.tracks = $2; }
 	| T_NESTED T_TRACKS names	{ PIPELINE.tracks = $3; PIPELINE.nests = true; }
 	| T_SHARED names cause_rows grouping

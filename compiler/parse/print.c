@@ -292,6 +292,9 @@ static void print_pipeline(struct text *out, const struct ast_item *item)
 	print_names(out, " by ", item->pipeline.sharers);
 	if (item->pipeline.is_client)
 		text_printf(out, "\n\tclient");
+	if (item->pipeline.polls)
+		text_printf(out, "\n\tpolls");
+	print_rows(out, item->pipeline.poll_rows);
 	EACH (mark, item->pipeline.marks) {
 		if (mark->before)
 			print_dotted(out, "\n\tbefore ", mark->before->stage, mark->before->part);

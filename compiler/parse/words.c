@@ -29,6 +29,7 @@ static const struct keyword *const contextual[] = {
 						  { "identity", T_IDENTITY },
 						  { "flights", T_FLIGHTS },
 						  { "client", T_CLIENT },
+						  { "polls", T_POLLS },
 						  { "nested", T_NESTED },
 						  { "tracks", T_TRACKS },
 						  { "shared", T_SHARED },
@@ -127,7 +128,7 @@ static bool clause_may_begin(int previous)
 {
 	return ends_phrase(previous) || previous == '?' || previous == '!' || previous == '%' ||
 	       previous == T_OPTIONAL || previous == T_REMOTE || previous == T_AGAIN ||
-	       previous == T_CLIENT || previous == T_NESTED;
+	       previous == T_CLIENT || previous == T_POLLS || previous == T_NESTED;
 }
 
 int innermost_bracket(const struct parser *parser)

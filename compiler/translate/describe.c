@@ -242,6 +242,8 @@ static struct manifest_pipeline *describe_pipeline(struct translator *translator
 	EACH (field, pipeline->sharers)
 		PUSH(arena, described->sharers, field->index);
 	described->shared_marks = pipeline->shared_marks;
+	described->polls = item->pipeline.polls;
+	described->poll_marks = pipeline->poll_marks;
 	EACH (cause, pipeline->causes) {
 		EACH (field, cause->by)
 			PUSH(arena, cause->described->by, field->index);

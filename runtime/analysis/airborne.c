@@ -219,19 +219,20 @@ static struct whereabouts find_flight(const struct view *view, const struct pair
 {
 	const struct flight *partner = pairing->partner;
 	uint64_t other_ns = ns + pairing->offset_ns;
+	size_t remainder = view_remainder(view, pairing);
 	struct whereabouts here =
 		in_view(view, pairing->end, NULL, whereabouts_at(pairing->end, pairing->flight, ns),
-			partner ? view->network : view->unjoined);
+			remainder);
 
-	if (!partner || here.row != view->network || other_ns < partner->stamps_ns[0])
+	if (!partner || here.row != remainder || other_ns < partner->stamps_ns[0])
 		return here;
 
 	struct whereabouts there =
 		in_view(view, pairing->other_end, pairing->end,
-			whereabouts_at(pairing->other_end, partner, other_ns), view->network);
+			whereabouts_at(pairing->other_end, partner, other_ns), remainder);
 
 	if (there.last_row == NOWHERE)
-		there.last_row = view->network;
+		there.last_row = remainder;
 	there.in_stage_ns = MIN(there.in_stage_ns, here.in_stage_ns);
 	return there;
 }

@@ -37,6 +37,29 @@ static struct flight whole_partner(const struct pairing *pairing)
 	return partner;
 }
 
+/* What holds up its own remote stages may have kept the message waiting before it was seen, too. */
+static void hear_poller(struct view *view, const struct pairing *pairing, struct suspect *outer,
+			struct suspect *inner)
+{
+	const struct end *there = pairing->other_end;
+	uint64_t seen_ns = inner->flight->stamps_ns[0];
+	uint32_t mark = (uint32_t)__builtin_ctzll(there->remote_marks);
+
+	inner->count = 0;
+	for (size_t i = 0; i < outer->count; i++) {
+		struct stay stay = outer->stays[i];
+
+		if (pairing->end->remote_marks >> stay.mark & 1)
+			inner->stays[inner->count++] =
+				(struct stay){ stay.from_ns + pairing->offset_ns,
+					       stay.to_ns + pairing->offset_ns, mark };
+	}
+	suspect_excuse(inner, ALL_MARKS, seen_ns, UINT64_MAX);
+	if (inquest_hear(&view->inquest, inner,
+			 (struct testimony){ .episodes = there->source->episodes }))
+		suspect_excuse(outer, pairing->end->remote_marks, 0, seen_ns - pairing->offset_ns);
+}
+
 /* The partner answers for its own stages, as far as the outer flight waited for them. */
 static void hear_partner(struct view *view, const struct pairing *pairing, struct suspect *outer)
 {
@@ -45,7 +68,7 @@ static void hear_partner(struct view *view, const struct pairing *pairing, struc
 	struct flight partner = whole_partner(pairing);
 	struct suspect inner;
 
-	begin_in_view(&inner, view, there, pairing->end, &partner, view->network);
+	begin_in_view(&inner, view, there, pairing->end, &partner, view_remainder(view, pairing));
 	inner.start_ns = outer->start_ns + offset_ns;
 	suspect_excuse(&inner, there->remote_marks, 0, UINT64_MAX);
 	suspect_excuse(&inner, ALL_MARKS, 0, inner.start_ns);
@@ -56,6 +79,8 @@ static void hear_partner(struct view *view, const struct pairing *pairing, struc
 			       inner.stays[i].to_ns - offset_ns);
 	inquest_hear(&view->inquest, &inner,
 		     (struct testimony){ .episodes = there->source->episodes });
+	if (there->remote_marks && flight_hides_its_poll(there->shape, &partner))
+		hear_poller(view, pairing, outer, &inner);
 }
 
 delay_list causes_of(struct view *view, const struct pairing *pairing, uint64_t until_ns)
@@ -71,8 +96,7 @@ delay_list causes_of(struct view *view, const struct pairing *pairing, uint64_t 
 	    !(there && episodes_may_touch(there, start_ns + pairing->offset_ns,
 					  until_ns + pairing->offset_ns)))
 		return (delay_list){ 0 };
-	begin_in_view(&suspect, view, pairing->end, NULL, flight,
-		      there ? view->network : view->unjoined);
+	begin_in_view(&suspect, view, pairing->end, NULL, flight, view_remainder(view, pairing));
 	suspect_excuse(&suspect, ALL_MARKS, until_ns, UINT64_MAX);
 	if (there)
 		hear_partner(view, pairing, &suspect);

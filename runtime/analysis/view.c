@@ -13,11 +13,17 @@ struct placement {
 
 static const char network_meaning[] =
 	"Between the two machines, both ways: the remote time that the other end does not account for.";
+static const char network_or_poll_meaning[] =
+	"Between the two machines, or arrived and waiting for an end to poll: the time of arrival "
+	"is not known.";
 static const char unjoined_meaning[] =
 	"On the network or at the other end: the remote time of flights that have no partner there.";
 static const char network_advice[] =
 	"It grows with distance, congestion, packet loss and interrupt moderation. Check the drop and "
 	"pause counters of the adapters and the switches.";
+static const char network_or_poll_advice[] =
+	"Before you blame the network, check whether the thread that polls is busy, blocked or kept "
+	"from its CPU.";
 static const char unjoined_advice[] =
 	"'ntap report --full' says why these had no partner, and \"ntap dump --where 'unjoined > 0'\" "
 	"lists them.";
@@ -178,10 +184,19 @@ static size_t place_own_stage(struct arena *arena, struct view *view, const char
 /* All go where the first remote stage was, also those of the view's later ends. */
 static void place_other_ends(struct arena *arena, struct view *view)
 {
-	EACH (end, view->ends)
-		EACH (link, end->links)
+	bool any_polls = false;
+
+	EACH (end, view->ends) {
+		EACH (link, end->links) {
 			place_inner(arena, view, link->inner, end);
+			any_polls |= end->shape->polls || link->inner->shape->polls;
+		}
+	}
 	view->network = place_own_stage(arena, view, "network", network_meaning, network_advice);
+	if (any_polls)
+		view->network_or_poll =
+			place_own_stage(arena, view, "network_or_poll", network_or_poll_meaning,
+					network_or_poll_advice);
 	view->unjoined =
 		place_own_stage(arena, view, "unjoined", unjoined_meaning, unjoined_advice);
 }
@@ -218,7 +233,8 @@ static size_t place_machine(struct arena *arena, struct view *view, const char *
 struct view *view_new(struct arena *arena, end_list ends)
 {
 	const struct manifest_pipeline *first = ends.items[0]->shape;
-	struct view *view = NEW(arena, struct view, ends, .network = NOWHERE, .unjoined = NOWHERE);
+	struct view *view = NEW(arena, struct view, ends, .network = NOWHERE,
+				.network_or_poll = NOWHERE, .unjoined = NOWHERE);
 
 	view->layout = NEW(arena, struct report_profile, .pipeline = first->name,
 			   .flights_word = first->flights_word, .rate_word = first->rate_word,
@@ -259,6 +275,16 @@ size_t view_stage_of(const struct view *view, const struct end *end, const struc
 	size_t row = placement_of(view, end, outer)->stages[folded_into(end, stage)];
 
 	return row == NOWHERE ? remote : row;
+}
+
+size_t view_remainder(const struct view *view, const struct pairing *pairing)
+{
+	if (!pairing->partner)
+		return view->unjoined;
+	return flight_hides_its_poll(pairing->end->shape, pairing->flight) ||
+			       flight_hides_its_poll(pairing->other_end->shape, pairing->partner)
+		       ? view->network_or_poll
+		       : view->network;
 }
 
 struct report_profile *view_profile(struct arena *arena, const struct view *view)
@@ -359,7 +385,7 @@ static void add_partner(struct view *view, const struct pairing *pairing, uint64
 	}
 	copy_flight(view, placement_of(view, pairing->other_end, pairing->end), pairing->partner,
 		    rows_ns);
-	journey->rows_ns[view->network] = remote_ns;
+	journey->rows_ns[view_remainder(view, pairing)] = remote_ns;
 	journey->fields[view->other_machine].text = pairing->other_end->source->machine;
 	journey->is_clamped |= (pairing->partner->flags & FLIGHT_CLAMPED) != 0;
 }

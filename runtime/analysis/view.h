@@ -1,6 +1,7 @@
 /*
  * A view gives the flights of some ends one set of columns, matched by name. An outer end's remote
  * stages are replaced there by its inner ends' local ones, and by `network`, which is what remains.
+ * That is `network_or_poll` if a message may have waited unseen for an end that polls.
  * A flight with no partner has its remote time in `unjoined`.
  */
 #pragma once
@@ -28,8 +29,8 @@ struct view {
 	struct report_profile *layout; /* its words, stages and parts */
 
 	LIST(struct placement *) placements;
-	size_t network, unjoined;      /* rows, or NOWHERE */
-	size_t machine, other_machine; /* fields, or NOWHERE */
+	size_t network, network_or_poll, unjoined; /* rows, or NOWHERE */
+	size_t machine, other_machine;		   /* fields, or NOWHERE */
 	union flight_value *unknown_fields;
 	struct journey journey;
 	struct inquest inquest;
@@ -58,6 +59,9 @@ size_t view_field_of(const struct view *view, const struct end *end, size_t fiel
 /* The row of one of an end's own stages, or `remote` if a join replaces it. `outer` may be NULL. */
 size_t view_stage_of(const struct view *view, const struct end *end, const struct end *outer,
 		     size_t stage, size_t remote);
+
+/* The row of a flight's remote time, less its partner's stages. */
+size_t view_remainder(const struct view *view, const struct pairing *pairing);
 
 /* The layout, with stages of its own to count in. */
 struct report_profile *view_profile(struct arena *arena, const struct view *view);

@@ -68,10 +68,22 @@ static long (*const bpf_ringbuf_output)(void *ring, void *data, u64 size, u64 fl
 static void *(*const bpf_ringbuf_reserve)(void *ring, u64 size, u64 flags) = (void *)131;
 static void (*const bpf_ringbuf_submit)(void *data, u64 flags) = (void *)132;
 static u64 (*const bpf_ringbuf_query)(void *ring, u64 what) = (void *)134;
+static void *(*const bpf_get_current_task_btf)(void) = (void *)158;
 static u64 (*const bpf_get_attach_cookie)(void *context) = (void *)174;
+static long (*const bpf_task_pt_regs)(void *task) = (void *)175;
 
 /* The kernel lends its memory-reading helpers only to programs that declare this. */
 char ntap_license[] SEC("license") = "GPL";
+
+/* A word of the registers with which the running task entered the kernel. */
+NTAP_INLINE long ntap_task_register(long word)
+{
+	long value;
+
+	bpf_probe_read_kernel(&value, sizeof(value),
+			      bpf_task_pt_regs(bpf_get_current_task_btf()) + word * sizeof(value));
+	return value;
+}
 
 NTAP_INLINE void *ntap_element(void *table, u32 index)
 {

@@ -269,6 +269,7 @@ bool manifest_pipeline_is_sound(const struct manifest_pipeline *pipeline)
 	       is_subset(pipeline->identity, fields) && all_below(pipeline->tracks, fields) &&
 	       all_below(pipeline->shared, fields) && all_below(pipeline->sharers, fields) &&
 	       below(pipeline->shared_marks, 1UL << marks) &&
+	       below(pipeline->poll_marks, 1UL << marks) &&
 	       (!pipeline->has_bytes || below(pipeline->bytes_field, fields));
 }
 

@@ -156,7 +156,7 @@ SCHEMA(pipeline, ONE(name, TEXT), ONE(flights_word, TEXT), ONE(rate_word, TEXT),
        MANY(why_failed, NUMBER), MANY(key_widths, NUMBER), ONE(is_per_process, FLAG),
        OBJECTS(surveys, survey), ONE(has_declarations, FLAG), ONE(is_client, FLAG),
        MANY(tracks, NUMBER), ONE(nests, FLAG), OBJECTS(causes, cause), MANY(shared, NUMBER),
-       MANY(sharers, NUMBER), ONE(shared_marks, NUMBER));
+       MANY(sharers, NUMBER), ONE(shared_marks, NUMBER), ONE(polls, FLAG), ONE(poll_marks, NUMBER));
 #undef OWNER
 
 #define OWNER struct manifest_profile

@@ -390,6 +390,9 @@ struct manifest_pipeline {
 	/* Only for a recording: the fields that name what its flights share, and whose they are. */
 	number_list shared, sharers;
 	int64_t shared_marks; /* a bit for each that ends a span there; 0 for all local ones */
+
+	bool polls;	    /* so a message may wait for it unseen, */
+	int64_t poll_marks; /* unless the flight passed one of these */
 };
 
 #define NO_FIELD SIZE_MAX

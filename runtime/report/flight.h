@@ -41,6 +41,16 @@ static inline uint64_t flight_end_ns(const struct manifest_pipeline *shape,
 	return flight->stamps_ns[mark];
 }
 
+/* Whether its remote time may hold a wait for this end to poll. */
+static inline bool flight_hides_its_poll(const struct manifest_pipeline *shape,
+					 const struct flight *flight)
+{
+	for (size_t mark = 0; shape->poll_marks >> mark; mark++)
+		if (shape->poll_marks >> mark & 1 && flight->stamps_ns[mark])
+			return false;
+	return shape->polls;
+}
+
 /*
  * Returns the total, and fills a time for each of the pipeline's rows (its stages, and then its
  * parts; at most NTAP_MAX_ROWS), or REPORT_NO_SAMPLE. runtime/bpf/stages.h does the same in BPF.

@@ -155,8 +155,19 @@ static bool may_explain(const struct hearing *hearing, uint32_t mark)
 		shape->stages.items[shape->stage_of_mark.items[mark]]->is_remote);
 }
 
-void inquest_hear(struct inquest *inquest, struct suspect *suspect, struct testimony testimony)
+static uint64_t unexplained_ns(const struct suspect *suspect)
 {
+	uint64_t sum_ns = 0;
+
+	for (size_t i = 0; i < suspect->count; i++)
+		sum_ns += suspect->stays[i].to_ns - suspect->stays[i].from_ns;
+	return sum_ns;
+}
+
+bool inquest_hear(struct inquest *inquest, struct suspect *suspect, struct testimony testimony)
+{
+	uint64_t before_ns = unexplained_ns(suspect);
+
 	EACH (cause, suspect->shape->causes) {
 		struct hearing hearing = { inquest, suspect, cause, testimony };
 		const struct history *history = history_of(&hearing);
@@ -165,6 +176,7 @@ void inquest_hear(struct inquest *inquest, struct suspect *suspect, struct testi
 			if (may_explain(&hearing, suspect->stays[i].mark))
 				try_history(&hearing, &suspect->stays[i], history);
 	}
+	return unexplained_ns(suspect) < before_ns;
 }
 
 static int compare_delays(const void *first, const void *second)

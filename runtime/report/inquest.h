@@ -54,7 +54,8 @@ struct testimony {
 	bool is_foreign;
 };
 
-void inquest_hear(struct inquest *inquest, struct suspect *suspect, struct testimony testimony);
+/* Returns whether anything was explained. */
+bool inquest_hear(struct inquest *inquest, struct suspect *suspect, struct testimony testimony);
 
 /* The delays that are worth telling. They last until the next hearing, which begins anew. */
 delay_list inquest_close(struct inquest *inquest, uint64_t total_ns, bool is_failed);

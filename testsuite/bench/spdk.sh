@@ -162,7 +162,7 @@ measure_hits() {
 	mkfifo idle
 	./traced_stamper 0 --linger <>idle >/dev/null &
 	local lingerer=$!
-	start_tracer stamps profiling "$NTAP_BUILDDIR/ntaprun" nvme_stages
+	start_tracer stamps profiling "$NTAP_BUILDDIR/ntaprun" nvme_stages --no-causes
 	kill $lingerer
 	start_ntap traced_workload pipeline
 	repeat 9 hits_round

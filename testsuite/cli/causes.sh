@@ -171,6 +171,34 @@ test_episode_at_the_other_end_explains_the_network() {
 	expect_json '.findings | map([.cause, .count, .lost_ns, .stage]) | equals([["hatch", 1, 60000000, "network"]])'
 }
 
+# The kitchen sees an order only as it is done. Only of the even ones does it know when they came.
+test_wait_for_an_end_that_polls_is_not_the_network() {
+	prepare
+	pipeline_with guest client
+	cat >kitchen.ntp <<-'SCRIPT'
+		probe seen = process("./diner").function("cooked") { ticket = $ticket }
+		pipeline kitchen (ticket) {
+			field order, cook
+			identity order
+			polls in hatch
+			start seen at (ticket % 2 ? hit_ns() : heard_ns) { order = ticket; cook = 4 }
+			optional stage hatch until seen { if (ticket % 2) next }
+			stage plating until seen
+			remote stage handing_over until seen
+			cause nap "a nap" in handing_over by cook
+			cause knife "a blunt knife" in plating by cook
+		}
+		profile kitchen
+	SCRIPT
+	when_order_7_is_cooked '@episode("nap", at(10), at(70), "", 4); @episode("knife", at(70), at(99), "", 4)'
+	record_ends
+	run ntap dump --format json guest.ntr kitchen.ntr
+	expect_jsonl 'map([.order % 2, .hatch_ns, .network_ns, .network_or_poll_ns] | [.[0], (.[1:][] | . != null)]) | unique
+		| equals([[0, true, true, false], [1, false, false, true]])'
+	report guest.ntr kitchen.ntr
+	expect_json '.findings | map([.cause, .count, .lost_ns, .stage]) | equals([["nap", 1, 60000000, "network_or_poll"]])'
+}
+
 test_intervals_share_no_finding() {
 	prepare
 	cold_stove

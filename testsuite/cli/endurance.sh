@@ -15,10 +15,10 @@ test_a_hundred_runs_leave_nothing() {
 	mkdir home tmp
 	local before
 	before=$(count_programs)
-	ntaprun spdk_tcp_stages -c "./mine 1; grep -c 'bpf_prog_[0-9a-f]*_site_' /proc/kallsyms >during" >/dev/null
+	ntaprun spdk_tcp_stages --no-causes -c "./mine 1; grep -c 'bpf_prog_[0-9a-f]*_site_' /proc/kallsyms >during" >/dev/null
 	(($(<during) > before)) || skip "this kernel does not list its BPF programs"
 	for _ in {1..100}; do
-		HOME=$PWD/home TMPDIR=$PWD/tmp ntaprun spdk_tcp_stages --format json -c './mine 10' >>reports
+		HOME=$PWD/home TMPDIR=$PWD/tmp ntaprun spdk_tcp_stages --no-causes --format json -c './mine 10' >>reports
 	done
 	expect_jsonl 'map(.profiles[].completed) | [length, unique] | equals([200, [10]])' reports
 	eventually eval '(($(count_programs) <= before))' || fail "$(count_programs) programs are left"
@@ -32,7 +32,7 @@ resident_kib() {
 test_memory_stays_flat_for_twenty_minutes() {
 	needs long root uprobes btf
 	cp stamper mine
-	ntaprun nvme_stages --interval 1 --format json -c 'while ./mine 500; do sleep 0.2; done' >reports 2>log &
+	ntaprun nvme_stages --no-causes --interval 1 --format json -c 'while ./mine 500; do sleep 0.2; done' >reports 2>log &
 	local early_kib late_kib
 	sleep 60
 	early_kib=$(resident_kib $!)

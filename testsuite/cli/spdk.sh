@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2016 # A $ in single quotes is jq's.
 # The SPDK patch's header, in the program `stamper`, through real USDT marks and the shipped tapsets.
+# Their causes hook the whole machine's scheduler, so only lab/spdk looks for them.
 
 # shellcheck source=testsuite/lib/live.sh
 source "$NTAP_SRCDIR/testsuite/lib/live.sh"
@@ -26,7 +27,7 @@ stamp() {
 
 # listen NAME OPTION...: sets $listener.
 listen() {
-	ntaprun spdk_tcp_stages --format json "${@:2}" >"$1.json" 2>"$1.log" &
+	ntaprun spdk_tcp_stages --no-causes --format json "${@:2}" >"$1.json" 2>"$1.log" &
 	listener=$!
 	eventually grep -qs 'ntaprun: profiling' "$1.log"
 }
@@ -38,7 +39,7 @@ stop_listening() {
 
 test_each_delay_is_found_in_its_stage() {
 	own_stamper
-	run ntaprun nvme_stages --format json -c './mine 200 qpair=100 network=200 buffer=400 bdev=800'
+	run ntaprun nvme_stages --no-causes --format json -c './mine 200 qpair=100 network=200 buffer=400 bdev=800'
 	expect_status 0
 	expect_stderr_has "spdk_rdma_target: by the marks of $PWD/mine, which fire for all"
 	expect_json 'invariants, (.profiles | map(select(.pipeline | startswith("spdk")))
@@ -54,9 +55,10 @@ test_each_delay_is_found_in_its_stage() {
 
 test_every_field_arrives_and_the_ends_join() {
 	own_stamper
-	ntaprun record spdk_tcp_stages -o run.ntr -c './mine 200 network=20'
+	ntaprun record spdk_tcp_stages --no-causes -o run.ntr -c './mine 200 network=20'
 	run ntap dump --join --format json run.ntr
 	expect_jsonl 'map([.pipeline, .match]) | (length | equals(200)), (unique | equals([["spdk_tcp_host", "matched"]]))'
+	expect_jsonl 'map([.network_ns, .network_or_poll_ns >= 20000, .reactor]) | unique | equals([[null, true, "mine"]])'
 	expect_jsonl '.[50] | [.op, .size, .device, .other_device, .nqn, .controller_id, .nsid, .lba, .queue, .command_id, .status]
 		| equals(["read", 4096, "192.0.2.1", "Delay0", "nqn.2014-08.org.example:stamper", 7, 1, 8589934642, 3, 50, 641])'
 }
@@ -69,9 +71,9 @@ picked_blocks() {
 test_program_picks_what_ntap_would() {
 	own_stamper
 	for sample in 10 333 1000; do
-		run ntaprun record nvme_stages --force --sample $sample --slower-than 60s -o ntap.ntr -c './mine 20000'
+		run ntaprun record nvme_stages --no-causes --force --sample $sample --slower-than 60s -o ntap.ntr -c './mine 20000'
 		expect_stderr_has 'which fire for all'
-		run ntaprun record nvme_stages --force --sample $sample -o program.ntr -c './mine 20000'
+		run ntaprun record nvme_stages --no-causes --force --sample $sample -o program.ntr -c './mine 20000'
 		expect_stderr_has "which fire for 1 in ${sample/333/100}"
 		[[ -n $(picked_blocks ntap.ntr) && $(picked_blocks ntap.ntr) == "$(picked_blocks program.ntr)" ]] ||
 			fail "1 in $sample differ"
@@ -126,7 +128,7 @@ test_exit_of_the_chosen_program_gives_a_report() {
 
 test_one_identity_that_repeats_is_flagged() {
 	own_stamper
-	run ntaprun spdk_tcp_stages --sample 1000 -c './mine 50 --same-block'
+	run ntaprun spdk_tcp_stages --no-causes --sample 1000 -c './mine 50 --same-block'
 	expect_stdout_has 'or lower --sample'
 }
 

@@ -69,15 +69,15 @@ void account_for_found_programs(struct plan *plan, const struct manifest *manife
 	EACH (unit, manifest->units) {
 		struct findings findings = { 0 };
 
+		if (!plan->unit_runs[unit_index])
+			continue;
 		EACH (hook, unit->hooks)
 			gather(plan, manifest, hook->choice, &findings);
 		tell(plan, unit->name, &findings);
 		EACH (cause, unit->left_out)
-			if (plan->unit_runs[unit_index])
-				PUSH(plan->arena, plan->notices,
-				     arena_printf(plan->arena,
-						  "warning: %s leaves out a program: %s",
-						  unit->name, cause));
+			PUSH(plan->arena, plan->notices,
+			     arena_printf(plan->arena, "warning: %s leaves out a program: %s",
+					  unit->name, cause));
 		EACH (pipeline, manifest->pipelines)
 			if ((size_t)pipeline->unit == unit_index && findings.sample > 1 &&
 			    settings->is_recording)

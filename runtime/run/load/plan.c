@@ -1,5 +1,6 @@
 #include "runtime/run/load/plan.h"
 
+#include "runtime/base/names.h"
 #include "runtime/run/load/alike.h"
 #include "runtime/run/load/found.h"
 #include "runtime/run/load/layout.h"
@@ -25,9 +26,9 @@ static bool choose_unit(struct planner *planner, const struct manifest_unit *uni
 		if (may_lack && hook->stage[0])
 			add_alike(arena, &stages, hook->stage, &why);
 		else if (may_lack && hook->loss[0])
-			PUSH(arena, *losses,
-			     arena_printf(arena, "In %s %s: %s.", unit->name, hook->loss,
-					  why.cause));
+			add_name(arena, losses,
+				 arena_printf(arena, "In %s %s: %s.", unit->name, hook->loss,
+					      why.cause));
 	}
 	EACH (alike, stages)
 		PUSH(arena, *losses,

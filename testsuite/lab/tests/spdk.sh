@@ -5,6 +5,10 @@
 : "${disk=}"
 # shellcheck source=testsuite/lab/spdk.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../spdk.sh"
+# shellcheck source=testsuite/lab/causes.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../causes.sh"
+# shellcheck source=testsuite/lab/injections_net.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../injections_net.sh"
 [[ ! -L spdk ]] || spdk=$(readlink spdk)
 
 # use_spdk SCRIPT [OPTION...]: sets $way, and compiles script.nto for the tree's two programs.
@@ -99,6 +103,12 @@ spdk_to_spdk() {
 		finds_delay 40
 	done
 	expect_jsonl 'map([.other_device, .status, .other_status]) | unique | equals([["Delay0", 0, 0]])' rows.json
+	expect_jsonl "map(.target_address) | unique | equals([\"$(spdk_address "$1")\"])" rows.json
+	[[ $way != 'by uprobes' ]] || expect_jsonl "map([.host_address, .host_nqn[:25]]) | unique
+		| equals([[\"$(spdk_address "$1")\", \"nqn.2014-08.org.nvmexpres\"]])" rows.json
+	[[ $1 != tcp ]] || ! knows_arrivals ||
+		expect_jsonl 'map(select(.nstack_submission_ns and .nstack_completion_ns and .network_ns)) | length
+			| within(112; 120)' rows.json
 
 	in_guest record_perf sampled 10 "$1" 32 3000 read:4096
 	join sampled "spdk_$1"_{host,target}
@@ -135,6 +145,86 @@ spdk_to_kernel() {
 
 test_tcp_from_spdk_to_kernel() { runs_on 6.12; spdk_to_kernel tcp; }
 test_rdma_from_spdk_to_kernel() { runs_on 6.12; spdk_to_kernel rdma; }
+
+# A late reactor.
+
+# Only an unpatched, static build gives the times of arrival.
+knows_arrivals() {
+	[[ $way == 'by uprobes' && ! -e $spdk/build/lib/libspdk_nvmf.so ]]
+}
+
+# blames_the_poll TRANSPORT STAGE: the network has little of the time, and STAGE has much, if it can.
+blames_the_poll() {
+	local stage=$2
+	[[ $1 == tcp ]] && knows_arrivals || stage=network_or_poll
+	expect_timing 'def share($name): ([.groups[].stages[] | select(.name == $name).sum_ns] | add // 0) / ([.groups[].total.sum_ns] | add);
+		(share("network") | about("network"; within(0; 0.25))), (share("'"$stage"'") | about("'"$stage"'"; within(0.3; 1)))'
+}
+
+# finds_first CAUSE PATTERN: of the last join.
+finds_first() {
+	cp joined.json result.json
+	expect_first "$@"
+}
+
+# trickle TRANSPORT [INJECTION...]: the kernel's host sends a read every 10 ms, so that a late reactor finds many
+# in its socket, which have waited for different times.
+trickle() {
+	disk=$(in_guest fabric reach "$1")
+	guest_script workload "${@:2}" on_cpu 1 load read 4096 32 2500 --rate_iops=100 --iodepth_batch_complete_min=0
+	in_guest record_both run 1 ./workload
+	join run "nvme_$1_host" "spdk_$1_target"
+	in_guest fabric down
+}
+
+starved_target() {
+	use_ends "nvme_$1_host" "spdk_$1_target"
+	in_guest spdk_serve "$1" 0
+	trickle "$1" under_hog 100
+	blames_the_poll "$1" nstack_submission
+	finds_first cpu_wait '^CPU 0 was held by hog \(pid [0-9]+\) while reactor_0 waited'
+	ntap dump --format json run.target.ntr >rows.json
+	expect_jsonl 'map([.reactor, .core]) | unique | equals([["reactor_0", 0]])' rows.json
+}
+
+test_starved_tcp_target_is_not_a_slow_network() { runs_on 6.12; starved_target tcp; }
+test_starved_rdma_target_is_not_a_slow_network() { runs_on 6.12; starved_target rdma; }
+
+serve_distracted() {
+	spdk_wrapper=(env "LD_PRELOAD=$PWD/distraction.so" "DISTRACTION=$1")
+	spdk_serve tcp 0
+}
+
+distracted_target() {
+	cc -O -shared -fPIC -o distraction.so "$NTAP_SRCDIR/testsuite/lab/distraction.c"
+	use_ends nvme_tcp_host spdk_tcp_target
+	in_guest serve_distracted "$1"
+	trickle tcp
+	blames_the_poll tcp nstack_submission
+}
+
+test_blocked_reactor_is_named_with_its_system_call() {
+	runs_on 6.12
+	distracted_target sleep
+	finds_first reactor_blocked '^reactor_0 slept in clock_nanosleep'
+}
+
+test_busy_reactor_is_neither_starved_nor_blocked() {
+	runs_on 6.12
+	distracted_target spin
+	cp joined.json result.json
+	expect_timing '([.findings[].lost_ns] | add // 0) / ([.profiles[].groups[].total.sum_ns] | add) | within(0; 0.2)'
+}
+
+test_starved_host_is_not_a_slow_network() {
+	runs_on 6.12
+	use_ends spdk_tcp_host nvme_tcp_target
+	in_guest fabric offer -t tcp -d 5
+	in_guest receiving_on 0 hogging 1 '--fifo 50' 0 100 30 record_perf run 1 tcp 4 300 read:4096
+	join run spdk_tcp_host nvme_tcp_target
+	blames_the_poll tcp nstack_completion
+	finds_first cpu_wait '^CPU 1 was held by hog '
+}
 
 # blames BASE LOAD STAGE
 blames() {
