@@ -9,6 +9,10 @@
 #include "runtime/base/version.h"
 #include "runtime/bundle/seal.h"
 
+enum {
+	MANY_HANDLERS = 1000
+};
+
 /* The manifest goes in as assembly, which keeps it out of the object's BTF and its maps. */
 static const char *manifest_header(struct arena *arena, const struct manifest *manifest)
 {
@@ -54,6 +58,9 @@ bool compile(struct arena *arena, const struct translation *translation,
 	const char *path = options->uses_cache ? cache_path(arena, &inputs) : NULL;
 	bool ok = compiled->was_cached = path && cache_load(path, &inputs, &compiled->bundle);
 
+	if (!ok && translation->manifest->handlers.count > MANY_HANDLERS)
+		notice("compiling %zu probe points, which can take minutes; a narrower wildcard is quicker",
+		       translation->manifest->handlers.count);
 	ok = ok ||
 	     clang_compile(options->plugin_path, files, count, &compiled->bundle, &log, error);
 	if (ok && !compiled->was_cached)
