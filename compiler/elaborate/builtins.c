@@ -35,7 +35,6 @@ static const struct builtin builtins[] = {
 	VALUE("_page_size", NATIVE_PAGE_SIZE, "ntap_config.page_bytes"),
 	VALUE("cgroup_id", NOT_NATIVE, "bpf_get_current_cgroup_id()"),
 	VALUE("task_current", NATIVE_TASK_CURRENT, "bpf_get_current_task()"),
-	{ "@task_register", 'n', "n", NOT_NATIVE, FORM_CALL, .c = "ntap_task_register" },
 	VALUE("@pid_namespace", NATIVE_PID_NAMESPACE, "ntap_config.pid_namespace_inode"),
 	{ "execname", 's', "", NATIVE_EXECNAME, FORM_EXECNAME, .size = 16 },
 

@@ -159,10 +159,11 @@ static struct ir_node *lower_register(struct scope *scope, const struct ast_node
 static struct ir_node *lower_current_syscall(struct scope *scope, const struct ast_node *node,
 					     int unused)
 {
+	static const struct builtin reader = { "syscall_nr", 'n',	"n",
+					       NOT_NATIVE,   FORM_CALL, .c = "ntap_task_register" };
 	struct ast_node *word =
 		SYNTAX((AST_NUMBER, .number = architecture_of(scope->elaborator)->syscall.number));
-	struct ir_node *number =
-		lower_builtin(scope, CALL("@task_register", word), builtin_find("@task_register"));
+	struct ir_node *number = lower_builtin(scope, CALL(reader.name, word), &reader);
 
 	(void)unused;
 	return MAKE((IR_EXTRACT, .number = 32, .is_signed = true), number);

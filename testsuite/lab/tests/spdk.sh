@@ -226,6 +226,29 @@ test_starved_host_is_not_a_slow_network() {
 	finds_first cpu_wait '^CPU 1 was held by hog '
 }
 
+# The bdev takes ten minutes, and the reactor is stopped while it has the read.
+stop_the_reactor() {
+	spdk_serve tcp 600000000
+	ntaprun --format json -x "$(<target.pid)" script.nto >result.json 2>tracer.log &
+	local tracer=$!
+	wait_until grep -qs 'ntaprun: profiling' tracer.log
+	sh -c "exec stdbuf -oL $(spdk_perf tcp 1 1 read:4096)" >perf.log 2>&1 &
+	wait_until grep -qs 'Launching workers' perf.log
+	sleep 2
+	kill -STOP "$(<target.pid)"
+	sleep 3
+	kill -TERM "$tracer"
+	wait "$tracer"
+}
+
+test_reactor_that_is_still_stopped_explains_its_stuck_io() {
+	runs_on 6.12
+	use_spdk -e 'profile spdk_tcp_target'
+	[[ $way == 'by uprobes' ]] || skip "a patched SPDK shows an I/O only as it ends"
+	in_guest stop_the_reactor
+	expect_first reactor_blocked '^reactor_0 was stopped by a signal'
+}
+
 # blames BASE LOAD STAGE
 blames() {
 	ntap compare --format json "$1.host.ntr,$1.target.ntr" "$2.host.ntr,$2.target.ntr" >result.json

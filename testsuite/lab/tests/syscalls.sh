@@ -74,3 +74,10 @@ test_a_cast_reads_the_struct_that_the_caller_passed() {
 	try_profile -- exec ./known_calls
 	expect_stdout '0 20000000'
 }
+
+test_a_kernel_function_knows_the_call_that_it_is_in() {
+	build_known_calls
+	compile -e 'probe kernel.function("hrtimer_nanosleep") { if (pid() == target()) println(syscall_name(syscall_nr())) }'
+	try_profile -- exec ./known_calls
+	expect_stdout nanosleep
+}
