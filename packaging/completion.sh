@@ -21,7 +21,7 @@ _ntap_generate() {
 # _ntap_value NAME: of an option whose line in --help begins "OPTION NAME".
 _ntap_value() {
 	case $1 in
-	FILE) _ntap_files ;;
+	FILE | 'VMLINUX|DIR') _ntap_files ;;
 	DIR) _ntap_files / ;;
 	'RELEASE|DIR')
 		_ntap_generate -W "$(command ls /lib/modules 2>/dev/null)"

@@ -5,6 +5,7 @@
 
 #include "compiler/base/architecture.h"
 #include "compiler/base/home.h"
+#include "runtime/cli/table.h"
 
 static const char *path_of_bundle(struct arena *arena, const char *name)
 {
@@ -56,7 +57,7 @@ bool command_prepare(struct command *command, struct error *error)
 		.tapset_folders = tapset_folders(command->arena, typed->tapset_folders),
 		.kernel = typed->kernel,
 		.architecture = typed->architecture ? architecture->name : NULL,
-		.btf_folder = load->btf_folder,
+		.supply = load->supply,
 		.workload = load->workload,
 		.default_program = default_program(command),
 		.presets = typed->bundle_name || typed->last_pass == PASS_COMPILE,
@@ -69,6 +70,12 @@ bool command_prepare(struct command *command, struct error *error)
 			     .uses_cache = !typed->skips_cache,
 			     .is_verbose = load->verbosity > 1 },
 	};
+
+	options->runs_here = !command->line.remote.hosts.count && options->last_pass == PASS_RUN &&
+			     command->line.command->id & RUNS_AND_PROBE;
+	if (!options->kernel && !options->runs_here && !command->line.remote.hosts.count &&
+	    supply_has_kernel(options->supply))
+		options->kernel = supply_release_or_folder(options->supply);
 
 	/* A bundle that is kept must not depend on what happened to be running. */
 	options->finds_programs =

@@ -81,12 +81,13 @@ static bool aim_at(struct machine *machine, struct command *command, struct erro
 	if (command->line.run.load.workload.pid)
 		options->default_program =
 			machine_program_of(machine, command->line.run.load.workload.pid);
-	if (command->line.run.load.btf_folder &&
-	    !(command->line.run.load.btf_folder =
-		      copy_far_supply(&machine->ssh, command->line.run.load.btf_folder, error)))
+	if (command->line.run.load.supply &&
+	    !(options->supply = copy_far_supply(
+		      &machine->ssh, supply_title(command->line.run.load.supply), error)))
 		return false;
 	if (!options->kernel)
-		options->kernel = copy_far_kernel(&machine->ssh, error);
+		options->kernel =
+			copy_far_kernel(&machine->ssh, !supply_has_kernel(options->supply), error);
 	return options->kernel != NULL;
 }
 

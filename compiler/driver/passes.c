@@ -4,6 +4,7 @@
 #include "compiler/parse/target.h"
 #include "compiler/types/release.h"
 #include "runtime/base/clock.h"
+#include "runtime/bundle/carried.h"
 
 bool build_parse(struct build *build, struct error *error)
 {
@@ -52,17 +53,13 @@ static bool check_architecture(const char *kernel, const struct elaboration_inpu
 	return true;
 }
 
-static bool open_kernel(const char *kernel, struct elaboration_input *input, struct error *error)
+static bool open_kernel(const char *kernel, struct supply *supply, struct elaboration_input *input,
+			struct error *error)
 {
-	if (names_running_kernel(kernel)) {
-		input->btf_directory = RUNNING_BTF_DIRECTORY;
-		input->btf = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY);
-		return true; /* a script may need no BTF at all */
-	}
 	if (names_btf_folder(kernel))
 		input->btf_directory = kernel;
 	input->btf = kernel_types_new(
-		input->btf_directory ? btf_open_in_directory : open_installed_btf, kernel);
+		input->btf_directory ? btf_open_in_directory : open_installed_btf, kernel, supply);
 	if (kernel_has_btf(input->btf, KERNEL_PROPER, error))
 		return check_architecture(kernel, input, error);
 	return !error->help[0] &&
@@ -74,10 +71,23 @@ static bool open_kernel(const char *kernel, struct elaboration_input *input, str
 static bool open_types(const struct build *build, struct elaboration_input *input,
 		       struct error *error)
 {
-	if (!open_kernel(build->options->kernel, input, error))
+	const struct build_options *options = build->options;
+	struct supply *supply = options->supply;
+
+	if (!supply_check(supply, error))
 		return false;
-	kernel_types_supply(input->btf, build->options->btf_folder);
-	return true;
+	if (supply_has_kernel(supply) && !options->runs_here) {
+		input->btf = kernel_types_of_supply(supply);
+		return kernel_has_btf(input->btf, KERNEL_PROPER, error) &&
+		       check_architecture(supply_title(supply), input, error);
+	}
+	if (!supply_has_kernel(supply) && !names_running_kernel(options->kernel))
+		return open_kernel(options->kernel, supply, input, error);
+	input->btf_directory = RUNNING_BTF_DIRECTORY;
+	input->btf = kernel_types_of_running(supply);
+
+	/* A script may need no BTF at all. */
+	return !supply_has_kernel(supply) || kernel_has_btf(input->btf, KERNEL_PROPER, error);
 }
 
 static struct elaboration_input input_of(const struct build *build)
@@ -124,9 +134,14 @@ static bool preset(struct build *build, struct manifest *manifest, struct error 
 
 static bool translate_program(struct build *build, struct error *error)
 {
+	const struct build_options *options = build->options;
+
 	build->translation = translate(build->arena, build->program, &build->diagnostics);
-	return build->translation &&
-	       (!build->options->presets || preset(build, build->translation->manifest, error));
+	if (!build->translation)
+		return false;
+	if (supply_has_kernel(options->supply) && (options->presets || !options->runs_here))
+		carry_types(build->arena, build->translation->manifest, options->supply);
+	return !options->presets || preset(build, build->translation->manifest, error);
 }
 
 static bool compile_translation(struct build *build, struct error *error)

@@ -4,6 +4,7 @@
 #include "compiler/compile/compile.h"
 #include "compiler/parse/parse.h"
 #include "runtime/run/vm/globals.h"
+#include "runtime/system/kernel/supply.h"
 #include "runtime/system/user/workload.h"
 
 enum pass {
@@ -19,8 +20,9 @@ struct build_options {
 	name_list tapset_folders; /* in the order in which they are searched */
 	const char *kernel;	  /* a release or a folder of BTF; NULL for the running one */
 	const char
-		*architecture;	/* a name that architecture_named knows; NULL for this machine's */
-	const char *btf_folder; /* for modules that have no BTF of their own */
+		*architecture; /* a name that architecture_named knows; NULL for this machine's */
+	struct supply *supply; /* of --btf; or NULL */
+	bool runs_here;
 	struct script_inputs inputs;
 	struct workload workload;
 	const char *default_program;

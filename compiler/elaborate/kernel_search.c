@@ -89,17 +89,17 @@ static bool explain_missing(const struct kernel_request *request, struct error *
 	if (!kernel_has_btf(kernel->btf, KERNEL_PROPER, absence)) {
 		fail(absence, "the kernel has no BTF, so %s %s cannot be found (%s)", what, name,
 		     absence->cause);
-		return with_help(absence,
-				 "use a kernel built with CONFIG_DEBUG_INFO_BTF=y, or compile "
-				 "for one with -r");
+		return with_help(absence, "give its types with --btf: its vmlinux with debug "
+					  "information, or BTF made from that");
 	}
 	if (is_wild(module)) {
 		fail(absence, "no module that matches '%s' has a %s '%s'", module, what, name);
 		return with_help(absence, "only loaded modules are searched, or with -r those in a "
 					  "copy of " RUNNING_BTF_DIRECTORY);
 	}
-	if (!kernel->btf_directory && !kernel_has_btf(kernel->btf, module, absence))
-		return false; /* an installed release, which says why */
+	if (!kernel_has_btf(kernel->btf, module, absence) &&
+	    (!kernel->btf_directory || absence->help[0]))
+		return false; /* an installed release or a supply, which says why */
 	if (!kernel_has_btf(kernel->btf, module, NULL)) {
 		fail(absence, "module %s is not loaded or has no BTF, so %s %s cannot be found",
 		     module, what, name);

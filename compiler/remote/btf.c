@@ -57,25 +57,27 @@ static const char *copy(struct ssh *ssh, const char *sending, const char *name, 
 	return ok ? folder : NULL;
 }
 
-const char *copy_far_kernel(struct ssh *ssh, struct error *error)
+const char *copy_far_kernel(struct ssh *ssh, bool needs_btf, struct error *error)
 {
 	const char *folder = copy(ssh, kernel_files, "kernel", error);
 
-	if (!folder || file_exists(arena_printf(ssh->arena, "%s/" KERNEL_PROPER, folder)))
+	if (!folder || !needs_btf ||
+	    file_exists(arena_printf(ssh->arena, "%s/" KERNEL_PROPER, folder)))
 		return folder;
 	fail(error, "the kernel of %s has no BTF", ssh->host);
-	with_help(error, "it must be built with CONFIG_DEBUG_INFO_BTF");
+	with_help(error, "give --btf the path of its types on that machine");
 	return NULL;
 }
 
-const char *copy_far_supply(struct ssh *ssh, const char *far_folder, struct error *error)
+struct supply *copy_far_supply(struct ssh *ssh, const char *far_path, struct error *error)
 {
 	const char *sending = arena_printf(
 		ssh->arena,
-		"folder=%s\n"
-		"[ -d \"$folder\" ] || { echo \"--btf names a folder there, and $folder is none\" >&2; exit 1; }\n"
-		"send_all \"$folder\"",
-		escape(ssh->arena, far_folder, AS_SHELL));
+		"path=%s\n"
+		"[ -e \"$path\" ] || { echo \"--btf names a path there, and $path is none\" >&2; exit 1; }\n"
+		"send " KERNEL_PROPER " \"$path\" || send_all \"$path\"",
+		escape(ssh->arena, far_path, AS_SHELL));
+	const char *folder = copy(ssh, sending, "supply", error);
 
-	return copy(ssh, sending, "supply", error);
+	return folder ? supply_at(ssh->arena, folder) : NULL;
 }

@@ -1,11 +1,12 @@
-/* Copies of the far machine's BTF. Both return a local folder that lasts until ssh_close(), or
- * NULL. */
+/* Local copies of the far machine's BTF, which last until ssh_close(). Both give NULL on failure.
+ */
 #pragma once
 
 #include "compiler/remote/ssh.h"
+#include "runtime/system/kernel/supply.h"
 
-/* As -r takes it. */
-const char *copy_far_kernel(struct ssh *ssh, struct error *error);
+/* A folder, as -r takes it. */
+const char *copy_far_kernel(struct ssh *ssh, bool needs_btf, struct error *error);
 
-/* As --btf takes it. */
-const char *copy_far_supply(struct ssh *ssh, const char *far_folder, struct error *error);
+/* What --btf names there. */
+struct supply *copy_far_supply(struct ssh *ssh, const char *far_path, struct error *error);

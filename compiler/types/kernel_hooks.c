@@ -55,15 +55,15 @@ static bool has_twin(struct kernel_view *view, const char *module, const char *n
 name_list kernel_modules(struct kernel_view *view)
 {
 	DIR *folder = view->btf_directory ? opendir(view->btf_directory) : NULL;
-	name_list modules = { 0 };
+	name_list names = kernel_offered_modules(view->btf), modules = { 0 };
 
-	if (!folder)
-		return modules;
-	for (const struct dirent *entry; (entry = readdir(folder));)
-		if (entry->d_name[0] != '.' && !same(entry->d_name, KERNEL_PROPER) &&
-		    !same(entry->d_name, SYMBOLS_FILE))
-			PUSH(view->arena, modules, arena_strdup(view->arena, entry->d_name));
-	closedir(folder);
+	for (const struct dirent *entry; folder && (entry = readdir(folder));)
+		PUSH(view->arena, names, arena_strdup(view->arena, entry->d_name));
+	if (folder)
+		closedir(folder);
+	EACH (name, names)
+		if (name[0] != '.' && !same(name, KERNEL_PROPER) && !same(name, SYMBOLS_FILE))
+			PUSH(view->arena, modules, arena_strdup(view->arena, name));
 	return sorted_set(modules);
 }
 

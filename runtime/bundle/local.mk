@@ -1,6 +1,7 @@
 libruntime_a_SOURCES += \
 	runtime/bundle/bundle.c runtime/bundle/bundle.h \
 	runtime/bundle/bytecode.h \
+	runtime/bundle/carried.c runtime/bundle/carried.h \
 	runtime/bundle/check.c \
 	runtime/bundle/field_unit.h \
 	runtime/bundle/manifest.c runtime/bundle/manifest.h \

@@ -163,13 +163,17 @@ SCHEMA(pipeline, ONE(name, TEXT), ONE(flights_word, TEXT), ONE(rate_word, TEXT),
 SCHEMA(profile, ONE(pipeline, NUMBER), MANY(by, NUMBER));
 #undef OWNER
 
+#define OWNER struct manifest_types
+SCHEMA(types, ONE(module, TEXT), ONE(build_id, TEXT), ONE(btf, TEXT));
+#undef OWNER
+
 #define OWNER struct manifest
 SCHEMA(whole, ONE(format, NUMBER), ONE(arch, TEXT), ONE(script, TEXT), OBJECTS(sites, site),
        OBJECTS(layouts, layout), OBJECTS(handlers, handler), OBJECTS(units, unit),
        OBJECTS(places, place), OBJECTS(globals, global), OBJECTS(arguments, argument),
        OBJECTS(formats, format), OBJECTS(functions, function), OBJECTS(triggers, trigger),
        OBJECTS(pipelines, pipeline), OBJECTS(profiles, profile), MANY(strings, TEXT),
-       ONE(keeps_fields, FLAG), ONE(version, TEXT));
+       ONE(keeps_fields, FLAG), ONE(version, TEXT), OBJECTS(types, types));
 #undef OWNER
 
 /* A script's strings are any bytes, and JSON's are Unicode: each byte becomes one code point. */

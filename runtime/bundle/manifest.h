@@ -433,6 +433,12 @@ struct manifest_profile {
 	bool spills; /* flights of late groups, to the runtime (bpf/groups.h); set by upgrade.c */
 };
 
+/* Those of a module or of the kernel proper that the script needs; see carried.h. */
+struct manifest_types {
+	const char *module, *build_id;
+	const char *btf; /* in hex */
+};
+
 /* How a bundle's programs were built. It is not stored: upgrade.c knows it of each format. */
 struct bundle_traits {
 	size_t config_bytes;		  /* of struct ntap_config, before its two arrays */
@@ -463,6 +469,7 @@ struct manifest {
 	LIST(struct manifest_trigger *) triggers;
 	LIST(struct manifest_pipeline *) pipelines;
 	LIST(struct manifest_profile *) profiles;
+	LIST(struct manifest_types *) types;
 	name_list strings;
 	bool keeps_fields; /* its pipelines store every field, not only those that the script uses
 			    */

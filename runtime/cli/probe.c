@@ -161,8 +161,10 @@ static void add_text(struct arena *arena, FILE *out, const struct manifest *mani
 bool show_hooks(const struct manifest *manifest, const struct session_settings *options,
 		struct error *error)
 {
-	FILE *out = manifest_is_native(manifest, error) ? results_open(options->output_path, error)
-							: NULL;
+	if (!manifest_is_native(manifest, error) || !supply_check(options->load.supply, error))
+		return false;
+
+	FILE *out = results_open(options->output_path, error);
 
 	if (!out)
 		return false;

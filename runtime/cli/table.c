@@ -72,8 +72,8 @@ const struct option_row option_table[] = {
 	  COUNT(run.load.max_stacks, 1 << 22), .reach = TO_EACH_RUNNER },
 	{ "--attach", "auto|fentry|kprobe", RUNS_AND_PROBE, "how kernel functions are hooked",
 	  .take = take_attach_mode, .reach = TO_EACH_RUNNER },
-	{ "--btf", "DIR", RESOLVERS, "BTF for the modules that have none of their own",
-	  TEXT(run.load.btf_folder), .reach = TO_EACH_RUNNER },
+	{ "--btf", "VMLINUX|DIR", RESOLVERS, "types for a kernel or modules that have no BTF",
+	  .take = take_supply, .reach = TO_EACH_RUNNER },
 	{ "-v", NULL, RUNS, "say more; -vv adds the kernel's messages",
 	  .take = take_verbosity, .reach = TO_EACH_RUNNER },
 

@@ -78,4 +78,4 @@ static inline const char *command_title(struct arena *arena, enum program progra
 
 option_taker take_flag, take_text, take_once, take_another, take_count, take_pid, take_verbosity,
 	take_setting, take_seconds, take_size, take_threshold, take_word, take_format,
-	take_attach_mode, take_address, take_condition, take_fields, take_ratio;
+	take_attach_mode, take_supply, take_address, take_condition, take_fields, take_ratio;

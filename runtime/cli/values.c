@@ -128,6 +128,12 @@ TAKER(take_attach_mode)
 	return take_word(line, option, member, error);
 }
 
+TAKER(take_supply)
+{
+	line->run.load.supply = supply_at(line->arena, option.value);
+	return true;
+}
+
 TAKER(take_address)
 {
 	return address_parse(option.value, &line->run.listen, error);

@@ -27,7 +27,7 @@ static void prepare(void)
 	PUSH(arena, input.tapset_folders, getenv("NTAP_TAPSET") ?: "tapsets");
 	if (!parse_files(arena, &input, &diagnostics, &lasting.files, &error))
 		exit(error_report(&error));
-	lasting.btf = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY);
+	lasting.btf = kernel_types_of_running(NULL);
 	lasting.nowhere = fopen("/dev/null", "we");
 }
 

@@ -90,7 +90,7 @@ static void types_are_spelt_as_in_c(void **state)
 
 static void skim_agrees_with_libbpf(void **state)
 {
-	struct kernel_types *types = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY);
+	struct kernel_types *types = kernel_types_of_running(NULL);
 	const char *path = RUNNING_BTF_DIRECTORY "/vmlinux";
 	struct wanted_member members[] = { { .name = "tgid" }, { .name = "comm" }, { 0 } };
 	struct wanted_member absent[] = { { .name = "tgid" }, { .name = "com" }, { 0 } };

@@ -39,7 +39,9 @@ static bool is_allowed(struct direct_reads reads, enum bpf_prog_type kind)
 
 struct direct_reads direct_reads_find(struct kernel_types *types)
 {
-	const struct btf *btf = kernel_btf(types, KERNEL_PROPER);
+	const struct btf *btf = kernel_btf_is_supplied(types, KERNEL_PROPER)
+					? NULL
+					: kernel_btf(types, KERNEL_PROPER);
 	int cast_id = btf ? btf__find_by_name_kind(btf, "bpf_rdonly_cast", BTF_KIND_FUNC) : -1;
 	int type_id = btf ? btf__find_by_name_kind(btf, "__kernel_timespec", BTF_KIND_STRUCT) : -1;
 	struct direct_reads reads = { cast_id, type_id };

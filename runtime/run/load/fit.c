@@ -12,22 +12,25 @@ static bool check_kernel_btf(struct planner *planner, struct error *error)
 {
 	if (kernel_has_btf(planner->kernel.types, KERNEL_PROPER, error))
 		return true;
+	if (supply_has_kernel(planner->plan->supply))
+		return false;
 	fail(error, "this kernel has no BTF, which kernel probes need (%s)", error->cause);
-	return with_help(error, "use a kernel built with CONFIG_DEBUG_INFO_BTF=y, as Debian's are "
-				"from 11 on; in a container, mount /sys");
+	return with_help(error, "give its types with --btf: its vmlinux with debug information, or "
+				"BTF made from that; in a container, mount /sys");
 }
 
 static void explain_missing_btf(struct planner *planner, const char *module, struct error *error)
 {
+	bool has_supply = planner->plan->supply != NULL;
 	struct error why;
 
 	kernel_has_btf(planner->kernel.types, module, &why);
-	fail(error, "module %s has no BTF%s%s", module, planner->btf_folder ? ", and " : "",
-	     planner->btf_folder ? why.cause : "");
-	with_help(
-		error,
-		"make it with 'pahole --btf_encode_detached=DIR/MODULE MODULE.ko', and give --btf DIR; "
-		"or use a module built with CONFIG_DEBUG_INFO_BTF_MODULES=y");
+	fail(error, "module %s has no BTF%s%s", module, has_supply ? ", and " : "",
+	     has_supply ? why.cause : "");
+	with_help(error, "%s",
+		  why.help[0] ? why.help
+			      : "give --btf a folder that has the module's .ko file with debug "
+				"information, or BTF that pahole has made from that");
 }
 
 /* A module that is absent is the real cause of whatever was not found in it. */

@@ -1,6 +1,7 @@
 #include "runtime/run/load/plan.h"
 
 #include "runtime/base/names.h"
+#include "runtime/bundle/carried.h"
 #include "runtime/run/load/alike.h"
 #include "runtime/run/load/found.h"
 #include "runtime/run/load/layout.h"
@@ -201,14 +202,14 @@ static void answer_for_surveys(struct planner *planner)
 
 static void tell_of_supplied_btf(struct planner *planner)
 {
-	name_list modules = kernel_supplied_modules(planner->kernel.types);
+	name_list modules = kernel_trusted_modules(planner->kernel.types);
 
 	if (modules.count)
 		PUSH(planner->arena, planner->plan->notices,
 		     arena_printf(
 			     planner->arena,
 			     "trusting %s for the types of %s: it must be of the very build that is loaded",
-			     planner->btf_folder,
+			     supply_title(planner->plan->supply),
 			     join_names(planner->arena, modules, ", ", " and ")));
 }
 
@@ -257,17 +258,17 @@ struct planner *planner_new(struct arena *arena, const struct manifest *manifest
 		arena, struct plan, arena,
 		.layouts = arena_alloc(arena, manifest->layouts.count * sizeof(struct ntap_layout)),
 		.layout_is_known = arena_alloc(arena, manifest->layouts.count),
+		.supply = choose_supply(arena, manifest, settings->supply),
 		.handler_is_enabled = arena_alloc(arena, manifest->handlers.count),
 		.target_of_site =
 			arena_alloc(arena, manifest->sites.count * sizeof(struct probe_target *)),
 		.site_needs_every_hit = arena_alloc(arena, manifest->sites.count),
 		.unit_runs = arena_alloc(arena, manifest->units.count));
-	struct kernel_types *types = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY);
 
-	kernel_types_supply(types, settings->btf_folder);
-	return NEW(arena, struct planner, arena, manifest, .btf_folder = settings->btf_folder,
+	return NEW(arena, struct planner, arena, manifest,
 		   .marks = mark_finder_new(arena, settings),
-		   .kernel = { arena_new(), .types = types }, .plan = plan);
+		   .kernel = { arena_new(), .types = kernel_types_of_running(plan->supply) },
+		   .plan = plan);
 }
 
 void planner_free(struct planner *planner)
@@ -296,10 +297,11 @@ struct plan *plan_make(struct arena *arena, const struct manifest *manifest,
 		       const struct load_settings *settings, struct error *error)
 {
 	struct planner *planner = planner_new(arena, manifest, settings);
+	bool has_chosen_process = settings->workload.pid && !settings->workload.command;
+	bool has_types = !supply_has_kernel(planner->plan->supply) ||
+			 kernel_has_btf(planner->kernel.types, KERNEL_PROPER, error);
 	struct plan *plan =
-		plan_units(planner, settings->workload.pid && !settings->workload.command, error)
-			? planner->plan
-			: NULL;
+		has_types && plan_units(planner, has_chosen_process, error) ? planner->plan : NULL;
 
 	if (plan) {
 		plan_targets(planner);

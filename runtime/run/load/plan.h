@@ -16,6 +16,7 @@ struct plan {
 	struct ntap_config config; /* its task offsets */
 	struct ntap_layout *layouts;
 	bool *layout_is_known; /* to the VM, which looks up the others itself */
+	struct supply *supply; /* of --btf or of the bundle; or NULL */
 	struct direct_reads direct_reads;
 	bool *handler_is_enabled;
 	target_list targets;

@@ -19,7 +19,6 @@ struct planner {
 	struct arena *arena;
 	const struct manifest *manifest;
 	struct running_kernel kernel;
-	const char *btf_folder;
 	struct mark_finder *marks;
 	struct plan *plan;
 	LIST(struct misfit) misfits;

@@ -290,7 +290,7 @@ static void count_hidden_misses(const struct job *job)
 		if (!probe_misses_unseen(probe))
 			continue;
 		if (!probes->counter && !names.count)
-			probes->counter = kprobe_counter_new();
+			probes->counter = kprobe_counter_new(job->plan->supply);
 		probe->counter = probes->counter;
 		if (probe_misses_unseen(probe))
 			PUSH(job->arena, names, probe->site->name);

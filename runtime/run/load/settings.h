@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "runtime/system/kernel/supply.h"
 #include "runtime/system/user/workload.h"
 
 enum attach_mode {
@@ -15,7 +16,7 @@ enum attach_mode {
 struct load_settings {
 	struct workload workload;
 	enum attach_mode attach;
-	const char *btf_folder; /* for modules that have no BTF of their own */
+	struct supply *supply; /* of --btf; or NULL */
 	int64_t sample, max_flights, max_groups, max_stacks;
 	int verbosity;
 

@@ -204,7 +204,9 @@ void target_survey(struct probe_target *target, struct arena *arena, struct runn
 	kernel_borrow_signature(kernel->types, target->first->owner, name, false, &signature);
 	target->btf_id = signature.id;
 	if (kernel_btf_is_supplied(kernel->types, target->module))
-		target->no_fentry = "the kernel does not have its module's BTF";
+		target->no_fentry = kernel_btf_is_supplied(kernel->types, KERNEL_PROPER)
+					    ? "this kernel has no BTF of its own"
+					    : "the kernel does not have its module's BTF";
 	if (!same(target->module, KERNEL_PROPER))
 		return;
 	if (is_among(name, beneath_bpf, ARRAY_SIZE(beneath_bpf)))

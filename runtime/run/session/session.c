@@ -329,6 +329,7 @@ static bool run(struct session *session, const struct bundle *bundle, struct err
 	intake_prepare(session);
 	session->vm = vm_new(session->manifest, session->globals, &session->output,
 			     session->settings.load.workload.pid);
+	vm_take_supply(session->vm, session->settings.load.supply);
 	if (!derivations_begin(session->vm, error))
 		return false;
 	if (!session->manifest->units.count)
@@ -368,7 +369,8 @@ bool session_run(const struct bundle *bundle, const struct session_settings *set
 		.settings = *settings,
 		.output = { .manifest = bundle->manifest },
 	};
-	bool ok = prepare(&session, error) && run_until_the_end(&session, bundle, error);
+	bool ok = supply_check(settings->load.supply, error) && prepare(&session, error) &&
+		  run_until_the_end(&session, bundle, error);
 
 	ok = close_output(&session, ok, error);
 

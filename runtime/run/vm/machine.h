@@ -36,6 +36,7 @@ struct vm {
 	struct globals *globals;
 	struct output *output;
 	const struct plan *plan; /* NULL for a script with no kernel probe */
+	struct supply *supply;
 	pid_t target_pid;
 	int64_t unix_offset_ns;
 	bool wants_exit;

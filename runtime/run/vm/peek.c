@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runtime/bundle/carried.h"
 #include "runtime/run/load/layout.h"
 #include "runtime/system/kernel/access.h"
 
@@ -16,12 +17,13 @@ struct peek {
 	char *read; /* the buffer, mapped: a system call on a map makes the kernel skip kprobes */
 };
 
-struct peek *peek_new(const struct manifest *manifest, const struct plan *plan)
+struct peek *peek_new(const struct manifest *manifest, const struct plan *plan,
+		      struct supply *supply)
 {
 	struct arena *arena = arena_new();
 	struct peek *peek = NEW(
 		arena, struct peek, manifest,
-		{ arena, .types = kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY) },
+		{ arena, .types = kernel_types_of_running(choose_supply(arena, manifest, supply)) },
 		arena_alloc(arena, manifest->layouts.count * sizeof(struct ntap_layout *)), -1, -1,
 		MAP_FAILED);
 

@@ -14,7 +14,8 @@ enum peek_request {
 
 /* Loads nothing until it is asked, so a script that never asks needs no privileges. `plan` may be
  * NULL. */
-struct peek *peek_new(const struct manifest *manifest, const struct plan *plan);
+struct peek *peek_new(const struct manifest *manifest, const struct plan *plan,
+		      struct supply *supply);
 void peek_free(struct peek *peek);
 
 /* Reads up to NTAP_STRING_BYTES. A string ends at its NUL, and `bytes` includes that. */

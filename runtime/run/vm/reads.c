@@ -114,7 +114,7 @@ void vm_read_kernel(struct vm *vm, enum kernel_read read, int64_t place)
 {
 	struct error error = { 0 };
 
-	vm->peek = vm->peek ?: peek_new(vm->manifest, vm->plan);
+	vm->peek = vm->peek ?: peek_new(vm->manifest, vm->plan, vm->supply);
 	if (!read_kernel(vm, read, &error))
 		vm_fail(vm, place, error.cause);
 }

@@ -39,6 +39,11 @@ void vm_free(struct vm *vm)
 	free(vm);
 }
 
+void vm_take_supply(struct vm *vm, struct supply *supply)
+{
+	vm->supply = supply;
+}
+
 void vm_follow_plan(struct vm *vm, const struct plan *plan)
 {
 	vm->plan = plan;

@@ -13,6 +13,7 @@ void vm_free(struct vm *vm);
 
 /* Tells it what runs on this machine, and what is known of its kernel. */
 void vm_follow_plan(struct vm *vm, const struct plan *plan);
+void vm_take_supply(struct vm *vm, struct supply *supply); /* of --btf */
 
 /* An error that the handler meets is left in the output. */
 void vm_run(struct vm *vm, int64_t function);

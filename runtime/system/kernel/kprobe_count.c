@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/system/kernel/types.h"
-
 /* Each step adds an offset to the word that the one before it read, and reads there. */
 enum step {
 	TO_FILES,
@@ -45,10 +43,9 @@ static int64_t offset_of(struct surveyor *surveyor, const char *parent, const ch
 	return member.bit_offset / 8;
 }
 
-static bool find_steps(struct kprobe_counter *counter)
+static bool find_steps(struct kprobe_counter *counter, struct kernel_types *types)
 {
-	struct surveyor kernel = { kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY),
-				   true };
+	struct surveyor kernel = { types, true };
 	int64_t list = offset_of(&kernel, "trace_kprobe", "tp") +
 		       offset_of(&kernel, "trace_probe", "list");
 	int64_t kretprobe = offset_of(&kernel, "trace_kprobe", "rp") - list;
@@ -63,8 +60,12 @@ static bool find_steps(struct kprobe_counter *counter)
 	counter->to_counts[0] = kretprobe + offset_of(&kernel, "kretprobe", "kp") +
 				offset_of(&kernel, "kprobe", "nmissed");
 	counter->to_counts[1] = kretprobe + offset_of(&kernel, "kretprobe", "nmissed");
-	kernel_types_free(kernel.types);
 	return kernel.found_all;
+}
+
+bool kprobe_counter_fits(struct kernel_types *types)
+{
+	return find_steps(&(struct kprobe_counter){ 0 }, types);
 }
 
 /* From the word in r0 to the next. The offsets are the program's arguments, in r6. */
@@ -74,12 +75,13 @@ static void write_step(struct bpf_insn *to, int step)
 		{ BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_3, BPF_REG_6, .off = (int16_t)(8 * step) },
 		{ BPF_ALU64 | BPF_ADD | BPF_X, BPF_REG_3, .src_reg = BPF_REG_0 },
 		{ BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_1, .src_reg = BPF_REG_7 },
-		{ BPF_ALU64 | BPF_MOV, BPF_REG_2, .imm = 8 },
+		{ BPF_ALU64 | BPF_MOV, BPF_REG_2, .imm = sizeof(void *) },
 		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel },
 		{ BPF_JMP | BPF_JEQ, BPF_REG_0, .off = 2 },
 		{ BPF_ALU64 | BPF_MOV, BPF_REG_0, .imm = UNREADABLE },
 		{ .code = BPF_JMP | BPF_EXIT },
-		{ BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_0, .src_reg = BPF_REG_7 },
+		{ BPF_LDX | BPF_MEM | (sizeof(void *) == 8 ? BPF_DW : BPF_W), BPF_REG_0,
+		  .src_reg = BPF_REG_7 },
 	};
 
 	memcpy(to, code, sizeof(code));
@@ -106,11 +108,13 @@ static int load_program(void)
 			     NULL);
 }
 
-struct kprobe_counter *kprobe_counter_new(void)
+struct kprobe_counter *kprobe_counter_new(struct supply *supply)
 {
 	struct kprobe_counter *counter = xcalloc(1, sizeof(*counter));
+	struct kernel_types *types = kernel_types_of_running(supply);
 
-	counter->program = find_steps(counter) ? load_program() : -1;
+	counter->program = find_steps(counter, types) ? load_program() : -1;
+	kernel_types_free(types);
 	if (counter->program >= 0)
 		return counter;
 	free(counter);

@@ -4,13 +4,13 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "runtime/system/kernel/types.h"
 
 struct kprobe_counter;
 
 /* NULL if this kernel's structs are not the expected ones. */
-struct kprobe_counter *kprobe_counter_new(void);
+struct kprobe_counter *kprobe_counter_new(struct supply *supply);
+bool kprobe_counter_fits(struct kernel_types *types);
 void kprobe_counter_free(struct kprobe_counter *counter);
 
 /* Of one of this process's perf events. The count wraps. */

@@ -1,14 +1,17 @@
 #include "runtime/system/kernel/types.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "runtime/base/file.h"
 #include "runtime/base/hash_table.h"
 #include "runtime/base/text.h"
+#include "runtime/system/kernel/builds.h"
 
 enum name_kind {
 	NAME_OF_STRUCT, /* or of a union */
@@ -22,7 +25,9 @@ struct module {
 	struct btf *btf; /* NULL if it could not be read */
 	struct error *failure;
 	uint32_t first_id;
-	bool is_supplied;
+	const struct supplied_types *supplied; /* NULL if the BTF is its own */
+	bool is_trusted;
+	id_list found;
 
 	/* Its own types by name, made when first needed. libbpf's look-up reads every type. */
 	TABLE(uint32_t) ids[NAME_KINDS];
@@ -32,7 +37,8 @@ struct module {
 struct kernel_types {
 	struct arena *arena;
 	btf_opener *opener;
-	const char *where, *supply;
+	const char *where;
+	struct supply *supply;
 	LIST(struct module *) modules;
 };
 
@@ -49,16 +55,21 @@ int btf_open_in_directory(const char *where, const char *module, struct error *e
 	return descriptor;
 }
 
-struct kernel_types *kernel_types_new(btf_opener *opener, const char *where)
+struct kernel_types *kernel_types_new(btf_opener *opener, const char *where, struct supply *supply)
 {
 	struct arena *arena = arena_new();
 
-	return NEW(arena, struct kernel_types, .arena = arena, .opener = opener, .where = where);
+	return NEW(arena, struct kernel_types, arena, opener, where, .supply = supply);
 }
 
-void kernel_types_supply(struct kernel_types *types, const char *folder)
+struct kernel_types *kernel_types_of_running(struct supply *supply)
 {
-	types->supply = folder;
+	return kernel_types_new(btf_open_in_directory, RUNNING_BTF_DIRECTORY, supply);
+}
+
+struct kernel_types *kernel_types_of_supply(struct supply *supply)
+{
+	return kernel_types_new(NULL, "", supply);
 }
 
 void kernel_types_free(struct kernel_types *types)
@@ -77,17 +88,14 @@ static const char *name_of(const struct btf *btf, uint32_t offset)
 
 static struct module *open_module(struct kernel_types *types, const char *name);
 
-static int open_supplied(struct kernel_types *types, struct module *module)
+static bool is_running(const struct kernel_types *types)
 {
-	if (!types->supply || same(module->name, KERNEL_PROPER) ||
-	    (same(types->where, RUNNING_BTF_DIRECTORY) &&
-	     !file_exists(arena_printf(types->arena, "/sys/module/%s/initstate", module->name))))
-		return -1;
+	return same(types->where, RUNNING_BTF_DIRECTORY);
+}
 
-	int descriptor = btf_open_in_directory(types->supply, module->name, module->failure);
-
-	module->is_supplied = descriptor >= 0;
-	return descriptor;
+static bool is_loaded(const struct kernel_types *types, const char *module)
+{
+	return file_exists(arena_printf(types->arena, "/sys/module/%s/initstate", module));
 }
 
 /* Only the strings of whole BTF begin with the empty one. */
@@ -100,32 +108,93 @@ static bool is_whole(int descriptor)
 	       pread(descriptor, &first, 1, (off_t)header.hdr_len + header.str_off) == 1 && !first;
 }
 
-static void read_btf(struct kernel_types *types, struct module *module)
+/* It closes the descriptor. libbpf 1.1 reads split BTF only from a path. */
+static bool parse(struct module *module, int descriptor, struct btf *base, const char *origin)
 {
-	struct module *base =
-		same(module->name, KERNEL_PROPER) ? NULL : open_module(types, KERNEL_PROPER);
+	char path[64];
 
-	if (base && !base->btf) {
-		module->failure = base->failure;
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", descriptor);
+	module->btf = btf__parse_raw_split(path, base);
+	module->first_id = base ? btf__type_cnt(base) : 1;
+	if (!module->btf)
+		fail(module->failure, "the BTF of %s in %s cannot be read: %s", module->name,
+		     origin, strerror(errno));
+	close(descriptor);
+	return module->btf != NULL;
+}
+
+static void forget(struct module *module)
+{
+	btf__free(module->btf);
+	*module =
+		(struct module){ module->name, .failure = module->failure, .arena = module->arena };
+}
+
+static bool read_supplied(struct kernel_types *types, struct module *module, struct btf *base)
+{
+	const struct supplied_types *supplied =
+		supply_read(types->supply, module->name, module->failure);
+
+	if (!supplied)
+		return false;
+
+	int descriptor = memfd_create("btf", MFD_CLOEXEC);
+
+	if (write(descriptor, supplied->btf, supplied->size) != (ssize_t)supplied->size) {
+		fail(module->failure, "cannot make a memory file for BTF: %m");
+		close(descriptor);
+		return false;
+	}
+	if (!parse(module, descriptor, is_whole(descriptor) ? NULL : base, supplied->origin))
+		return false;
+
+	enum build_verdict verdict =
+		is_running(types) ? compare_with_running(supplied, module->btf, module->failure)
+				  : BUILD_IS_PLAUSIBLE;
+
+	module->supplied = supplied;
+	module->is_trusted = verdict == BUILD_IS_PLAUSIBLE;
+	if (verdict == BUILD_DIFFERS)
+		forget(module);
+	return module->btf != NULL;
+}
+
+static int open_own(struct kernel_types *types, struct module *module)
+{
+	return types->opener ? types->opener(types->where, module->name, module->failure) : -1;
+}
+
+/* Types that the user gave are refused if they are wrong, even where they are not needed. */
+static void read_kernel(struct kernel_types *types, struct module *kernel)
+{
+	if (supply_has_kernel(types->supply) && !read_supplied(types, kernel, NULL))
+		return;
+
+	int descriptor = open_own(types, kernel);
+
+	if (descriptor < 0)
+		return;
+	forget(kernel);
+	parse(kernel, descriptor, NULL, types->where);
+}
+
+static void read_module(struct kernel_types *types, struct module *module)
+{
+	const struct module *kernel = open_module(types, KERNEL_PROPER);
+
+	if (!kernel->btf) {
+		module->failure = kernel->failure;
 		return;
 	}
 
-	int descriptor = types->opener(types->where, module->name, module->failure);
-	char path[64];
+	int descriptor = kernel->supplied ? -1 : open_own(types, module);
 
-	if (descriptor < 0 && (descriptor = open_supplied(types, module)) < 0)
-		return;
-	if (module->is_supplied && is_whole(descriptor))
-		base = NULL;
-
-	/* libbpf 1.1 reads split BTF only from a path. */
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", descriptor);
-	module->btf = btf__parse_raw_split(path, base ? base->btf : NULL);
-	module->first_id = base ? btf__type_cnt(base->btf) : 1;
-	if (!module->btf)
-		fail(module->failure, "the BTF of %s in %s cannot be read: %s", module->name,
-		     module->is_supplied ? types->supply : types->where, strerror(errno));
-	close(descriptor);
+	if (descriptor >= 0)
+		parse(module, descriptor, kernel->btf, types->where);
+	else if (types->supply && (!is_running(types) || is_loaded(types, module->name)))
+		read_supplied(types, module, kernel->btf);
+	else if (kernel->supplied)
+		fail(module->failure, "module %s is not loaded", module->name);
 }
 
 static struct module *open_module(struct kernel_types *types, const char *name)
@@ -139,7 +208,7 @@ static struct module *open_module(struct kernel_types *types, const char *name)
 		.failure = arena_alloc(types->arena, sizeof(struct error)), .arena = types->arena);
 
 	PUSH(types->arena, types->modules, module);
-	read_btf(types, module);
+	(same(name, KERNEL_PROPER) ? read_kernel : read_module)(types, module);
 	return module;
 }
 
@@ -159,17 +228,48 @@ const struct btf *kernel_btf(struct kernel_types *types, const char *module)
 
 bool kernel_btf_is_supplied(struct kernel_types *types, const char *module)
 {
-	return open_module(types, module)->is_supplied;
+	return open_module(types, module)->supplied != NULL;
 }
 
-name_list kernel_supplied_modules(struct kernel_types *types)
+name_list kernel_offered_modules(struct kernel_types *types)
+{
+	if (!types->supply || !is_running(types))
+		return supply_modules(types->supply);
+
+	DIR *folder = opendir("/sys/module");
+	name_list loaded = { 0 };
+
+	for (const struct dirent *entry; folder && (entry = readdir(folder));)
+		if (is_loaded(types, entry->d_name))
+			PUSH(types->arena, loaded, arena_strdup(types->arena, entry->d_name));
+	if (folder)
+		closedir(folder);
+	return loaded;
+}
+
+supplied_list kernel_supplied_types(struct kernel_types *types)
+{
+	supplied_list all = { 0 };
+
+	EACH (module, types->modules)
+		if (module->supplied)
+			PUSH(types->arena, all, module->supplied);
+	return all;
+}
+
+name_list kernel_trusted_modules(struct kernel_types *types)
 {
 	name_list names = { 0 };
 
 	EACH (module, types->modules)
-		if (module->is_supplied && module->btf)
+		if (module->is_trusted)
 			PUSH(types->arena, names, module->name);
 	return names;
+}
+
+id_list kernel_found_ids(struct kernel_types *types, const char *module)
+{
+	return open_module(types, module)->found;
 }
 
 uint32_t kernel_first_id(struct kernel_types *types, const char *module)
@@ -196,6 +296,13 @@ static void index_names(struct module *module, enum name_kind kind)
 	}
 }
 
+static bool note_found(struct module *module, uint32_t id)
+{
+	if (module->supplied)
+		PUSH(module->arena, module->found, id);
+	return true;
+}
+
 static bool find_in(struct module *module, const char *name, enum name_kind kind,
 		    struct kernel_type *found)
 {
@@ -204,9 +311,10 @@ static bool find_in(struct module *module, const char *name, enum name_kind kind
 
 	uint32_t id = TABLE_GET(module->ids[kind], text_key(name));
 
-	if (id)
-		*found = (struct kernel_type){ module->btf, id };
-	return id;
+	if (!id)
+		return false;
+	*found = (struct kernel_type){ module->btf, id };
+	return note_found(module, id);
 }
 
 const struct btf_type *kernel_type_resolve(struct kernel_type *type, const char **name)
@@ -245,7 +353,7 @@ bool kernel_find_struct(struct kernel_types *types, const char *module, const ch
 	       find_struct_in(open_module(types, KERNEL_PROPER), name, type);
 }
 
-static bool find_enumerator_in(const struct module *module, const char *name, int64_t *value)
+static bool find_enumerator_in(struct module *module, const char *name, int64_t *value)
 {
 	for (uint32_t id = module->first_id; module->btf && id < btf__type_cnt(module->btf); id++) {
 		const struct btf_type *type = btf__type_by_id(module->btf, id);
@@ -256,13 +364,13 @@ static bool find_enumerator_in(const struct module *module, const char *name, in
 			if (same(name_of(module->btf, entry->name_off), name)) {
 				*value = btf_kflag(type) ? entry->val
 							 : (int64_t)(uint32_t)entry->val;
-				return true;
+				return note_found(module, id);
 			}
 		}
 		for (int i = 0; btf_is_enum64(type) && i < btf_vlen(type); i++) {
 			if (same(name_of(module->btf, btf_enum64(type)[i].name_off), name)) {
 				*value = (int64_t)btf_enum64_value(&btf_enum64(type)[i]);
-				return true;
+				return note_found(module, id);
 			}
 		}
 	}

@@ -7,28 +7,36 @@
 #include <bpf/btf.h>
 #include <stdint.h>
 
-#include "runtime/base/error.h"
+#include "runtime/system/kernel/supply.h"
 
 #define RUNNING_BTF_DIRECTORY "/sys/kernel/btf"
-#define KERNEL_PROPER "vmlinux"
 
 struct kernel_types;
+
+typedef LIST(uint32_t) id_list;
 
 /* Returns a descriptor of the raw BTF of a module or of KERNEL_PROPER, or -1. */
 typedef int btf_opener(const char *where, const char *module, struct error *error);
 
 btf_opener btf_open_in_directory;
 
-/* Reads nothing until it is asked. */
-struct kernel_types *kernel_types_new(btf_opener *opener, const char *where);
 /*
- * A folder, or NULL, with the BTF of modules that have none of their own: whole, or split from this
- * kernel's. The running kernel takes from it only the modules that it has loaded.
+ * These read nothing until they are asked. A supply, which may be NULL, stands in for BTF that is
+ * absent. A module's may be whole, or split from the kernel's. The running kernel takes from it
+ * only the modules that it has loaded, and refuses another build.
  */
-void kernel_types_supply(struct kernel_types *types, const char *folder);
-bool kernel_btf_is_supplied(struct kernel_types *types, const char *module);
-name_list kernel_supplied_modules(struct kernel_types *types); /* those that were asked about */
+struct kernel_types *kernel_types_new(btf_opener *opener, const char *where, struct supply *supply);
+struct kernel_types *kernel_types_of_running(struct supply *supply);
+struct kernel_types *kernel_types_of_supply(struct supply *supply);
 void kernel_types_free(struct kernel_types *types);
+
+bool kernel_btf_is_supplied(struct kernel_types *types, const char *module);
+name_list kernel_offered_modules(struct kernel_types *types); /* that the supply may have */
+
+/* These three are of what has been asked for so far. */
+supplied_list kernel_supplied_types(struct kernel_types *types);
+name_list kernel_trusted_modules(struct kernel_types *types); /* supplied, with no proof of build */
+id_list kernel_found_ids(struct kernel_types *types, const char *module);
 
 /* `error` may be NULL. */
 bool kernel_has_btf(struct kernel_types *types, const char *module, struct error *error);

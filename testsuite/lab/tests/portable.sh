@@ -96,7 +96,7 @@ test_btf_is_supplied_for_a_module_that_has_none() {
 	compile -e 'profile nvme_tcp_host by op, size'
 	try_profile --btf empty -- true
 	expect_status 1
-	expect_stderr_has 'module nvme_tcp has no BTF, and cannot open empty/nvme_tcp'
+	expect_stderr_has 'module nvme_tcp has no BTF, and empty has no file nvme_tcp or nvme_tcp.ko'
 	expect_stderr_has 'pahole'
 	profile --btf btf -- reads 7
 	expect_stderr_has 'trusting btf for the types of nvme_tcp'
