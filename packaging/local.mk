@@ -38,7 +38,7 @@ EXTRA_DIST += monitoring/ntap.service packaging/completion.sh \
 RUNNERS = runners
 
 install-exec-local:
-	for folder in $(RUNNERS); do for arch in x86_64 arm64; do \
+	for folder in $(RUNNERS); do for arch in x86_64 arm64 arm; do \
 		test -f $$folder/$$arch/ntaprun || continue; \
 		$(MKDIR_P) '$(DESTDIR)$(pkglibdir)'/runners/$$arch && \
 		$(INSTALL) $$folder/$$arch/ntaprun '$(DESTDIR)$(pkglibdir)'/runners/$$arch || exit; \

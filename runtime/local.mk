@@ -24,6 +24,7 @@ include runtime/views/top/local.mk
 
 bpf_headers = \
 	runtime/bpf/abi.h \
+	runtime/bpf/arm.h \
 	runtime/bpf/arrays.h \
 	runtime/bpf/bench.h \
 	runtime/bpf/blank_abi.h \

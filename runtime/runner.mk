@@ -1,8 +1,9 @@
-# ntaprun, with the stage scripts built in; and static copies of it for either architecture.
+# ntaprun, with the stage scripts built in; and static copies of it for each architecture.
 
 # The first is the one that record, top and probe take when none is named.
-prebuilt_scripts = nvme_stages nvme_tcp_stages nvme_rdma_stages spdk_tcp_stages spdk_rdma_stages
-prebuilt_for = $(foreach script,$(prebuilt_scripts),\
+prebuilt_scripts = nvme_stages nvme_tcp_stages nvme_rdma_stages \
+	$(if $(filter arm,$1),,spdk_tcp_stages spdk_rdma_stages)
+prebuilt_for = $(foreach script,$(call prebuilt_scripts,$1),\
 	prebuilt/$1/$(script).nto.gz prebuilt/$1/$(script).all_fields.nto.gz)
 
 # A bundle's folder names its architecture. The cache spares clang when only ntap has changed.
@@ -18,7 +19,7 @@ prebuilt/%.nto.gz: $(prebuilt_inputs) | all-local
 	$(call prebuild,)
 
 prebuilt_flags = -DPREBUILT_FOLDER='"prebuilt/$1"' \
-	-D'EACH_PREBUILT(X)=$(foreach script,$(prebuilt_scripts),X($(script)))'
+	-D'EACH_PREBUILT(X)=$(foreach script,$(call prebuilt_scripts,$1),X($(script)))'
 
 bin_PROGRAMS += ntaprun
 ntaprun_SOURCES = runtime/cli/ntaprun.c runtime/cli/prebuilt.c runtime/cli/prebuilt.h
@@ -37,7 +38,8 @@ EXTRA_DIST += runtime/fetch_packages
 runner_folder = runners/$(RUNNER_ARCH)
 runner_objects = $(patsubst %.c,$(runner_folder)/%.o,\
 	$(filter %.c,$(ntaprun_SOURCES) $(libruntime_a_SOURCES)))
-runner_cppflags = $(DEFS) -D_GNU_SOURCE -I$(top_srcdir) -I. $(call prebuilt_flags,$(RUNNER_ARCH)) \
+runner_cppflags = $(DEFS) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(top_srcdir) -I. \
+	$(call prebuilt_flags,$(RUNNER_ARCH)) \
 	$$($(RUNNER_PKG_CONFIG) --cflags $(RUNTIME_PACKAGES))
 
 $(runner_folder)/%.o: %.c

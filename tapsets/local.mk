@@ -33,6 +33,7 @@ tapsets = \
 	tapsets/linux/signal.ntp \
 	tapsets/linux/syscalls.ntp \
 	tapsets/linux/syscalls.ntpm \
+	tapsets/linux/syscalls_arm.ntp \
 	tapsets/linux/syscalls_file.ntp \
 	tapsets/linux/syscalls_network.ntp \
 	tapsets/linux/syscalls_numbers.ntp \
@@ -87,6 +88,7 @@ tapsets = \
 	tapsets/std/early.ntp \
 	tapsets/std/errno.ntp \
 	tapsets/std/indent.ntp \
+	tapsets/std/machine.ntpm \
 	tapsets/std/process_points.ntp \
 	tapsets/std/prometheus.ntp \
 	tapsets/std/prometheus.ntpm \

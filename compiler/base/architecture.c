@@ -1,9 +1,11 @@
 #include "compiler/base/architecture.h"
 
+#include <ctype.h>
 #include <elf.h>
 #include <stdlib.h>
 #include <strings.h>
 
+#include "runtime/base/number.h"
 #include "runtime/bundle/manifest.h"
 
 static int x86_register_word(unsigned int dwarf_register)
@@ -70,12 +72,32 @@ static int arm64_named_register_word(const char *name)
 	return !*end && number < ARM64_SP ? (int)number : -1;
 }
 
+enum {
+	ARM_SP = 13,
+	ARM_PC = 15,
+};
+
+static int arm_named_register_word(const char *name)
+{
+	static const char *const last_names[] = { "fp", "ip", "sp", "lr", "pc", "cpsr", "orig_r0" };
+	int64_t number;
+
+	for (size_t i = 0; i < ARRAY_SIZE(last_names); i++)
+		if (same(last_names[i], name))
+			return ARM_SP - 2 + (int)i;
+	return name[0] == 'r' && isdigit((unsigned char)name[1]) &&
+			       parse_integer(name + 1, &number) && number <= ARM_PC
+		       ? (int)number
+		       : -1;
+}
+
 const struct architecture architectures[ARCHITECTURES] = {
 	{
 		.name = "x86_64",
 		.other_names = { "amd64", "x86-64", "x64" },
 		.elf_machine = EM_X86_64,
 		.telling_register = "orig_ax",
+		.word_bytes = 8,
 		.return_value_word = 10,
 		.instruction_pointer_word = 16,
 		.stack_pointer_word = 19,
@@ -90,6 +112,7 @@ const struct architecture architectures[ARCHITECTURES] = {
 		.other_names = { "aarch64" },
 		.elf_machine = EM_AARCH64,
 		.telling_register = "orig_x0",
+		.word_bytes = 8,
 		.return_value_word = 0,
 		.instruction_pointer_word = ARM64_PC,
 		.stack_pointer_word = ARM64_SP,
@@ -97,6 +120,20 @@ const struct architecture architectures[ARCHITECTURES] = {
 		.register_word = arm64_register_word,
 		.argument_word = arm64_argument_word,
 		.named_register_word = arm64_named_register_word,
+	},
+	{
+		.name = "arm",
+		.other_names = { "armhf", "armv7l" },
+		.elf_machine = EM_ARM,
+		.telling_register = "uregs",
+		.word_bytes = 4,
+		.no_user_probes = "Linux has no uprobes for Thumb code, which armhf's programs are",
+		.return_value_word = 0,
+		.instruction_pointer_word = ARM_PC,
+		.stack_pointer_word = ARM_SP,
+		.status_word = 16,
+		.syscall = { IN_THREAD_INFO, .arguments = { 17, 1, 2, 3, 4, 5 } },
+		.named_register_word = arm_named_register_word,
 	},
 };
 

@@ -1,6 +1,8 @@
 /* What differs between the machines that a script can be compiled for. */
 #pragma once
 
+#include <stdint.h>
+
 #include "compiler/base/syscalls.h"
 
 /* A *word* is a place in the kernel's struct pt_regs. The functions give -1 where there is none. */
@@ -10,17 +12,22 @@ struct architecture {
 	unsigned int elf_machine;
 	const char *telling_register; /* a member of its struct pt_regs alone */
 
+	uint32_t word_bytes;	    /* of a register, a pointer and a long */
+	const char *no_user_probes; /* why programs cannot be probed; or NULL */
+
 	int return_value_word, instruction_pointer_word, stack_pointer_word;
+	int status_word; /* whose low four bits are 0 in user mode; 0 if the address tells */
 	int return_address_bytes; /* that a call pushes */
 	struct syscall_registers syscall;
 
+	/* The first two are only for probes on programs. */
 	int (*register_word)(unsigned int dwarf_register);
 	int (*argument_word)(unsigned int position); /* counting integers and pointers from 0 */
 	int (*named_register_word)(const char *name);
 };
 
 enum {
-	ARCHITECTURES = 2
+	ARCHITECTURES = 3
 };
 
 extern const struct architecture architectures[ARCHITECTURES];

@@ -1,10 +1,12 @@
-/* Linux's system calls for 64-bit programs, as of 6.13: their numbers, and their registers. */
+/* Linux's system calls for a kernel's native programs, as of 6.13: their numbers, and their
+ * registers. */
 #pragma once
 
 #include "runtime/base/arena.h"
 
 enum {
-	SYSCALL_ARGUMENTS = 6
+	SYSCALL_ARGUMENTS = 6,
+	IN_THREAD_INFO = -1, /* the number is, since no register keeps it through an exec */
 };
 
 /* Indexed by number; "" where there is none. */

@@ -45,7 +45,8 @@ bool command_prepare(struct command *command, struct error *error)
 	struct build_options *options = &command->build;
 
 	if (!architecture)
-		return fail_usage(error, "-a takes x86_64 or arm64, not '%s'", typed->architecture);
+		return fail_usage(error, "-a takes x86_64, arm64 or arm, not '%s'",
+				  typed->architecture);
 	if (is_standard(typed->bundle_name) && typed->last_pass != PASS_COMPILE)
 		return fail_usage(error,
 				  "-m - leaves standard output to the bundle, so it needs -p4") ||

@@ -1,6 +1,7 @@
 /* Turns $variables, members and elements into reads of registers and memory. */
 #include "compiler/elaborate/access.h"
 #include "compiler/base/syscalls.h"
+#include "compiler/elaborate/builtins.h"
 #include "compiler/types/kernel_ctype.h"
 
 const struct ctype long_type = { CTYPE_INTEGER, "long", true, .size = 8 };
@@ -25,9 +26,10 @@ static bool suggest(const struct access *access, name_list names, const char *ti
 	return false;
 }
 
-const struct ctype *pointer_to(struct arena *arena, const struct ctype *target)
+const struct ctype *pointer_to(const struct elaborator *elaborator, const struct ctype *target)
 {
-	return NEW(arena, struct ctype, CTYPE_POINTER, .size = 8, .target = target);
+	return NEW(elaborator->arena, struct ctype, CTYPE_POINTER,
+		   .size = architecture_of(elaborator)->word_bytes, .target = target);
 }
 
 struct ir_node *size_of(struct elaborator *elaborator, const struct ctype *type, struct span span)
@@ -81,7 +83,7 @@ bool become_stored(const struct access *access, const struct ctype *type, struct
 	bool wants_address = access->node->wants_address;
 
 	if (wants_address || type->kind == CTYPE_STRUCT) {
-		become(access, pointer_to(access->elaborator->arena, type), address);
+		become(access, pointer_to(access->elaborator, type), address);
 		access->node->is_embedded = !wants_address;
 		return true;
 	}
@@ -112,9 +114,53 @@ static ast_member_list syscall_parameters(struct elaborator *elaborator, const s
 	return declared ? declared->declared.members : (ast_member_list){ 0 };
 }
 
-static struct ir_node *saved_register(const struct access *access, int word)
+static struct ir_node *saved_registers(const struct access *access, int word, uint32_t bytes)
 {
-	return MAKE((IR_READ, .number = 8), SUM(MAKE((IR_ARGUMENT)), NUMBER(8 * word)));
+	int64_t word_bytes = architecture_of(access->elaborator)->word_bytes;
+
+	return MAKE((IR_READ, .number = bytes),
+		    SUM(MAKE((IR_ARGUMENT)), NUMBER(word_bytes * word)));
+}
+
+static struct ir_node *returning_syscall(const struct access *access)
+{
+	const struct architecture *architecture = architecture_of(access->elaborator);
+
+	if (architecture->syscall.number != IN_THREAD_INFO)
+		return saved_registers(access, architecture->syscall.number,
+				       architecture->word_bytes);
+
+	/* It begins the task, so the offset within it is the whole. */
+	struct manifest_layout *number =
+		NEW(access->elaborator->arena, struct manifest_layout, LAYOUT_MEMBER, KERNEL_PROPER,
+		    "task_struct", "thread_info.abi_syscall", .type = LAYOUT_INTEGER,
+		    .struct_name = "");
+
+	return MAKE((IR_READ_MEMBER, .layout = number),
+		    MAKE((IR_BUILTIN, .builtin = builtin_find("task_current"))));
+}
+
+/* On a 32-bit machine an s64 takes two registers, of which the first is even. */
+static bool resolve_syscall_parameter(const struct access *access, ast_member_list parameters)
+{
+	const struct architecture *architecture = architecture_of(access->elaborator);
+	size_t position = 0;
+
+	EACH (declared, parameters) {
+		const struct ctype *type =
+			ctype_from_declaration(&access->elaborator->kernel, declared->type,
+					       (struct type_origin){ .module = KERNEL_PROPER });
+		bool is_pair = type->is_signed && type->size > architecture->word_bytes;
+
+		position += is_pair && position % 2;
+		if (same(declared->name->text, access->node->text) && position < SYSCALL_ARGUMENTS)
+			return become_word(
+				access, type,
+				saved_registers(access, architecture->syscall.arguments[position],
+						architecture->word_bytes << is_pair));
+		position += 1 + is_pair;
+	}
+	return false;
 }
 
 /* The tracepoint's second argument is the call's number at its entry, and its result at its return.
@@ -122,29 +168,23 @@ static struct ir_node *saved_register(const struct access *access, int word)
 static bool resolve_syscall_context(struct access *access, const struct ir_site *site)
 {
 	static const struct ctype int_type = { CTYPE_INTEGER, "int", true, .size = 4 };
-	const struct syscall_registers registers = architecture_of(access->elaborator)->syscall;
 	struct elaborator *elaborator = access->elaborator;
-	ast_member_list parameters = syscall_parameters(elaborator, site);
+	const struct architecture *architecture = architecture_of(elaborator);
 	const char *name = access->node->text;
 
 	access->is_user = true;
 	if (same(name, "return") || (same(name, "syscall_nr") && !site->place->is_return))
-		return become(access, &long_type, MAKE((IR_ARGUMENT, .number = 1)));
+		return become_word(access, kernel_long_type(&elaborator->kernel, true),
+				   MAKE((IR_ARGUMENT, .number = 1)));
 	if (same(name, "syscall_nr"))
-		return become_word(access, &int_type, saved_register(access, registers.number));
-	for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++) {
-		const struct ast_member *declared =
-			i < parameters.count ? parameters.items[i] : NULL;
-		const struct ctype *type = &long_type;
-
-		if (declared && same(declared->name->text, name))
-			type = ctype_from_declaration(
-				&elaborator->kernel, declared->type,
-				(struct type_origin){ .module = KERNEL_PROPER });
-		else if (!same(name, (const char[]){ 'a', 'r', 'g', (char)('1' + i), '\0' }))
-			continue;
-		return become_word(access, type, saved_register(access, registers.arguments[i]));
-	}
+		return become_word(access, &int_type, returning_syscall(access));
+	if (resolve_syscall_parameter(access, syscall_parameters(elaborator, site)))
+		return true;
+	for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
+		if (same(name, (const char[]){ 'a', 'r', 'g', (char)('1' + i), '\0' }))
+			return become(access, &long_type,
+				      saved_registers(access, architecture->syscall.arguments[i],
+						      architecture->word_bytes));
 	if (site->syscalls.count > 1 || site->syscalls.items[0]->number == ANY_SYSCALL)
 		return refuse(access,
 			      "they all have $arg1 to $arg6; or give each a probe of its own",

@@ -34,7 +34,7 @@ static const struct builtin builtins[] = {
 	VALUE("target", NATIVE_TARGET, "ntap_config.target_pid"),
 	VALUE("_page_size", NATIVE_PAGE_SIZE, "ntap_config.page_bytes"),
 	VALUE("cgroup_id", NOT_NATIVE, "bpf_get_current_cgroup_id()"),
-	VALUE("task_current", NATIVE_TASK_CURRENT, "bpf_get_current_task()"),
+	VALUE("task_current", NATIVE_TASK_CURRENT, "ntap_current_task()"),
 	VALUE("@pid_namespace", NATIVE_PID_NAMESPACE, "ntap_config.pid_namespace_inode"),
 	{ "execname", 's', "", NATIVE_EXECNAME, FORM_EXECNAME, .size = 16 },
 
@@ -78,6 +78,7 @@ static const struct builtin builtins[] = {
 	READ("kernel_char", 1, 0),
 	READ("kernel_short", 2, 0),
 	READ("kernel_int", 4, 0),
+	READ("kernel_int64", 8, 0),
 	READ("kernel_long", 8, 0),
 	READ("kernel_pointer", 8, 0),
 	READ("user_char", 1, USER),
@@ -141,6 +142,21 @@ const struct builtin *builtin_find(const char *name)
 		if (same(builtin->name, name))
 			return builtin;
 	return NULL;
+}
+
+const struct builtin *builtin_for_word(const struct builtin *builtin, uint32_t word_bytes)
+{
+	static const struct builtin narrow[] = {
+		READ("kernel_long", 4, 0),
+		READ("kernel_pointer", 4, BUILTIN_UNSIGNED),
+		READ("user_long", 4, USER),
+		READ("user_ulong", 4, USER | BUILTIN_UNSIGNED),
+	};
+
+	for (size_t i = 0; word_bytes == 4 && i < ARRAY_SIZE(narrow); i++)
+		if (same(narrow[i].name, builtin->name))
+			return &narrow[i];
+	return builtin;
 }
 
 void builtin_add_names(struct arena *arena, name_list *names)

@@ -59,6 +59,9 @@ extern const struct builtin symbol_builtins[];
 /* Of several with one name, the first. */
 const struct builtin *builtin_find(const char *name);
 
+/* Itself, or its form for a machine whose longs are shorter. */
+const struct builtin *builtin_for_word(const struct builtin *builtin, uint32_t word_bytes);
+
 /* The next with the same name, which takes one more argument; or NULL. */
 const struct builtin *builtin_overload(const struct builtin *builtin);
 

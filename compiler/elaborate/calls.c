@@ -101,8 +101,7 @@ static struct ir_node *as_task(struct scope *scope, const struct ast_node *node,
 	const struct ctype *task =
 		kernel_struct(&scope->elaborator->kernel, KERNEL_PROPER, "task_struct");
 
-	return task ? MAKE((IR_CAST, .type.ctype = pointer_to(scope->elaborator->arena, task)),
-			   address)
+	return task ? MAKE((IR_CAST, .type.ctype = pointer_to(scope->elaborator, task)), address)
 		    : address;
 }
 
@@ -119,7 +118,9 @@ static struct ir_node *lower_known_call(struct scope *scope, const struct ast_no
 	if (same(name, "task_current"))
 		return as_task(scope, node, lower_builtin(scope, node, builtin_find(name)));
 	if (builtin_find(name))
-		return lower_builtin(scope, node, builtin_find(name));
+		return lower_builtin(scope, node,
+				     builtin_for_word(builtin_find(name),
+						      architecture_of(elaborator)->word_bytes));
 	if (printer_find(name))
 		return prints_chart(node) ? lower_chart(scope, node)
 					  : lower_print(scope, node, printer_find(name));

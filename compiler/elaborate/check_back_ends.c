@@ -60,6 +60,24 @@ static bool looks_into_token(const struct ir_node *node)
 	return tokens && node->kind == IR_BUILTIN && !(node->builtin->flags & BUILTIN_TAKES_TOKENS);
 }
 
+/* Why 32-bit ARM cannot take this backtrace; or NULL. */
+static const char *arm_cannot_walk(const struct visit *visit, const struct ir_node *node)
+{
+	const struct manifest_site *place = visit->handler->site.place;
+	const char *name = node->kind == IR_BUILTIN ? node->builtin->name : "";
+
+	if (!same(architecture_of(visit->elaborator)->name, "arm"))
+		return NULL;
+	if (same(name, "@ubacktrace") || same(name, "@ustack"))
+		return "a program's backtrace cannot be taken on arm: Thumb code keeps no chain of "
+		       "frames";
+	if ((same(name, "@backtrace") || same(name, "@stack")) && place &&
+	    place->kind == SITE_KERNEL_FUNCTION && place->is_return)
+		return "a backtrace cannot be taken at a function's return on arm: the kernel does "
+		       "not give the stack pointer there";
+	return NULL;
+}
+
 static void check_kernel_node(const struct visit *visit, const struct ir_node *node)
 {
 	struct diagnostics *diagnostics = visit->elaborator->diagnostics;
@@ -70,6 +88,15 @@ static void check_kernel_node(const struct visit *visit, const struct ir_node *n
 		add_help(diagnostics, "%s",
 			 node->builtin && node->builtin->instead ? node->builtin->instead
 								 : USE_TIMER);
+	} else if (arm_cannot_walk(visit, node)) {
+		report_error(diagnostics, node->span, "%s", arm_cannot_walk(visit, node));
+		add_help(diagnostics, "uaddr() gives the program's place, and "
+				      "@entry(backtrace()) the kernel's frames at the call");
+	} else if (node->kind == IR_BUILTIN && same(node->builtin->name, "syscall_nr") &&
+		   architecture_of(visit->elaborator)->syscall.number == IN_THREAD_INFO) {
+		report_error(diagnostics, node->span,
+			     "syscall_nr() is not possible on arm: no register keeps the number");
+		add_help(diagnostics, "a probe on a system call has $syscall_nr");
 	} else if (looks_into_token(node)) {
 		report_error(
 			diagnostics, node->span,

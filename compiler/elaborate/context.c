@@ -129,10 +129,12 @@ struct ir_node *lower_global_variable(struct scope *scope, const struct ast_node
 
 static struct ir_node *saved_register(struct scope *scope, const struct ast_node *node, int word)
 {
+	int64_t bytes = architecture_of(scope->elaborator)->word_bytes;
+
 	if (has_registers(scope))
 		return MAKE((IR_ARGUMENT, .number = word));
-	return MAKE((IR_READ, .number = 8),
-		    BINARY(ARITHMETIC_ADD, MAKE((IR_ARGUMENT)), NUMBER(8L * word)));
+	return MAKE((IR_READ, .number = bytes),
+		    BINARY(ARITHMETIC_ADD, MAKE((IR_ARGUMENT)), NUMBER(bytes * word)));
 }
 
 static struct ir_node *lower_register(struct scope *scope, const struct ast_node *node, int unused)
@@ -175,12 +177,18 @@ static struct ir_node *instruction_pointer(struct scope *scope, const struct ast
 			      architecture_of(scope->elaborator)->instruction_pointer_word);
 }
 
-/* On both architectures the kernel's addresses are the negative ones. */
+/* On the 64-bit architectures the kernel's addresses are the negative ones. */
 static struct ir_node *lower_user_mode(struct scope *scope, const struct ast_node *node, int unused)
 {
+	int status = architecture_of(scope->elaborator)->status_word;
+
 	(void)unused;
 	if (!has_registers(scope))
 		return NUMBER(0);
+	if (status)
+		return BINARY(
+			ARITHMETIC_EQUAL, NUMBER(0),
+			BINARY(ARITHMETIC_AND, saved_register(scope, node, status), NUMBER(0xf)));
 	return BINARY(ARITHMETIC_GREATER_OR_EQUAL, instruction_pointer(scope, node), NUMBER(0));
 }
 
@@ -259,11 +267,17 @@ static struct ir_node *argument_at(struct scope *scope, const struct ast_node *n
 	return NULL;
 }
 
+enum {
+	AS_LONG = 1 /* in place of a number of bits */
+};
+
 /* `bits` is negative for a signed one. */
 static struct ir_node *lower_argument(struct scope *scope, const struct ast_node *node, int bits)
 {
 	int64_t position;
 
+	if (abs(bits) == AS_LONG)
+		bits *= 8 * (int)architecture_of(scope->elaborator)->word_bytes;
 	if (!has_variables(scope)) {
 		ERROR(node->span, "%s() belongs to a probe of a function or a system call",
 		      node->text);
@@ -285,18 +299,30 @@ static const struct context_function {
 	size_t arguments;
 	int variant;
 } functions[] = {
-	{ "pp", lower_label, 0, LABEL_POINT },	      { "pn", lower_label, 0, LABEL_NAME },
-	{ "ppfunc", lower_label, 0, LABEL_FUNCTION }, { "probefunc", lower_probed_function, 0, 0 },
-	{ "probemod", lower_probed_module, 0, 0 },    { "is_return", lower_is_return, 0, 0 },
-	{ "user_mode", lower_user_mode, 0, 0 },	      { "addr", lower_address, 0, false },
-	{ "uaddr", lower_address, 0, true },	      { "register", lower_register, 1, 0 },
-	{ "u_register", lower_register, 1, 0 },	      { "returnval", lower_return_value, 0, 0 },
-	{ "int_arg", lower_argument, 1, -32 },	      { "uint_arg", lower_argument, 1, 32 },
-	{ "s32_arg", lower_argument, 1, -32 },	      { "u32_arg", lower_argument, 1, 32 },
-	{ "long_arg", lower_argument, 1, 64 },	      { "ulong_arg", lower_argument, 1, 64 },
-	{ "longlong_arg", lower_argument, 1, 64 },    { "ulonglong_arg", lower_argument, 1, 64 },
-	{ "s64_arg", lower_argument, 1, 64 },	      { "u64_arg", lower_argument, 1, 64 },
-	{ "pointer_arg", lower_argument, 1, 64 },     { "syscall_nr", lower_current_syscall, 0, 0 },
+	{ "pp", lower_label, 0, LABEL_POINT },
+	{ "pn", lower_label, 0, LABEL_NAME },
+	{ "ppfunc", lower_label, 0, LABEL_FUNCTION },
+	{ "probefunc", lower_probed_function, 0, 0 },
+	{ "probemod", lower_probed_module, 0, 0 },
+	{ "is_return", lower_is_return, 0, 0 },
+	{ "user_mode", lower_user_mode, 0, 0 },
+	{ "addr", lower_address, 0, false },
+	{ "uaddr", lower_address, 0, true },
+	{ "register", lower_register, 1, 0 },
+	{ "u_register", lower_register, 1, 0 },
+	{ "returnval", lower_return_value, 0, 0 },
+	{ "int_arg", lower_argument, 1, -32 },
+	{ "uint_arg", lower_argument, 1, 32 },
+	{ "s32_arg", lower_argument, 1, -32 },
+	{ "u32_arg", lower_argument, 1, 32 },
+	{ "long_arg", lower_argument, 1, -AS_LONG },
+	{ "ulong_arg", lower_argument, 1, AS_LONG },
+	{ "longlong_arg", lower_argument, 1, 64 },
+	{ "ulonglong_arg", lower_argument, 1, 64 },
+	{ "s64_arg", lower_argument, 1, 64 },
+	{ "u64_arg", lower_argument, 1, 64 },
+	{ "pointer_arg", lower_argument, 1, AS_LONG },
+	{ "syscall_nr", lower_current_syscall, 0, 0 },
 };
 
 static const struct context_function *find_context_function(const char *name)

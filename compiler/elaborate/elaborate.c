@@ -126,12 +126,13 @@ struct elaborator *new_elaborator(struct arena *arena, const struct elaboration_
 				  struct diagnostics *diagnostics)
 {
 	const char *title = source_title(input->files.items[0]->source);
-	struct elaborator *elaborator =
-		NEW(arena, struct elaborator, .arena = arena, .input = input,
-		    .diagnostics = diagnostics,
-		    .program = NEW(arena, struct ir_program, .script = title,
-				   .architecture = architecture_named(input->architecture)),
-		    .kernel = { arena, input->btf, .btf_directory = input->btf_directory });
+	struct elaborator *elaborator = NEW(
+		arena, struct elaborator, .arena = arena, .input = input,
+		.diagnostics = diagnostics,
+		.program = NEW(arena, struct ir_program, .script = title,
+			       .architecture = architecture_named(input->architecture)),
+		.kernel = { arena, input->btf, input->btf_directory,
+			    .word_bytes = architecture_named(input->architecture)->word_bytes });
 
 	EACH (file, input->files) {
 		add_definitions(elaborator, file);

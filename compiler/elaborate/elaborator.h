@@ -301,7 +301,7 @@ void infer_types(struct elaborator *elaborator);
 bool resolve_access(struct elaborator *elaborator, struct ir_node *node, bool reports);
 name_list parameter_names(struct elaborator *elaborator, const struct ir_site *site);
 name_list member_names(struct elaborator *elaborator, const struct ctype *type);
-const struct ctype *pointer_to(struct arena *arena, const struct ctype *target);
+const struct ctype *pointer_to(const struct elaborator *elaborator, const struct ctype *target);
 
 /* An IR_LAYOUT or IR_NUMBER, or NULL if it cannot be known. */
 struct ir_node *size_of(struct elaborator *elaborator, const struct ctype *type, struct span span);

@@ -89,8 +89,8 @@ static bool explain_missing(const struct kernel_request *request, struct error *
 	if (!kernel_has_btf(kernel->btf, KERNEL_PROPER, absence)) {
 		fail(absence, "the kernel has no BTF, so %s %s cannot be found (%s)", what, name,
 		     absence->cause);
-		return with_help(absence, "give its types with --btf: its vmlinux with debug "
-					  "information, or BTF made from that");
+		return with_help(absence, "give --btf its vmlinux with debug information, or use "
+					  "a kernel built with CONFIG_DEBUG_INFO_BTF=y");
 	}
 	if (is_wild(module)) {
 		fail(absence, "no module that matches '%s' has a %s '%s'", module, what, name);

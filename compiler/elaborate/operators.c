@@ -81,7 +81,7 @@ static struct ir_node *cast(struct scope *scope, struct span span, struct named_
 			    struct ir_node *address)
 {
 	struct arena *arena = scope->elaborator->arena;
-	struct value_type pointer = { .ctype = pointer_to(arena, type.ctype),
+	struct value_type pointer = { .ctype = pointer_to(scope->elaborator, type.ctype),
 				      .is_user = type.is_user };
 
 	return IR(arena, span, (IR_CAST, .type = pointer), address);

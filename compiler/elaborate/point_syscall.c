@@ -138,7 +138,8 @@ struct ir_node *dispatch_syscall(struct scope *scope, const struct ast_node *nod
 	} else if (count == 1) {
 		add_child(scope, code, search(scope, node, number, (ir_list){ 0 }, 0, 1));
 	}
-	add_child(scope, code, next_unless(scope, node, is_native));
+	if (registers.mode_mask)
+		add_child(scope, code, next_unless(scope, node, is_native));
 	if (count > 1)
 		add_child(scope, code, search(scope, node, number, branches, 0, count));
 

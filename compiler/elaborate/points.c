@@ -183,6 +183,19 @@ static void expand_wildcard(struct expansion *expansion, const struct ast_point 
 			      choice);
 }
 
+static bool suits_architecture(const struct elaborator *elaborator, const struct point_kind *kind,
+			       struct error *absence)
+{
+	const struct architecture *architecture = architecture_of(elaborator);
+
+	if (!architecture->no_user_probes ||
+	    (!begins_with(kind->shape, "process") && !begins_with(kind->shape, "running")))
+		return true;
+	fail(absence, "programs cannot be probed on %s: %s", architecture->name,
+	     architecture->no_user_probes);
+	return with_help(absence, "probe the system calls that the program makes");
+}
+
 static void resolve(struct expansion *expansion, const struct point_kind *kind,
 		    const struct ast_point *point, const struct route *route,
 		    struct ir_choice *choice)
@@ -191,7 +204,8 @@ static void resolve(struct expansion *expansion, const struct point_kind *kind,
 	struct error absence = { 0 };
 	handler_list handlers = { 0 };
 
-	if (!kind->resolve(elaborator, point, &handlers, &absence))
+	if (!suits_architecture(elaborator, kind, &absence) ||
+	    !kind->resolve(elaborator, point, &handlers, &absence))
 		choice->absence = arena_copy(elaborator->arena, &absence, sizeof(absence));
 	route = extend(elaborator->arena, route, point, NULL);
 	EACH (handler, handlers) {

@@ -90,7 +90,7 @@ bool machine_connect(struct machine *machine, struct error *error)
 
 	if (!architecture)
 		return fail(error,
-			    "%s is a machine of type '%s', and ntap runs on x86_64 and arm64",
+			    "%s is a machine of type '%s', and ntap runs on x86_64, arm64 and arm",
 			    ssh->host, escape_unprintable(arena, facts[FACT_MACHINE], false));
 	machine->architecture = architecture->name;
 	machine->is_root = same(facts[FACT_USER], "0");

@@ -69,6 +69,7 @@ static const char *load_argument(struct c_writer *site, const struct c_argument 
 {
 	const struct manifest *manifest = site->file->translator->manifest;
 	const struct architecture *architecture = site->file->translator->program->architecture;
+	const char *word = has_registers ? "ntap_context_register" : "ntap_context_word";
 	long long layout = argument->layout;
 
 	if (argument->constant)
@@ -78,17 +79,24 @@ static const char *load_argument(struct c_writer *site, const struct c_argument 
 				    (long long)running_mark_word(argument->word));
 	if (layout < 0 && argument->word == FRAME_WORD && !has_registers)
 		return "ntap_trampoline_frame(context)";
+	if (layout < 0 && argument->word == FRAME_WORD && architecture->word_bytes == 4 &&
+	    manifest->sites.items[site->site]->is_return)
+		return "ntap_arm_returned_frame(context)";
 	if (layout < 0 &&
 	    argument->word == FRAME_WORD) /* the stack pointer, once it has returned */
-		return arena_printf(site->arena, "ntap_context_word(context, %d) + %d",
+		return arena_printf(site->arena, "%s(context, %d) + %d", word,
 				    architecture->stack_pointer_word,
 				    manifest->sites.items[site->site]->is_return
 					    ? 0
 					    : architecture->return_address_bytes);
-	if (layout < 0 || (has_registers && manifest->layouts.items[layout]->kind == LAYOUT_RETURN))
-		return arena_printf(site->arena, "ntap_context_word(context, %lld)",
-				    layout < 0 ? (long long)argument->word
-					       : architecture->return_value_word);
+	if (layout < 0)
+		return arena_printf(site->arena, "%s(context, %lld)", word,
+				    (long long)argument->word);
+	if (has_registers && architecture->word_bytes == 4)
+		return arena_printf(site->arena, "ntap_arm_argument(context, %lld)", layout);
+	if (has_registers && manifest->layouts.items[layout]->kind == LAYOUT_RETURN)
+		return arena_printf(site->arena, "%s(context, %d)", word,
+				    architecture->return_value_word);
 	return arena_printf(site->arena, "ntap_%s_argument(context, %lld)",
 			    has_registers ? "register" : "listed", layout);
 }
@@ -107,6 +115,10 @@ static void write_program(struct c_writer *site, const char *run, const char *se
 	}
 	c_line(&writer, "if (!ntap_is_armed()%s) return 0;",
 	       is_user ? " || !ntap_is_watched_process()" : "");
+	if (same(manifest->arch, "arm")) {
+		c_include(site->file, "arm");
+		c_line(&writer, "ntap_stay_interpreted();");
+	}
 	c_line(&writer, "long arguments[%zu];", site->arguments->count ?: 1);
 	EACH (argument, *site->arguments)
 		c_line(&writer, "arguments[%zu] = %s;", argument_index,
@@ -178,7 +190,10 @@ static void write_preamble(const struct c_file *file, struct text *out)
 
 	EACH (site, manifest->sites)
 		has_user_site |= is_in_program(site);
-	text_printf(out, "#define NTAP_%s\n", same(manifest->arch, "arm64") ? "ARM64" : "X86_64");
+	text_printf(out, "#define NTAP_%s\n",
+		    same(manifest->arch, "arm64") ? "ARM64"
+		    : same(manifest->arch, "arm") ? "ARM"
+						  : "X86_64");
 	text_printf(out, "#define NTAP_HAS_TRY %d\n", file->has_try);
 	text_printf(out, "#define NTAP_LAYOUTS %zu\n", manifest->layouts.count);
 	text_printf(out, "#define NTAP_HANDLERS %zu\n", manifest->handlers.count);

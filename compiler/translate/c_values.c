@@ -245,7 +245,7 @@ static struct c_value read_memory(struct c_writer *writer, const struct ir_node 
 {
 	const struct ir_node *address = child(node, 0);
 
-	if (node->reads_user || !adds_layout(address) ||
+	if (node->reads_user || node->number != sizeof(int64_t) || !adds_layout(address) ||
 	    child(address, 1)->layout->type != LAYOUT_POINTER)
 		return c_read_number(writer, node, c_evaluate(writer, address),
 				     (struct c_number_read){ node->reads_user ? "USER" : "EITHER",

@@ -18,6 +18,20 @@ static const struct ctype *plain_type(const char *name)
 	return NULL;
 }
 
+const struct ctype *kernel_long_type(const struct kernel_view *view, bool is_signed)
+{
+	return NEW(view->arena, struct ctype, CTYPE_INTEGER, is_signed ? "long" : "unsigned long",
+		   is_signed, .size = view->word_bytes);
+}
+
+/* The types may be those of a machine with another word, as when -a comes alone. */
+static bool is_long(const char *name)
+{
+	const char *first = name ? strstr(name, "long") : NULL;
+
+	return first && !strstr(first + 1, "long");
+}
+
 bool is_plain_type_name(const char *name)
 {
 	return plain_type(name) != NULL;
@@ -60,8 +74,11 @@ const struct ctype *ctype_from_declaration(struct kernel_view *view, const struc
 	const struct ctype *made =
 		type->is_struct ? declared_struct(view, type, origin) : plain_type(type->name);
 
+	if (!type->is_struct && same(type->name, "long"))
+		made = kernel_long_type(view, true);
 	for (unsigned int i = 0; i < type->pointers; i++)
-		made = NEW(view->arena, struct ctype, CTYPE_POINTER, .size = 8, .target = made);
+		made = NEW(view->arena, struct ctype, CTYPE_POINTER, .size = view->word_bytes,
+			   .target = made);
 	if (type->is_array)
 		made = NEW(view->arena, struct ctype, CTYPE_ARRAY, .count = type->count,
 			   .target = made);
@@ -83,13 +100,14 @@ static const struct ctype *convert(struct kernel_view *view, struct kernel_type 
 		made->kind = CTYPE_VOID;
 	} else if ((btf_is_int(described) || btf_is_any_enum(described)) && described->size <= 8) {
 		made->kind = CTYPE_INTEGER;
-		made->size = described->size;
+		made->size = btf_is_int(described) && is_long(made->name) ? view->word_bytes
+									  : described->size;
 		made->is_signed = btf_is_int(described)
 					  ? btf_int_encoding(described) & BTF_INT_SIGNED
 					  : btf_kflag(described);
 	} else if (btf_is_ptr(described)) {
 		made->kind = CTYPE_POINTER;
-		made->size = 8;
+		made->size = view->word_bytes;
 		type.id = described->type;
 		made->target = convert(view, type, elsewhere, depth + 1);
 	} else if (btf_is_array(described)) {

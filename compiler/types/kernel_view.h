@@ -15,6 +15,7 @@ struct kernel_view {
 	struct arena *arena;
 	struct kernel_types *btf;
 	const char *btf_directory; /* NULL if its modules cannot be listed */
+	uint32_t word_bytes;
 	ast_item_list declarations;
 	const struct kallsyms *symbols; /* once they have been read */
 };
@@ -23,6 +24,8 @@ struct kernel_value {
 	const struct ctype *type;
 	struct manifest_layout *layout;
 };
+
+const struct ctype *kernel_long_type(const struct kernel_view *view, bool is_signed);
 
 /* Whether a declaration may use this word for a type. */
 bool is_plain_type_name(const char *name);

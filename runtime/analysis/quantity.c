@@ -66,7 +66,8 @@ static bool parse_wall_time(const char *text, time_t earliest, time_t *seconds, 
 		local.tm_isdst = -1;
 		*seconds = mktime(&local);
 	}
-	return rest && !*rest && *seconds >= 0 && *seconds < INT64_MAX / NS_PER_SECOND - 1;
+	return rest && !*rest && *seconds >= 0 &&
+	       !__builtin_mul_overflow(*seconds + 2LL, NS_PER_SECOND, &(int64_t){ 0 });
 }
 
 bool parse_moment(const char *text, const struct recording *recording, uint64_t last_ns,

@@ -1,9 +1,9 @@
 #include "runtime/base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <fts.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -132,29 +132,35 @@ bool file_exists(const char *path)
 	return access(path, F_OK) == 0;
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b)
+static int by_name(const struct dirent **a, const struct dirent **b)
 {
-	return strcmp((*a)->fts_name, (*b)->fts_name);
+	return strcmp((*a)->d_name, (*b)->d_name);
 }
 
+/* Not by fts, which on a 32-bit machine takes the folders of some file systems for empty. */
 bool files_below(struct arena *arena, const char *folder, const char *pattern, name_list *paths,
 		 struct error *error)
 {
-	/* With the slash, what is no folder fails, and a link to one is followed. */
-	char *roots[] = { arena_printf(arena, "%s/", folder), NULL };
-	FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
-	int cause = tree ? 0 : errno;
+	struct dirent **entries;
+	int count = scandir(folder, &entries, NULL, by_name);
 
-	for (FTSENT *entry; !cause && (entry = fts_read(tree));) {
-		if (entry->fts_level == FTS_ROOTLEVEL)
-			cause = entry->fts_errno;
-		else if (entry->fts_name[0] == '.')
-			fts_set(tree, entry, FTS_SKIP);
-		else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP &&
-			 fnmatch(pattern, entry->fts_name, FNM_EXTMATCH) == 0)
-			PUSH(arena, *paths, arena_strdup(arena, entry->fts_path));
+	if (count < 0)
+		return fail(error, "cannot read the folder %s: %s", folder, strerror(errno));
+
+	const char *joint = folder[strlen(folder) - 1] == '/' ? "" : "/";
+
+	for (int i = 0; i < count; i++) {
+		const char *name = entries[i]->d_name;
+		const char *path = arena_printf(arena, "%s%s%s", folder, joint, name);
+		struct stat status;
+		bool is_seen = name[0] != '.' && lstat(path, &status) == 0;
+
+		if (is_seen && S_ISDIR(status.st_mode))
+			files_below(arena, path, pattern, paths, &(struct error){ 0 });
+		else if (is_seen && fnmatch(pattern, name, FNM_EXTMATCH) == 0)
+			PUSH(arena, *paths, path);
+		free(entries[i]);
 	}
-	if (tree)
-		fts_close(tree);
-	return !cause || fail(error, "cannot read the folder %s: %s", folder, strerror(cause));
+	free(entries);
+	return true;
 }

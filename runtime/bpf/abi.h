@@ -34,8 +34,12 @@ enum {
 	NTAP_RECENT_GROUPS = 256,
 	NTAP_ENDING_WORDS =
 		4 + NTAP_MAX_MARKS + NTAP_MAX_ROWS, /* of scratch space, to end a flight */
-	NTAP_RING_BYTES = 32 << 20,		    /* for flights, while recording */
-	NTAP_SUSPECT_RING_BYTES = 2 << 20,	    /* and otherwise, if there are causes */
+#if defined(NTAP_ARM) || defined(__arm__) /* whose kernel has 240 MiB of addresses for all maps */
+	NTAP_RING_BYTES = 4 << 20,
+#else
+	NTAP_RING_BYTES = 32 << 20, /* for flights, while recording */
+#endif
+	NTAP_SUSPECT_RING_BYTES = 2 << 20, /* and otherwise, if there are causes */
 	NTAP_LEAST_DELAY_NS = 100000, /* less is blamed on no cause, unless the flight failed */
 };
 

@@ -184,7 +184,7 @@ NTAP_SHARED int ntap_flight_finish(u32 pipeline, u32 bank, u32 slot, u64 hash)
 /* Other CPUs see all that was stored before, by the time they see this. */
 NTAP_INLINE void ntap_store_last(u64 *word, u64 value)
 {
-#ifdef NTAP_ARM64
+#ifndef NTAP_X86_64
 	__sync_lock_test_and_set(word, value);
 #else
 	asm volatile("" ::: "memory"); /* x86 keeps stores in order */

@@ -149,6 +149,26 @@ NTAP_INLINE struct ntap_hit ntap_hit_begin(void *context, const long *arguments,
 		loaded;                                                                            \
 	})
 
+/* A word of the context's struct pt_regs. */
+#ifdef NTAP_ARM
+#define ntap_context_register(context, word)                                                       \
+	({                                                                                         \
+		long loaded;                                                                       \
+		asm volatile("%0 = *(u32 *)(%1 + %2)"                                              \
+			     : "=r"(loaded)                                                        \
+			     : "r"(context), "i"((word) * 4));                                     \
+		loaded;                                                                            \
+	})
+#else
+#define ntap_context_register ntap_context_word
+#endif
+
+/* As a pointer that is read from memory has it. On a 32-bit machine the helper extends its sign. */
+NTAP_INLINE long ntap_current_task(void)
+{
+	return (ntap_kernel_ulong)bpf_get_current_task();
+}
+
 NTAP_INLINE long ntap_hit_ns(struct ntap_hit *hit)
 {
 	if (!hit->now_ns)

@@ -8,6 +8,12 @@ typedef _Bool bool;
 #define false 0
 #define NULL ((void *)0)
 
+#ifdef NTAP_ARM
+typedef u32 ntap_kernel_ulong;
+#else
+typedef u64 ntap_kernel_ulong;
+#endif
+
 #define SEC(name) __attribute__((section(name), used))
 
 /*

@@ -47,6 +47,7 @@ NTAP_INLINE enum ntap_frame_kind ntap_kind_of_name(struct ntap_name *name)
 	    ntap_name_starts(name, "__traceiter_") || ntap_name_starts(name, "__bpf_prog_run") ||
 	    ntap_name_starts(name, "___bpf_prog_run") ||
 	    ntap_name_starts(name, "arch_rethook_trampoline") ||
+	    ntap_name_starts(name, "__kretprobe_trampoline") ||
 	    ntap_name_starts(name, "kretprobe_trampoline"))
 		return NTAP_FRAME_MACHINERY;
 	return *ntap_name_find(name, '+', sizeof("+0xf") - 1) == '/' ? NTAP_FRAME_ENTRY

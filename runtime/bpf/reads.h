@@ -19,19 +19,27 @@ enum {
 	NTAP_LEAST_PAGE_BYTES = 4096,
 };
 
-/* On both architectures the top byte tells whose an address is. */
+/* The top byte tells whose an address is. ARM may be built with less room for programs. */
+#ifdef NTAP_ARM
+#define ntap_is_low(address) ((address) < 0xbf000000)
+#define ntap_is_high(address) ((address) >> 32 == 0)
+#else
+#define ntap_is_low(address) ((address) >> 56 == 0)
+#define ntap_is_high(address) ((address) >> 56 == 0xff)
+#endif
+
 NTAP_INLINE bool ntap_may_be_user(u64 address)
 {
-	return address >= NTAP_NEVER_MAPPED && address >> 56 == 0;
+	return address >= NTAP_NEVER_MAPPED && ntap_is_low(address);
 }
 
 NTAP_INLINE enum ntap_bad_read ntap_why_unread(u64 address, u32 reader)
 {
-	if (address + NTAP_ERROR_CODES < NTAP_NEVER_MAPPED + NTAP_ERROR_CODES)
+	if ((ntap_kernel_ulong)(address + NTAP_ERROR_CODES) < NTAP_NEVER_MAPPED + NTAP_ERROR_CODES)
 		return NTAP_NULL_POINTER;
 	if (ntap_may_be_user(address))
 		return reader == NTAP_READS_KERNEL ? NTAP_NOT_IN_KERNEL : NTAP_ABSENT_PAGE;
-	return address >> 56 == 0xff && reader == NTAP_READS_USER ? NTAP_NOT_IN_PROGRAM
+	return ntap_is_high(address) && reader == NTAP_READS_USER ? NTAP_NOT_IN_PROGRAM
 								  : NTAP_WILD_POINTER;
 }
 

@@ -23,7 +23,7 @@ enum {
 	NTAP_BENCH_WORDS = 5 * NTAP_STRING_WORDS + 2, /* see bench.h */
 };
 
-NTAP_INLINE long ntap_clamp(long value, long most)
+NTAP_INLINE s64 ntap_clamp(s64 value, s64 most)
 {
 	return value < 0 ? 0 : value > most ? most : value;
 }

@@ -1,4 +1,6 @@
 /* Checks that a manifest agrees with itself. The VM checks its stacks as it runs. */
+#include <sys/utsname.h>
+
 #include "runtime/bpf/cells.h"
 #include "runtime/bundle/bytecode.h"
 #include "runtime/bundle/manifest.h"
@@ -302,6 +304,13 @@ bool manifest_check(const struct manifest *manifest, struct error *error)
 
 bool manifest_is_native(const struct manifest *manifest, struct error *error)
 {
+	struct utsname kernel;
+
+	if (IS_ARM && uname(&kernel) == 0 &&
+	    (same(kernel.machine, "aarch64") || same(kernel.machine, "armv8l"))) {
+		fail(error, "this ntaprun is for 32-bit kernels, and this one has 64 bits");
+		return with_help(error, "use the runner for arm64, which needs no library");
+	}
 	if (same(manifest->arch, NATIVE_ARCH))
 		return true;
 	fail(error, "cannot run %s: it was compiled for %s, and this machine is " NATIVE_ARCH,

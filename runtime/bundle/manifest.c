@@ -30,16 +30,16 @@ struct schema {
 	const struct member *members; /* up to one with no key */
 };
 
-/* What every LIST() of a manifest looks like: its items are all eight bytes. */
-union item {
-	int64_t number;
-	void *pointer;
-};
-
+/* What every LIST() of a manifest looks like. */
 struct any_list {
-	union item *items;
+	char *items;
 	size_t count;
 };
+
+static size_t item_size(const struct member *member)
+{
+	return member->type == NUMBER ? sizeof(int64_t) : sizeof(void *);
+}
 
 #define AT(name) .key = #name, .offset = offsetof(OWNER, name)
 #define ONE(name, of) { AT(name), .type = (of) }
@@ -215,21 +215,22 @@ static json_t *encode_object(const struct schema *schema, const char *object);
 /* Returns NULL for 0, false and "", which are left out of an object. */
 static json_t *encode_value(const struct member *member, const void *value)
 {
-	const union item *item = value;
 	const char *text;
 
 	switch (member->type) {
 	case NUMBER:
-		return item->number || member->is_list ? json_integer(item->number) : NULL;
+		return *(const int64_t *)value || member->is_list
+			       ? json_integer(*(const int64_t *)value)
+			       : NULL;
 	case ENUM:
 		return json_integer(*(const unsigned int *)value);
 	case FLAG:
 		return *(const bool *)value ? json_true() : NULL;
 	case TEXT:
-		text = item->pointer;
+		text = *(const char *const *)value;
 		return text && (*text || member->is_list) ? encode_text(text) : NULL;
 	case OBJECT:
-		return encode_object(member->schema, item->pointer);
+		return encode_object(member->schema, *(const char *const *)value);
 	}
 	return NULL;
 }
@@ -239,7 +240,8 @@ static json_t *encode_list(const struct member *member, const struct any_list *l
 	json_t *json = list->count ? json_array() : NULL;
 
 	for (size_t i = 0; i < list->count; i++)
-		json_array_append_new(json, encode_value(member, &list->items[i]));
+		json_array_append_new(json,
+				      encode_value(member, list->items + i * item_size(member)));
 	return json;
 }
 
@@ -274,12 +276,11 @@ static void *decode_object(struct arena *arena, const struct schema *schema, con
 static bool decode_value(struct arena *arena, const struct member *member, const json_t *json,
 			 void *value)
 {
-	union item *item = value;
 	int64_t number = json_integer_value(json);
 
 	switch (member->type) {
 	case NUMBER:
-		item->number = number;
+		*(int64_t *)value = number;
 		return !json || json_is_integer(json);
 	case ENUM:
 		*(unsigned int *)value = (unsigned int)number;
@@ -288,11 +289,11 @@ static bool decode_value(struct arena *arena, const struct member *member, const
 		*(bool *)value = json_is_true(json);
 		return !json || json_is_boolean(json);
 	case TEXT:
-		item->pointer = (void *)decode_text(arena, json_string_value(json) ?: "");
+		*(const char **)value = decode_text(arena, json_string_value(json) ?: "");
 		return !json || json_is_string(json);
 	case OBJECT:
-		item->pointer = decode_object(arena, member->schema, json);
-		return item->pointer != NULL;
+		*(void **)value = decode_object(arena, member->schema, json);
+		return *(void **)value != NULL;
 	}
 	return false;
 }
@@ -301,9 +302,10 @@ static bool decode_list(struct arena *arena, const struct member *member, const 
 			struct any_list *list)
 {
 	list->count = json_array_size(json);
-	list->items = arena_alloc(arena, list->count * sizeof(*list->items));
+	list->items = arena_alloc(arena, list->count * item_size(member));
 	for (size_t i = 0; i < list->count; i++)
-		if (!decode_value(arena, member, json_array_get(json, i), &list->items[i]))
+		if (!decode_value(arena, member, json_array_get(json, i),
+				  list->items + i * item_size(member)))
 			return false;
 	return !json || json_is_array(json);
 }

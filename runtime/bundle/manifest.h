@@ -27,9 +27,13 @@ enum {
 #define NATIVE_ARCH "x86_64"
 #elif defined(__aarch64__)
 #define NATIVE_ARCH "arm64"
+#elif defined(__arm__)
+#define NATIVE_ARCH "arm"
 #else
-#error "ntap runs on x86_64 and arm64"
+#error "ntap runs on x86_64, arm64 and arm"
 #endif
+
+#define IS_ARM same(NATIVE_ARCH, "arm")
 
 typedef LIST(int64_t) number_list;
 

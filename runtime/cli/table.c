@@ -146,7 +146,7 @@ const struct option_row option_table[] = {
 	  FLAG(compiler.keeps_fields) },
 	{ "--detail", NULL, RESOLVERS | COMMAND_TAPSETS | ONLY_NTAP,
 	  "more stages, where a tapset has some that cost more", FLAG(compiler.wants_detail) },
-	{ "-a", "x86_64|arm64", (RESOLVERS & ~COMMAND_PROBE) | COMMAND_TAPSETS | ONLY_NTAP,
+	{ "-a", "x86_64|arm64|arm", (RESOLVERS & ~COMMAND_PROBE) | COMMAND_TAPSETS | ONLY_NTAP,
 	  "compile for this architecture", TEXT(compiler.architecture) },
 	{ "-r", "RELEASE|DIR", (RESOLVERS & ~COMMAND_PROBE) | COMMAND_TAPSETS | ONLY_NTAP,
 	  "take types from an installed kernel, or a copy of its BTF", TEXT(compiler.kernel) },

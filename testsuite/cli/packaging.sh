@@ -89,7 +89,7 @@ test_completion_knows_values_scripts_and_files() {
 	offers nvme_tcp_stages ntaprun nvme_t
 	offers json ntap --format j
 	offers csv ntap dump --format = c
-	offers arm64,x86_64 ntap -a ''
+	offers arm,arm64,x86_64 ntap -a ''
 	offers auto,fentry,kprobe ntaprun --attach ''
 }
 

@@ -381,3 +381,15 @@ test_far_results_spare_a_recording_and_the_script() {
 	done
 	! grep -q Accepted far/log || fail "it logged in for nothing"
 }
+
+test_btf_names_the_types_on_the_far_machine() {
+	far_machine
+	static_runner "$(uname -m | sed s/aarch64/arm64/)"
+	run ntap --remote far --btf /sys/kernel/btf/vmlinux -e 'probe oneshot { println(task_execname(task_current())) }'
+	expect_status 0
+	expect_stdout ntaprun
+	expect_stderr_lacks 'another build'
+	run ntap --remote far --btf /no/such -e "$hello"
+	expect_status 1
+	expect_stderr_has '--btf names a path there, and /no/such is none'
+}

@@ -13,7 +13,7 @@ test_architectures_go_by_their_usual_names() {
 	expect_stdout_has '"arm"'
 	run ntap -a riscv -p4 -e 'probe begin {}'
 	expect_status 2
-	expect_stderr_has "-a takes x86_64 or arm64, not 'riscv'"
+	expect_stderr_has "-a takes x86_64, arm64 or arm, not 'riscv'"
 }
 
 test_system_calls_and_registers_are_those_of_the_architecture() {
@@ -66,4 +66,32 @@ test_static_runners_are_small_and_need_no_library() {
 		expect_stdout_has LOAD
 		expect_stdout_lacks INTERP
 	done
+}
+
+test_what_arm_cannot_do_is_refused_by_name() {
+	run ntap -a arm -p2 -e 'probe process("./oven").function("baked") { println(1) }'
+	expect_status 1
+	expect_stderr_has 'programs cannot be probed on arm: Linux has no uprobes for Thumb code'
+	run ntap -a arm -p2 spdk_tcp_stages.ntp
+	expect_status 1
+	expect_stderr_has 'programs cannot be probed on arm'
+	run ntap -a armhf -p2 -e 'probe timer.profile { print_ubacktrace() }'
+	expect_status 1
+	expect_stderr_has "a program's backtrace cannot be taken on arm"
+	run ntap -a arm -p2 -e 'probe vfs.read.return { print_backtrace() }'
+	expect_status 1
+	expect_stderr_has "a backtrace cannot be taken at a function's return on arm"
+	run ntap -a arm -p2 -e 'probe timer.profile { println(syscall_nr()) }'
+	expect_status 1
+	expect_stderr_has 'syscall_nr() is not possible on arm'
+}
+
+# shellcheck disable=SC2016
+test_arm_has_words_of_32_bits() {
+	local script='declare kernel { function f(void **list) } probe kernel.function("f") { println($list[1]) }'
+	run ntap -a arm -p3 -e "$script"
+	grep -E 'ntap_read_number\([^,]+, 4, false' stdout
+	ntap -a arm -p4 -m mine -e "$script"' probe syscall.mmap2.return { println($pgoff, register("r7")) }'
+	run ntaprun mine.nto
+	expect_stderr_has 'it was compiled for arm, and this machine is'
 }

@@ -25,7 +25,7 @@ test_board() {
 	compile_for_board "$kernel"
 	cp "$lab/board_job" .
 	# A program must have the same path on both machines.
-	"$lab/board" -k "$NTAP_SERIES" . "mkdir -p ${PWD@Q}; ln -s /work/oven ${PWD@Q}; sh board_job"
+	"$lab/board" -k "$NTAP_SERIES" . "mkdir -p ${PWD@Q}; ln -s /work/oven ${PWD@Q}; sh board_job arm64"
 	tail ./*.err
 
 	expect_json 'invariants, (profile("back_end") | none_lost, tallies([{size: 12288, nsid: 1, count: 5}]),

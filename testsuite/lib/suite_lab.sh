@@ -135,6 +135,7 @@ suite_lab() {
 		((${#chosen[@]} == 0)) || run_on_kernel "$series" "${chosen[@]}"
 		[[ $series != newest* ]] || continue
 		run_apart "$series" board
+		run_apart "$series" armhf
 		run_apart "$series" two_machines
 	done
 }

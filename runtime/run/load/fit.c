@@ -15,8 +15,8 @@ static bool check_kernel_btf(struct planner *planner, struct error *error)
 	if (supply_has_kernel(planner->plan->supply))
 		return false;
 	fail(error, "this kernel has no BTF, which kernel probes need (%s)", error->cause);
-	return with_help(error, "give its types with --btf: its vmlinux with debug information, or "
-				"BTF made from that; in a container, mount /sys");
+	return with_help(error, "give --btf its vmlinux with debug information, or use a kernel "
+				"built with CONFIG_DEBUG_INFO_BTF=y; in a container, mount /sys");
 }
 
 static void explain_missing_btf(struct planner *planner, const char *module, struct error *error)

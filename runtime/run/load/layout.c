@@ -73,6 +73,52 @@ static int64_t words_before(const struct kernel_signature *signature, uint32_t p
 	return words;
 }
 
+static bool holds_64_bits(struct kernel_type type, int depth)
+{
+	const struct btf_type *actual = kernel_type_resolve(&type, NULL);
+
+	if (depth > 8)
+		return false;
+	if (btf_is_array(actual))
+		return holds_64_bits((struct kernel_type){ type.btf, btf_array(actual)->type },
+				     depth + 1);
+	for (int i = 0; btf_is_composite(actual) && i < btf_vlen(actual); i++)
+		if (holds_64_bits((struct kernel_type){ type.btf, btf_members(actual)[i].type },
+				  depth + 1))
+			return true;
+	return (btf_is_int(actual) || btf_is_any_enum(actual)) && actual->size == 8;
+}
+
+/*
+ * On 32-bit ARM what has 64 bits begins at an even word, and a result that is a struct of more than
+ * a word is pointed to by the first.
+ */
+static int64_t arm_words_before(const struct kernel_signature *signature, uint32_t parameter)
+{
+	struct kernel_type result = { signature->btf, signature->return_type };
+	int64_t words = btf_is_composite(kernel_type_resolve(&result, NULL)) &&
+			btf__resolve_size(result.btf, result.id) > 4;
+
+	for (uint32_t i = 0;; i++) {
+		struct kernel_type type = { signature->btf, signature->parameters[i].type };
+
+		words += words % 2 && holds_64_bits(type, 0);
+		if (i == parameter)
+			return words;
+		words += (btf__resolve_size(type.btf, type.id) + 3) / 4;
+	}
+}
+
+/* For ntap_arm_argument(). The script may take it for wider than it is. */
+static void measure(struct kernel_type type, struct ntap_layout *answer)
+{
+	const struct btf_type *actual = kernel_type_resolve(&type, NULL);
+
+	answer->bytes = btf__resolve_size(type.btf, type.id) == 8 ? 8 : 4;
+	if (answer->bytes == 4 && btf_is_int(actual) && btf_int_encoding(actual) & BTF_INT_SIGNED)
+		answer->left = 32;
+}
+
 static bool resolve_parameter(struct kernel_types *types, const struct manifest_site *site,
 			      const struct manifest_layout *question, struct ntap_layout *answer,
 			      struct error *error)
@@ -85,7 +131,8 @@ static bool resolve_parameter(struct kernel_types *types, const struct manifest_
 	if (!kernel_borrow_signature(types, site->owner, site->name, is_tracepoint, &signature))
 		return fail(error, "this kernel has no %s", site->name);
 	if (question->kind == LAYOUT_RETURN) {
-		answer->value = words_before(&signature, signature.count, false);
+		answer->value = IS_ARM ? 0 : words_before(&signature, signature.count, false);
+		measure((struct kernel_type){ signature.btf, signature.return_type }, answer);
 		return has_expected_type(question, (struct kernel_type){ signature.btf,
 									 signature.return_type }) ||
 		       fail(error, "what %s returns cannot be read in this kernel", site->name);
@@ -99,7 +146,9 @@ static bool resolve_parameter(struct kernel_types *types, const struct manifest_
 							       signature.parameters[index].type }))
 		return fail(error, "this kernel's %s has no parameter '%s' of the expected type",
 			    site->name, question->name);
-	answer->value = words_before(&signature, index, is_tracepoint);
+	answer->value = IS_ARM && !is_tracepoint ? arm_words_before(&signature, index)
+						 : words_before(&signature, index, is_tracepoint);
+	measure((struct kernel_type){ signature.btf, signature.parameters[index].type }, answer);
 	return answer->value < MAX_LISTED_ARGUMENTS ||
 	       fail(error, "parameter '%s' of %s is not among the first %d", question->name,
 		    site->name, MAX_LISTED_ARGUMENTS);

@@ -192,11 +192,36 @@ static struct bpf_object *open_bundle(const struct object *object, char *log, st
 	return bpf;
 }
 
+/* The kernel's interpreter keeps the distance of a call in 16 bits, and does not check that it
+ * fits. */
+static bool check_interpretable(const struct bpf_object *bpf, const struct manifest *manifest,
+				struct error *error)
+{
+	struct bpf_program *program;
+
+	bpf_object__for_each_program (program, bpf) {
+		struct bpf_prog_info info = { 0 };
+		uint32_t size = sizeof(info);
+
+		if (bpf_program__autoload(program) &&
+		    bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size) == 0 &&
+		    info.xlated_prog_len > INT16_MAX * sizeof(struct bpf_insn)) {
+			fail(error,
+			     "%s: a handler has %zu instructions, and this kernel's BPF interpreter "
+			     "can run %d",
+			     manifest->script, info.xlated_prog_len / sizeof(struct bpf_insn),
+			     INT16_MAX);
+			return with_help(error, "move some of its work to a timer");
+		}
+	}
+	return true;
+}
+
 static bool load_selected(struct bpf_object *bpf, const struct manifest *manifest, const char *log,
 			  struct error *error)
 {
 	if (bpf_object__load(bpf) == 0)
-		return true;
+		return !IS_ARM || check_interpretable(bpf, manifest, error);
 	refusal_explain(manifest, errno, log, error);
 	return false;
 }

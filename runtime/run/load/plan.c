@@ -309,7 +309,7 @@ struct plan *plan_make(struct arena *arena, const struct manifest *manifest,
 		tell_of_supplied_btf(planner);
 		account_for_found_programs(plan, manifest, settings);
 	}
-	if (plan && manifest->layouts.count)
+	if (plan && manifest->layouts.count && !IS_ARM) /* whose interpreter cannot make them */
 		plan->direct_reads = direct_reads_find(planner->kernel.types);
 	if (plan && settings->workload.command)
 		plan_family(planner);

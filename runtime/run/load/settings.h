@@ -25,9 +25,13 @@ struct load_settings {
 	int64_t slower_than_ns; /* 0 for none */
 };
 
+/* A 32-bit kernel has about 240 MiB of addresses for all maps. */
 static inline struct load_settings default_load_settings(void)
 {
-	return (struct load_settings){
-		.sample = 1, .max_flights = 65536, .max_groups = 128, .max_stacks = 16384
-	};
+	bool is_small = sizeof(void *) == 4;
+
+	return (struct load_settings){ .sample = 1,
+				       .max_flights = is_small ? 8192 : 65536,
+				       .max_groups = is_small ? 32 : 128,
+				       .max_stacks = 16384 };
 }

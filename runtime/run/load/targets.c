@@ -107,7 +107,8 @@ static void survey_reads(struct probe_target *target, struct arena *arena,
 				continue;
 			if (layout->kind == LAYOUT_RETURN && word >= MAX_LISTED_ARGUMENTS)
 				target->no_fentry = "it has too many parameters";
-			if (layout->kind == LAYOUT_PARAMETER && word >= MAX_REGISTER_ARGUMENTS)
+			if (layout->kind == LAYOUT_PARAMETER && word >= MAX_REGISTER_ARGUMENTS &&
+			    !IS_ARM)
 				target->no_kprobe = arena_printf(
 					arena, "$%s is not in one of the first %d registers",
 					layout->name, MAX_REGISTER_ARGUMENTS);
@@ -203,7 +204,9 @@ void target_survey(struct probe_target *target, struct arena *arena, struct runn
 	survey_code(target, arena, kernel);
 	kernel_borrow_signature(kernel->types, target->first->owner, name, false, &signature);
 	target->btf_id = signature.id;
-	if (kernel_btf_is_supplied(kernel->types, target->module))
+	if (IS_ARM)
+		target->no_fentry = "32-bit ARM has none";
+	else if (kernel_btf_is_supplied(kernel->types, target->module))
 		target->no_fentry = kernel_btf_is_supplied(kernel->types, KERNEL_PROPER)
 					    ? "this kernel has no BTF of its own"
 					    : "the kernel does not have its module's BTF";

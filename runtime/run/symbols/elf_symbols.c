@@ -42,9 +42,11 @@ static uint32_t rank_of(const GElf_Sym *symbol, const char *name)
 
 static void add_function(struct reader *reader, const GElf_Sym *symbol, const char *name)
 {
+	uint64_t thumb_bit = sizeof(void *) == 4; /* which ARM sets in a symbol of such code */
+
 	for (size_t i = 0; i < reader->segment_count; i++) {
 		const GElf_Phdr *segment = &reader->segments[i];
-		uint64_t within = symbol->st_value - segment->p_vaddr;
+		uint64_t within = (symbol->st_value & ~thumb_bit) - segment->p_vaddr;
 
 		if (within < segment->p_filesz)
 			symbol_table_add(reader->table,

@@ -14,9 +14,10 @@
 /* Told apart by their addresses. %pS gives BPF programs no module, so they read as the kernel's. */
 static const char kernel[] = "kernel", bpf[] = "kernel";
 
+/* A 32-bit kernel may be built to begin at any gigabyte, with its modules just below. */
 static bool is_kernel_address(uint64_t address)
 {
-	return address >> 63;
+	return sizeof(void *) == 4 ? address >= 0x3f000000 : address >> 63;
 }
 
 static const char *module_named(struct symbol_table *table, const char *name)

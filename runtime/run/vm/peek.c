@@ -100,7 +100,7 @@ static bool prepare(struct peek *peek, struct error *error)
 /* An address in the kernel's half is a secret, and the message may end up in a report. */
 static bool fail_to_read(int64_t address, struct error *error)
 {
-	if (address < 0)
+	if ((intptr_t)address < 0)
 		return fail(error, "the kernel's memory could not be read there");
 	return fail(error, "the kernel's memory at %#llx could not be read",
 		    (unsigned long long)address);

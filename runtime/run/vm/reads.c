@@ -82,10 +82,10 @@ static bool read_string(struct vm *vm, reader *read, bool has_fallback, struct e
 
 static bool read_own_task(struct vm *vm, struct error *error)
 {
-	int64_t task = 0;
+	uintptr_t task = 0;
 	bool ok = peek_memory(vm->peek, 0, sizeof(task), PEEK_OWN_TASK, &task, error);
 
-	vm_push_number(vm, task);
+	vm_push_number(vm, (int64_t)task);
 	return ok;
 }
 

@@ -1,19 +1,29 @@
 #include "runtime/run/vm/statistic.h"
 
-typedef __int128 wide;
-typedef unsigned __int128 unsigned_wide;
+#include "runtime/run/vm/wide.h"
 
 #define EMPTY "the statistic is empty; test @count() first"
 
-static wide sum_of(const uint64_t *cell)
+static struct wide sum_of(const uint64_t *cell)
 {
-	return (wide)(((unsigned_wide)cell[NTAP_CELL_SUM_WRAPS] << 64) +
-		      (unsigned_wide)(int64_t)cell[NTAP_CELL_SUM]);
+	return wide_add((struct wide){ 0, cell[NTAP_CELL_SUM_WRAPS] },
+			wide_signed((int64_t)cell[NTAP_CELL_SUM]));
 }
 
-static unsigned_wide squares_of(const uint64_t *cell)
+static struct wide squares_of(const uint64_t *cell)
 {
-	return (unsigned_wide)cell[NTAP_CELL_SQUARES_HIGH] << 64 | cell[NTAP_CELL_SQUARES];
+	return (struct wide){ cell[NTAP_CELL_SQUARES], cell[NTAP_CELL_SQUARES_HIGH] };
+}
+
+/* Rounded toward 0. */
+static int64_t mean_of(const uint64_t *cell)
+{
+	struct wide sum = sum_of(cell);
+	uint64_t count = cell[NTAP_CELL_COUNT];
+
+	if ((int64_t)sum.high < 0)
+		return (int64_t)-wide_divide(wide_subtract(wide_unsigned(0), sum), count).low;
+	return (int64_t)wide_divide(sum, count).low;
 }
 
 static int64_t min_of(const uint64_t *cell)
@@ -28,14 +38,14 @@ static int64_t max_of(const uint64_t *cell)
 
 static void merge_heads(uint64_t *cell, const uint64_t *other)
 {
-	unsigned_wide sum = (unsigned_wide)sum_of(cell) + sum_of(other);
-	unsigned_wide squares = squares_of(cell) + squares_of(other);
+	struct wide sum = wide_add(sum_of(cell), sum_of(other));
+	struct wide squares = wide_add(squares_of(cell), squares_of(other));
 
 	cell[NTAP_CELL_COUNT] += other[NTAP_CELL_COUNT];
-	cell[NTAP_CELL_SUM] = sum;
-	cell[NTAP_CELL_SUM_WRAPS] = (sum - (unsigned_wide)(int64_t)sum) >> 64;
-	cell[NTAP_CELL_SQUARES] = squares;
-	cell[NTAP_CELL_SQUARES_HIGH] = squares >> 64;
+	cell[NTAP_CELL_SUM] = sum.low;
+	cell[NTAP_CELL_SUM_WRAPS] = wide_subtract(sum, wide_signed((int64_t)sum.low)).high;
+	cell[NTAP_CELL_SQUARES] = squares.low;
+	cell[NTAP_CELL_SQUARES_HIGH] = squares.high;
 	for (int word = NTAP_CELL_INVERTED_MIN; word <= NTAP_CELL_MAX; word++)
 		if (other[word] > cell[word])
 			cell[word] = other[word];
@@ -64,14 +74,14 @@ static uint64_t bucket_of(const struct manifest_histogram *histogram, int64_t va
 
 void cell_add(const struct manifest_global *shape, uint64_t *cell, int64_t value)
 {
-	unsigned_wide square = (wide)value * value;
+	struct wide square = wide_multiply(wide_signed(value), wide_signed(value));
 	const uint64_t one[NTAP_CELL_HEAD_WORDS] = {
 		[NTAP_CELL_COUNT] = 1,
 		[NTAP_CELL_SUM] = value,
 		[NTAP_CELL_INVERTED_MIN] = ~ntap_rank(value),
 		[NTAP_CELL_MAX] = ntap_rank(value),
-		[NTAP_CELL_SQUARES] = square,
-		[NTAP_CELL_SQUARES_HIGH] = square >> 64,
+		[NTAP_CELL_SQUARES] = square.low,
+		[NTAP_CELL_SQUARES_HIGH] = square.high,
 	};
 
 	merge_heads(cell, one);
@@ -85,16 +95,22 @@ void cell_add(const struct manifest_global *shape, uint64_t *cell, int64_t value
  */
 static const char *variance_of(const uint64_t *cell, int64_t *figure)
 {
-	unsigned_wide count = cell[NTAP_CELL_COUNT], sum = sum_of(cell), bound;
-	unsigned_wide range = (uint64_t)max_of(cell) - min_of(cell);
-	unsigned_wide mean = sum_of(cell) / (wide)count, rest = sum - count * mean;
-	unsigned_wide spread = squares_of(cell) - 2 * mean * sum + count * mean * mean;
-	unsigned_wide variance =
-		count > 1 ? (spread - (rest * rest + count - 1) / count) / (count - 1) : 0;
+	uint64_t count = cell[NTAP_CELL_COUNT], range = (uint64_t)max_of(cell) - min_of(cell);
+	struct wide sum = sum_of(cell), mean = wide_signed(mean_of(cell));
+	struct wide rest = wide_subtract(sum, wide_multiply(wide_unsigned(count), mean));
+	struct wide spread =
+		wide_subtract(squares_of(cell), wide_multiply(mean, wide_add(sum, rest)));
+	struct wide excess = wide_divide_up(wide_multiply(rest, rest), count);
+	struct wide variance = count > 1 ? wide_divide(wide_subtract(spread, excess), count - 1)
+					 : wide_unsigned(0);
+	struct wide widest = wide_product(range, range);
+	struct wide bound_over_64_bits =
+		wide_add(wide_product(widest.high, count),
+			 wide_unsigned(wide_product(widest.low, count).high));
 
-	if (__builtin_mul_overflow(range * range, count, &bound) || variance > INT64_MAX)
+	if (bound_over_64_bits.high || variance.high || variance.low > INT64_MAX)
 		return "the variance does not fit in 64 bits; divide the values before <<<";
-	*figure = (int64_t)variance;
+	*figure = (int64_t)variance.low;
 	return NULL;
 }
 
@@ -107,18 +123,22 @@ const char *cell_extract(const uint64_t *cell, enum extractor extractor, int64_t
 	else if (extractor == EXTRACT_MIN || extractor == EXTRACT_MAX)
 		*figure = extractor == EXTRACT_MIN ? min_of(cell) : max_of(cell);
 	else if (extractor == EXTRACT_AVERAGE)
-		*figure = (int64_t)(sum_of(cell) / (wide)cell[NTAP_CELL_COUNT]);
+		*figure = mean_of(cell);
 	else
 		return variance_of(cell, figure);
 	return NULL;
 }
 
-static wide middle_of(int64_t bucket)
+/* Those of the outermost buckets are cut to what a value can be. */
+static int64_t middle_of(int64_t bucket)
 {
 	unsigned int distance = ntap_magnitude(bucket - NTAP_FINE_ZERO);
-	wide middle = ((wide)ntap_bucket_floor(distance) + ntap_bucket_floor(distance + 1) - 1) / 2;
+	uint64_t floor = ntap_bucket_floor(distance);
+	uint64_t middle = floor + (ntap_bucket_floor(distance + 1) - 1 - floor) / 2;
 
-	return bucket < NTAP_FINE_ZERO ? -middle : middle;
+	if (middle > INT64_MAX)
+		return bucket < NTAP_FINE_ZERO ? INT64_MIN : INT64_MAX;
+	return bucket < NTAP_FINE_ZERO ? -(int64_t)middle : (int64_t)middle;
 }
 
 /* By nearest rank. The first and the last are the extremes, which are known exactly. */
@@ -133,16 +153,16 @@ const char *cell_percentile(const uint64_t *cell, const struct manifest_histogra
 	if (!count)
 		return EMPTY;
 
-	uint64_t rank = ((unsigned_wide)count * part + whole - 1) / whole;
+	uint64_t rank = wide_divide_up(wide_product(count, part), whole).low;
 
 	for (uint64_t seen = cell[fine->word]; seen < rank && bucket + 1 < fine->buckets;)
 		seen += cell[fine->word + ++bucket];
 
-	wide middle = middle_of(bucket);
+	int64_t middle = middle_of(bucket);
 
 	if (rank <= 1 || middle < min_of(cell))
 		*figure = min_of(cell);
 	else
-		*figure = rank == count || middle > max_of(cell) ? max_of(cell) : (int64_t)middle;
+		*figure = rank == count || middle > max_of(cell) ? max_of(cell) : middle;
 	return NULL;
 }

@@ -63,6 +63,8 @@ bool check_lockdown(struct error *error)
 bool check_atomics(struct error *error)
 {
 	static const struct bpf_insn exchange[] = {
+		{ BPF_JMP | BPF_CALL, .src_reg = BPF_PSEUDO_CALL, .imm = 1 }, /* see bpf/arm.h */
+		{ .code = BPF_JMP | BPF_EXIT },
 		{ BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_1 },
 		{ BPF_STX | BPF_MEM | BPF_DW, BPF_REG_10, BPF_REG_1, .off = -8 },
 		{ BPF_STX | BPF_ATOMIC | BPF_DW, BPF_REG_10, BPF_REG_1, -8, BPF_XCHG },
@@ -73,6 +75,11 @@ bool check_atomics(struct error *error)
 
 	if (can_load(exchange, length) || !can_load(exchange + length - 2, 2))
 		return true;
+	if (sizeof(void *) == 4) {
+		fail(error, "this kernel has no BPF interpreter, and ARM's JIT lacks the atomic "
+			    "operations that ntap uses");
+		return with_help(error, "build it without CONFIG_BPF_JIT_ALWAYS_ON");
+	}
 	fail(error, "this kernel is too old: its BPF lacks the atomic operations that ntap uses");
 	return with_help(error,
 			 "ntap needs Linux 5.15 or later on x86-64, and 5.18 or later on arm64");

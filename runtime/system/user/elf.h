@@ -7,6 +7,8 @@
 
 #ifdef __aarch64__
 #define NATIVE_ELF_MACHINE EM_AARCH64
+#elif defined(__arm__)
+#define NATIVE_ELF_MACHINE EM_ARM
 #else
 #define NATIVE_ELF_MACHINE EM_X86_64
 #endif
