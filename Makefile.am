@@ -17,6 +17,7 @@ include tapsets/local.mk
 
 scriptdir = $(pkgdatadir)/scripts
 dist_script_DATA = \
+	scripts/block_stages.ntp \
 	scripts/io_bandwidth.ntp \
 	scripts/io_sizes.ntp \
 	scripts/latency_kernel.ntp \

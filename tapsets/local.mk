@@ -1,6 +1,10 @@
 tapsets = \
 	tapsets/io/block.ntp \
+	tapsets/io/block.ntpm \
 	tapsets/io/block_cgroup.ntp \
+	tapsets/io/block_delays.ntp \
+	tapsets/io/block_requests.ntp \
+	tapsets/io/block_survey.ntp \
 	tapsets/io/block_tags.ntp \
 	tapsets/io/block_throttle.ntp \
 	tapsets/io/block_throttle.ntpm \
@@ -18,6 +22,7 @@ tapsets = \
 	tapsets/io/scsi.ntp \
 	tapsets/io/socket.ntp \
 	tapsets/io/socket_calls.ntp \
+	tapsets/io/stalls.ntpm \
 	tapsets/io/tcp.ntp \
 	tapsets/io/tcp_delays.ntp \
 	tapsets/io/vfs.ntp \

@@ -139,7 +139,8 @@ time_nvme_in_guest() {
 in_guest() {
 	local lab=$SOURCES/testsuite/lab bench=$SOURCES/testsuite/bench
 	printf '%s\n' 'set -e' "NTAP_BUILDDIR=${NTAP_BUILDDIR@Q} PATH=${lab@Q}:\$PATH" \
-		". ${bench@Q}/table.sh; . ${bench@Q}/start_up.sh; . ${bench@Q}/nvme.sh" "$1" >in_guest
+		". ${bench@Q}/table.sh; . ${bench@Q}/start_up.sh; . ${bench@Q}/nvme.sh" \
+		". ${bench@Q}/block.sh" "$1" >in_guest
 	XDG_CACHE_HOME='' "$lab/guest" "${@:2}" -t 1800 -w "$PWD" bash in_guest 2>guest.log ||
 		give_up "$(<guest.log)"
 }

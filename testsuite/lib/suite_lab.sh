@@ -6,9 +6,11 @@
 lab=$NTAP_SRCDIR/testsuite/lab
 guest_pid=''
 
-# QEMU's own NVMe drive stays unseen until a test loads the PCI driver.
-pci_drive='-blockdev null-co,node-name=blank,size=1073741824,read-zeroes=on'
-pci_drive+=' -device nvme,drive=blank,serial=lab'
+# QEMU's own drives stay unseen until a test loads their drivers. The virtio one takes 10 ms.
+pci_drives='-blockdev null-co,node-name=blank,size=1073741824,read-zeroes=on'
+pci_drives+=' -device nvme,drive=blank,serial=lab'
+pci_drives+=' -blockdev null-co,node-name=slow,size=1073741824,read-zeroes=on,latency-ns=10000000'
+pci_drives+=' -device virtio-blk-pci,drive=slow'
 
 # plan_of FILE: prints a line for each test: its name, `long` or `quick`, and the kernels of its runs_on.
 # They are read before it runs, so that no guest boots for a test that will be skipped.
@@ -50,7 +52,7 @@ start_guest() {
 	rm -f "$NTAP_LAB"/{requests,replies,unfit}
 	mkfifo "$NTAP_LAB"/{requests,replies}
 	exec 7<>"$NTAP_LAB/requests"
-	"$lab/guest" -k "$1" -t 7200 -w "$NTAP_LAB" -q "$pci_drive" -i "exec $(printf %q "$lab/serve")" \
+	"$lab/guest" -k "$1" -t 7200 -w "$NTAP_LAB" -q "$pci_drives" -i "exec $(printf %q "$lab/serve")" \
 		<&7 7>&- >"$NTAP_LAB/replies" 2>"$NTAP_LAB/guest.log" &
 	guest_pid=$!
 	exec 8<"$NTAP_LAB/replies"
