@@ -33,6 +33,7 @@ tapsets = \
 	tapsets/linux/lists.ntp \
 	tapsets/linux/memory.ntp \
 	tapsets/linux/pauses.ntp \
+	tapsets/linux/perf.ntp \
 	tapsets/linux/process.ntp \
 	tapsets/linux/scheduler.ntp \
 	tapsets/linux/signal.ntp \

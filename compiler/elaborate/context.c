@@ -17,12 +17,12 @@ static const struct manifest_site *place_of(const struct scope *scope)
 
 static bool has_variables(const struct scope *scope)
 {
-	return place_of(scope) && place_of(scope)->kind != SITE_PROFILE;
+	return place_of(scope) && !is_sampling(place_of(scope));
 }
 
 static bool has_registers(const struct scope *scope)
 {
-	return place_of(scope) && (scope->site->user || place_of(scope)->kind == SITE_PROFILE);
+	return place_of(scope) && (scope->site->user || is_sampling(place_of(scope)));
 }
 
 static const char *label_of(struct arena *arena, const struct ir_handler *handler, enum label which)
@@ -150,7 +150,7 @@ static struct ir_node *lower_register(struct scope *scope, const struct ast_node
 	}
 	if (!has_registers(scope) && !(scope->site && scope->site->syscalls.count)) {
 		ERROR(node->span,
-		      "only probes on programs, system calls and timer.profile have registers");
+		      "only probes on programs, system calls, timer.profile and perf.* have registers");
 		HELP("read a $parameter, or long_arg(N)");
 		return NULL;
 	}
@@ -213,7 +213,7 @@ static struct ir_node *lower_probed_function(struct scope *scope, const struct a
 					     int unused)
 {
 	(void)unused;
-	if (!place_of(scope) || place_of(scope)->kind != SITE_PROFILE)
+	if (!place_of(scope) || !is_sampling(place_of(scope)))
 		return lower_label(scope, node, LABEL_FUNCTION);
 	return lower_expression(scope, SYNTAX((AST_CONDITIONAL), CALL("user_mode"),
 					      CALL("usymname", CALL("uaddr")),

@@ -1,4 +1,6 @@
-/* The probe points that need no traced code: begin, end, error, never, and timers. */
+/* The probe points that need no traced code: begin, end, error, never, timers and counters. */
+#include <linux/perf_event.h>
+
 #include "compiler/elaborate/elaborator.h"
 #include "runtime/base/clock.h"
 
@@ -6,6 +8,7 @@ enum {
 	SHORTEST_PERIOD_NS = 100 * 1000,
 	PROFILE_HZ = 250,
 	MAX_PROFILE_HZ = 10 * 1000,
+	COUNTER_PERIOD = 1000 * 1000, /* as in SystemTap */
 };
 
 static struct ir_handler *add_handler(struct elaborator *elaborator, const struct ast_point *point,
@@ -88,6 +91,54 @@ static bool resolve_profile(struct elaborator *elaborator, const struct ast_poin
 	return true;
 }
 
+static bool counts_nanoseconds(const struct manifest_site *counter)
+{
+	return counter->type == PERF_TYPE_SOFTWARE && (counter->config == PERF_COUNT_SW_CPU_CLOCK ||
+						       counter->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static bool check_counter(const struct manifest_site *counter, bool has_hz, struct error *absence)
+{
+	if (counter->type < 0 || counter->type > UINT32_MAX)
+		return fail(absence, "a counter's type is from 0 to %u", UINT32_MAX);
+	if (counter->type == PERF_TYPE_TRACEPOINT) {
+		fail(absence, "type %d is for tracepoints, which are no counters",
+		     PERF_TYPE_TRACEPOINT);
+		return with_help(absence, "use kernel.trace(\"NAME\")");
+	}
+	if (has_hz)
+		return (counter->hz >= 1 && counter->hz <= MAX_PROFILE_HZ) ||
+		       fail(absence, "a counter fires from 1 to %d times a second", MAX_PROFILE_HZ);
+	if (counts_nanoseconds(counter) && counter->period < SHORTEST_PERIOD_NS)
+		return fail(absence,
+			    "this counter is of nanoseconds, so a sample takes at least %d",
+			    SHORTEST_PERIOD_NS);
+	return counter->period >= 1 || fail(absence, "a sample takes at least 1 event");
+}
+
+static bool resolve_counter(struct elaborator *elaborator, const struct ast_point *point,
+			    handler_list *handlers, struct error *absence)
+{
+	bool has_hz = point_ends_with(point, "hz");
+	struct manifest_site *counter =
+		NEW(elaborator->arena, struct manifest_site, SITE_COUNTER, .owner = KERNEL_PROPER,
+		    .build_id = "", .period = has_hz ? 0 : COUNTER_PERIOD);
+
+	if (!constant_number(elaborator, point_parameter(point, 1), &counter->type) ||
+	    !constant_number(elaborator, point_parameter(point, 2), &counter->config) ||
+	    (!point_ends_with(point, "config") &&
+	     !constant_number(elaborator, point_parameter(point, 3),
+			      has_hz ? &counter->hz : &counter->period)) ||
+	    !check_counter(counter, has_hz, absence))
+		return false;
+
+	struct ir_handler *handler = add_handler(elaborator, point, HANDLER_PROBE, handlers);
+
+	counter->name = handler->point;
+	handler->site.place = counter;
+	return true;
+}
+
 #define TIMER(unit)                                                                                \
 	{ "timer." unit "()", resolve_timer },                                                     \
 	{                                                                                          \
@@ -115,5 +166,8 @@ const struct point_kind trigger_points[] = {
 	{ "timer.profile", resolve_profile },
 	{ "timer.profile.tick", resolve_profile },
 	{ "timer.profile.freq.hz()", resolve_profile },
+	{ "perf.type().config()", resolve_counter },
+	{ "perf.type().config().sample()", resolve_counter },
+	{ "perf.type().config().hz()", resolve_counter },
 	{ 0 },
 };

@@ -140,7 +140,7 @@ static name_list listed_names(struct scope *scope, const struct ast_node *node)
 
 struct ir_node *lower_listing(struct scope *scope, const struct ast_node *node, int64_t depth)
 {
-	if (!scope->site || !scope->site->place || scope->site->place->kind == SITE_PROFILE)
+	if (!scope->site || !scope->site->place || is_sampling(scope->site->place))
 		return lower_context(scope, node);
 
 	name_list names = listed_names(scope, node);

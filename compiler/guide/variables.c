@@ -192,7 +192,7 @@ static void add_site_variables(struct elaborator *elaborator, struct ir_handler 
 {
 	const struct ir_site *site = &handler->site;
 
-	if (!site->place || site->place->kind == SITE_PROFILE)
+	if (!site->place || is_sampling(site->place))
 		return;
 
 	name_list parameters = parameter_names(elaborator, site), locals = { 0 };

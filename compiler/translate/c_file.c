@@ -171,6 +171,7 @@ static void write_site(struct c_file *file, const struct manifest_site *site, in
 		write_program(&writer, run, "uprobe", "", true);
 		break;
 	case SITE_PROFILE:
+	case SITE_COUNTER:
 		write_program(&writer, run, "perf_event", "", true);
 		break;
 	}

@@ -51,10 +51,10 @@ static size_t item_size(const struct member *member)
 					    (const struct member[]){ __VA_ARGS__, { 0 } } }
 
 #define OWNER struct manifest_site
-SCHEMA(site, CHOICE(kind, SITE_RUNNING_MARK), ONE(is_return, FLAG), ONE(owner, TEXT),
-       ONE(name, TEXT), ONE(build_id, TEXT), ONE(offset, NUMBER), ONE(is_library, FLAG),
-       ONE(semaphore, NUMBER), ONE(hz, NUMBER), ONE(is_matched, FLAG), ONE(is_found, FLAG),
-       ONE(arguments, NUMBER), ONE(is_sampled, FLAG));
+SCHEMA(site, CHOICE(kind, SITE_COUNTER), ONE(is_return, FLAG), ONE(owner, TEXT), ONE(name, TEXT),
+       ONE(build_id, TEXT), ONE(offset, NUMBER), ONE(is_library, FLAG), ONE(semaphore, NUMBER),
+       ONE(hz, NUMBER), ONE(is_matched, FLAG), ONE(is_found, FLAG), ONE(arguments, NUMBER),
+       ONE(is_sampled, FLAG), ONE(type, NUMBER), ONE(config, NUMBER), ONE(period, NUMBER));
 #undef OWNER
 
 #define OWNER struct manifest_layout

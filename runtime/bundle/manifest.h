@@ -57,6 +57,7 @@ enum site_kind {
 	SITE_USER_FUNCTION, /* or a statement, or a mark */
 	SITE_PROFILE,	    /* an interrupt on every CPU, `hz` times a second */
 	SITE_RUNNING_MARK,  /* a USDT mark, in whichever programs the loader finds it */
+	SITE_COUNTER,	    /* a performance counter on every CPU, by `period` or by `hz` */
 };
 
 enum {
@@ -83,11 +84,20 @@ struct manifest_site {
 	int64_t arguments; /* how many its handlers need */
 	bool is_sampled;   /* it is NAME_N for several N, and the program fires each as --sample N
 			      picks */
+
+	/* A counter, as perf_event_open() takes it. */
+	int64_t type, config, period;
 };
 
 static inline bool is_in_program(const struct manifest_site *site)
 {
 	return site->kind == SITE_USER_FUNCTION || site->kind == SITE_RUNNING_MARK;
+}
+
+/* Its handlers have the registers of whatever was running, and no variables. */
+static inline bool is_sampling(const struct manifest_site *site)
+{
+	return site->kind == SITE_PROFILE || site->kind == SITE_COUNTER;
 }
 
 enum layout_kind {

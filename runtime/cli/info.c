@@ -13,7 +13,7 @@ const char *info_site_kind(const struct manifest_site *site)
 	static const char *const kinds[] = {
 		[SITE_TRACEPOINT] = "tracepoint", [SITE_KERNEL_FUNCTION] = "function",
 		[SITE_USER_FUNCTION] = "uprobe",  [SITE_PROFILE] = "timer",
-		[SITE_RUNNING_MARK] = "mark",
+		[SITE_RUNNING_MARK] = "mark",	  [SITE_COUNTER] = "counter",
 	};
 
 	return kinds[site->kind];
@@ -158,6 +158,8 @@ static void add_site(struct info *info, const struct manifest_site *site)
 {
 	if (site->kind == SITE_PROFILE)
 		add_line(info, "    %-11s %" PRId64 " Hz", info_site_kind(site), site->hz);
+	else if (site->kind == SITE_COUNTER)
+		add_line(info, "    %-11s %s", info_site_kind(site), site->name);
 	else
 		add_line(info, "    %-11s %s:%s%s", info_site_kind(site), site->owner, site->name,
 			 site->is_return ? ".return" : "");

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "runtime/base/file.h"
+#include "runtime/run/load/counters.h"
 #include "runtime/run/load/programs.h"
 #include "runtime/run/load/uprobe_link.h"
 #include "runtime/system/kernel/access.h"
@@ -98,20 +99,15 @@ static bool attach_event(struct probe *probe, const struct object *object,
 	return false;
 }
 
-/* Asked for as a frequency, a rate that the kernel would throttle is refused. */
-static bool attach_profile(struct probe *probe, const struct object *object)
+static bool attach_sampler(struct probe *probe, const struct object *object)
 {
-	struct perf_event_attr clock = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = sizeof(clock),
-		.config = PERF_COUNT_SW_CPU_CLOCK,
-		.sample_freq = probe->site->hz,
-		.freq = true,
-		.disabled = true,
-	};
+	struct perf_event_attr counter = counter_of(probe->site);
 
 	for (int cpu = 0; cpu < (int)object->config.cpus; cpu++)
-		if (!attach_event(probe, object, &clock, cpu) && errno != ENODEV /* offline */)
+		if (!attach_event(probe, object, &counter, cpu) && errno != ENODEV /* offline */)
+			return false;
+	EACH (event, probe->events)
+		if (!counter_is_running((int)event))
 			return false;
 	return probe->links.count > 0;
 }
@@ -187,7 +183,8 @@ static bool attach(struct probe *probe, const struct probe_target *target,
 	case SITE_USER_FUNCTION:
 		return attach_uprobe(probe, target, object);
 	case SITE_PROFILE:
-		return attach_profile(probe, object);
+	case SITE_COUNTER:
+		return attach_sampler(probe, object);
 	case SITE_RUNNING_MARK:
 		return attach_marks(probe, target, object);
 	}
@@ -221,6 +218,8 @@ void probe_explain(const struct manifest_site *site, int error_number, struct er
 	if (site->kind == SITE_PROFILE)
 		fail(error, "cannot sample the CPUs %lld times a second: %s", (long long)site->hz,
 		     strerror(error_number));
+	else if (site->kind == SITE_COUNTER)
+		counter_explain(site, error_number, error);
 	else
 		fail(error, "cannot attach to %s in %s: %s", site->name, site->owner,
 		     strerror(error_number));

@@ -67,6 +67,7 @@ static size_t count_for_site(const struct probe_target *target)
 	case SITE_RUNNING_MARK:
 		return 1 + for_uprobe * target->places.count;
 	case SITE_PROFILE:
+	case SITE_COUNTER:
 		return 1 + 2 * (size_t)libbpf_num_possible_cpus();
 	}
 	return 0;

@@ -1,5 +1,6 @@
 /* Whether a probe point fits this machine, and if not, what is in the way. */
 #include "runtime/base/file.h"
+#include "runtime/run/load/counters.h"
 #include "runtime/run/load/layout.h"
 #include "runtime/run/load/planner.h"
 #include "runtime/run/load/programs.h"
@@ -99,6 +100,8 @@ static bool site_exists(struct planner *planner, const struct manifest_site *sit
 
 	if (site->kind == SITE_PROFILE)
 		return true;
+	if (site->kind == SITE_COUNTER)
+		return counter_exists(site, &obstacle->error);
 	if (site->kind == SITE_RUNNING_MARK)
 		return mark_exists(planner, site, obstacle);
 	if (site->kind == SITE_USER_FUNCTION)

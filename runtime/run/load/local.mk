@@ -3,6 +3,7 @@ libruntime_a_SOURCES += \
 	runtime/run/load/attach.c runtime/run/load/attach.h \
 	runtime/run/load/bad_reads.c runtime/run/load/bad_reads.h \
 	runtime/run/load/blanks.c runtime/run/load/blanks.h \
+	runtime/run/load/counters.c runtime/run/load/counters.h \
 	runtime/run/load/descriptors.c runtime/run/load/descriptors.h \
 	runtime/run/load/direct_reads.c runtime/run/load/direct_reads.h \
 	runtime/run/load/fentry.c runtime/run/load/fentry.h \

@@ -71,6 +71,7 @@ const char *target_mechanism(const struct probe_target *target)
 	case SITE_USER_FUNCTION:
 		return "uprobe";
 	case SITE_PROFILE:
+	case SITE_COUNTER:
 		return "perf_event";
 	case SITE_RUNNING_MARK:
 		return "usdt";

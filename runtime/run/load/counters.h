@@ -1,0 +1,18 @@
+/* The kernel's performance counters, which drive timer.profile and the perf.* points. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "runtime/base/error.h"
+#include "runtime/bundle/manifest.h"
+
+/* For a site that is_sampling(). */
+struct perf_event_attr counter_of(const struct manifest_site *site);
+
+/* A lack of permission passes, since it says nothing of the machine. Keeps an earlier error. */
+bool counter_exists(const struct manifest_site *site, struct error *error);
+
+/* Of an enabled event. Sets errno if not. */
+bool counter_is_running(int event);
+
+void counter_explain(const struct manifest_site *site, int error_number, struct error *error);
