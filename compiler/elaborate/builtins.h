@@ -16,6 +16,7 @@ enum builtin_flag {
 	BUILTIN_UNSIGNED = 1 << 8,
 	BUILTIN_HAS_RANGE = 1 << 9,  /* in BPF a negative result means an argument out of range */
 	BUILTIN_TAKES_HIT = 1 << 10, /* in BPF, after its arguments */
+	BUILTIN_NEEDS_OWN_BTF = 1 << 11, /* the verifier does, so --btf is no substitute */
 };
 
 /* How a kernel probe gets the result. */

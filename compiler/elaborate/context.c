@@ -161,8 +161,13 @@ static struct ir_node *lower_register(struct scope *scope, const struct ast_node
 static struct ir_node *lower_current_syscall(struct scope *scope, const struct ast_node *node,
 					     int unused)
 {
-	static const struct builtin reader = { "syscall_nr", 'n',	"n",
-					       NOT_NATIVE,   FORM_CALL, .c = "ntap_task_register" };
+	static const struct builtin reader = { "syscall_nr",
+					       'n',
+					       "n",
+					       NOT_NATIVE,
+					       FORM_CALL,
+					       .c = "ntap_task_register",
+					       .flags = BUILTIN_NEEDS_OWN_BTF };
 	struct ast_node *word =
 		SYNTAX((AST_NUMBER, .number = architecture_of(scope->elaborator)->syscall.number));
 	struct ir_node *number = lower_builtin(scope, CALL(reader.name, word), &reader);

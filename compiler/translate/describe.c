@@ -68,6 +68,16 @@ static bool is_required_mark(const struct ir_handler *handler)
 							  MARK_NOTE | MARK_WITHDRAW));
 }
 
+static bool needs_own_btf(const struct ir_node *node)
+{
+	if (node->kind == IR_BUILTIN && node->builtin->flags & BUILTIN_NEEDS_OWN_BTF)
+		return true;
+	EACH (below, node->children)
+		if (needs_own_btf(below))
+			return true;
+	return node->kind == IR_CALL && needs_own_btf(node->function->body.code);
+}
+
 static int64_t add_handler(struct translator *translator, struct ir_handler *handler)
 {
 	handler->index = (int64_t)translator->site_handlers.count;
@@ -76,7 +86,8 @@ static int64_t add_handler(struct translator *translator, struct ir_handler *han
 	     NEW(translator->arena, struct manifest_handler,
 		 .site = add_site(translator, handler->site.place),
 		 .is_required_mark = is_required_mark(handler),
-		 .is_abort = handler->mark && handler->mark->flags & MARK_ABORT));
+		 .is_abort = handler->mark && handler->mark->flags & MARK_ABORT,
+		 .needs_own_btf = needs_own_btf(handler->body.code)));
 	return handler->index;
 }
 

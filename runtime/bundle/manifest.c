@@ -65,7 +65,7 @@ SCHEMA(layout, CHOICE(kind, LAYOUT_SYMBOL), ONE(module, TEXT), ONE(scope, TEXT),
 
 #define OWNER struct manifest_handler
 SCHEMA(handler, ONE(site, NUMBER), MANY(layouts, NUMBER), ONE(is_required_mark, FLAG),
-       ONE(is_abort, FLAG));
+       ONE(is_abort, FLAG), ONE(needs_own_btf, FLAG));
 #undef OWNER
 
 #define OWNER struct manifest_choice

@@ -139,6 +139,7 @@ struct manifest_handler {
 	number_list layouts;
 	bool is_required_mark; /* a flight that misses it is never complete */
 	bool is_abort;
+	bool needs_own_btf; /* in the kernel, for the verifier */
 };
 
 /* A probe point: a handler, or a list of points, as an alias has. */

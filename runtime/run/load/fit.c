@@ -156,12 +156,27 @@ static bool code_fits(struct planner *planner, const struct manifest_handler *ha
 	return false;
 }
 
+static bool helpers_fit(struct planner *planner, const struct manifest_handler *handler,
+			struct obstacle *obstacle)
+{
+	struct error error = { 0 };
+
+	if (!handler->needs_own_btf ||
+	    !kernel_btf_is_supplied(planner->kernel.types, KERNEL_PROPER))
+		return true;
+	fail(&error, "syscall_nr() needs a kernel that has BTF of its own");
+	with_help(&error, "a probe on a system call has $syscall_nr");
+	blame(planner, KERNEL_PROPER, &error, obstacle);
+	return false;
+}
+
 static bool handler_fits(struct planner *planner, const struct manifest_handler *handler,
 			 struct obstacle *obstacle)
 {
 	const struct manifest *manifest = planner->manifest;
 	bool fits = site_exists(planner, manifest->sites.items[handler->site], obstacle) &&
-		    code_fits(planner, handler, obstacle);
+		    code_fits(planner, handler, obstacle) &&
+		    helpers_fit(planner, handler, obstacle);
 
 	EACH (index, handler->layouts) {
 		const struct manifest_layout *layout = manifest->layouts.items[index];

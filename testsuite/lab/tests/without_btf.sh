@@ -116,3 +116,17 @@ test_bare_btf_with_other_functions_is_refused() {
 	expect_status 1
 	expect_stderr_has 'this kernel lacks'
 }
+
+test_probe_that_needs_the_kernels_own_btf_is_left_out_or_refused() {
+	needs long
+	local asks='{ if (pid() == target()) calls[syscall_nr()]++ } global calls probe end { println("ran") }'
+	in_guest copy_btf
+	compile -e "probe kernel.trace(\"sched_switch\")? $asks"
+	run in_guest without_btf ntaprun --btf btf -c true script.nto
+	expect_status 0
+	expect_stdout ran
+	compile -e "probe kernel.trace(\"sched_switch\") $asks"
+	run in_guest without_btf ntaprun --btf btf -c true script.nto
+	expect_status 1
+	expect_stderr_has 'syscall_nr() needs a kernel that has BTF of its own'
+}
