@@ -120,6 +120,7 @@ test_bare_btf_with_other_functions_is_refused() {
 test_probe_that_needs_the_kernels_own_btf_is_left_out_or_refused() {
 	needs long
 	local asks='{ if (pid() == target()) calls[syscall_nr()]++ } global calls probe end { println("ran") }'
+	connect
 	in_guest copy_btf
 	compile -e "probe kernel.trace(\"sched_switch\")? $asks"
 	run in_guest without_btf ntaprun --btf btf -c true script.nto
