@@ -6,11 +6,15 @@
 lab=$NTAP_SRCDIR/testsuite/lab
 guest_pid=''
 
-# QEMU's own drives stay unseen until a test loads their drivers. The virtio one takes 10 ms.
+# QEMU's own drives stay unseen until a test loads their drivers.
 pci_drives='-blockdev null-co,node-name=blank,size=1073741824,read-zeroes=on'
 pci_drives+=' -device nvme,drive=blank,serial=lab'
-pci_drives+=' -blockdev null-co,node-name=slow,size=1073741824,read-zeroes=on,latency-ns=10000000'
-pci_drives+=' -device virtio-blk-pci,drive=slow'
+
+# This one takes 10 ms. QEMU 7.2 has crashed at boot with it, so only long runs have it.
+if [[ -n $NTAP_LONG_TESTS ]]; then
+	pci_drives+=' -blockdev null-co,node-name=slow,size=1073741824,read-zeroes=on,latency-ns=10000000'
+	pci_drives+=' -device virtio-blk-pci,drive=slow'
+fi
 
 # plan_of FILE: prints a line for each test: its name, `long` or `quick`, and the kernels of its runs_on.
 # They are read before it runs, so that no guest boots for a test that will be skipped.

@@ -115,14 +115,20 @@ expect_every_way() {
 }
 
 cached_null_disk() { null_disk cached mq-deadline 0 memory_backed=1 cache_size=16; }
-use_three_kinds() { use_disks cached_null_disk pci_disk virtio_disk; }
+
+test_counts_are_the_kernels_on_null_blk_and_pcie() {
+	in_guest use_disks cached_null_disk pci_disk
+	record use_all_in_every_way
+	expect_every_way 2
+}
 
 # virtio cannot write through its cache, so a flush or a sync follows each such write.
-test_counts_are_the_kernels_on_null_blk_pcie_and_virtio() {
-	in_guest use_three_kinds
+test_counts_are_the_kernels_on_virtio() {
+	needs long
+	in_guest use_disks virtio_disk
 	record use_all_in_every_way
 	in_guest rmmod virtio_blk
-	expect_every_way 3
+	expect_every_way 1
 	expect '.profiles[0] | group({device: "vda", op: ("read", "write")}) | stage("drive").min_ns
 		| within(10 | ms; infinite)'
 	expect '.profiles[0] | group({device: "vda", op: "flush"}).total.count as $flushes
