@@ -74,6 +74,7 @@ spdk_stop() {
 spdk_perf() {
 	local where
 	where="trtype:$1 adrfam:IPv4 traddr:$(spdk_address "$1") trsvcid:4420 subnqn:$spdk_nqn"
+	where+=" hostnqn:$spdk_nqn-host"
 	echo "env LD_LIBRARY_PATH=$spdk/build/lib ${spdk_wrapper[*]} $spdk/build/bin/spdk_nvme_perf --no-huge -s 128 -c 2" \
 		"-r '$where' -q $2 --number-ios $3 -w rand${4%:*} -o ${4#*:} -t 600 --keepalive 0 ${*:5}"
 }

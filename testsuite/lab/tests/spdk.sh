@@ -86,8 +86,8 @@ finds_delay() {
 }
 
 spdk_to_spdk() {
-	local job away=write_data
-	[[ $1 == tcp ]] || away=rdma_read
+	local job away=write_data from=127.0.0.1
+	[[ $1 == tcp ]] || away=rdma_read from=192.0.2.2
 	use_spdk "spdk_$1_stages.ntp"
 	in_guest spdk_serve "$1" 40000
 	for job in read:4096 write:4096 write:131072; do
@@ -104,8 +104,7 @@ spdk_to_spdk() {
 	done
 	expect_jsonl 'map([.other_device, .status, .other_status]) | unique | equals([["Delay0", 0, 0]])' rows.json
 	expect_jsonl "map(.target_address) | unique | equals([\"$(spdk_address "$1")\"])" rows.json
-	[[ $way != 'by uprobes' ]] || expect_jsonl "map([.host_address, .host_nqn[:25]]) | unique
-		| equals([[\"$(spdk_address "$1")\", \"nqn.2014-08.org.nvmexpres\"]])" rows.json
+	[[ $way != 'by uprobes' ]] || expect_jsonl "map([.host_address, .host_nqn]) | unique | equals([[\"$from\", \"$spdk_nqn-host\"]])" rows.json
 	[[ $1 != tcp ]] || ! knows_arrivals ||
 		expect_jsonl 'map(select(.nstack_submission_ns and .nstack_completion_ns and .network_ns)) | length
 			| within(112; 120)' rows.json
