@@ -55,8 +55,12 @@ static void hear_poller(struct view *view, const struct pairing *pairing, struct
 					       stay.to_ns + pairing->offset_ns, mark };
 	}
 	suspect_excuse(inner, ALL_MARKS, seen_ns, UINT64_MAX);
-	if (inquest_hear(&view->inquest, inner,
-			 (struct testimony){ .episodes = there->source->episodes }))
+
+	uint64_t waited_ns = suspect_unexplained_ns(inner);
+
+	inquest_hear(&view->inquest, inner,
+		     (struct testimony){ .episodes = there->source->episodes });
+	if (suspect_unexplained_ns(inner) < waited_ns)
 		suspect_excuse(outer, pairing->end->remote_marks, 0, seen_ns - pairing->offset_ns);
 }
 

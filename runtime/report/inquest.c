@@ -155,7 +155,7 @@ static bool may_explain(const struct hearing *hearing, uint32_t mark)
 		shape->stages.items[shape->stage_of_mark.items[mark]]->is_remote);
 }
 
-static uint64_t unexplained_ns(const struct suspect *suspect)
+uint64_t suspect_unexplained_ns(const struct suspect *suspect)
 {
 	uint64_t sum_ns = 0;
 
@@ -164,10 +164,8 @@ static uint64_t unexplained_ns(const struct suspect *suspect)
 	return sum_ns;
 }
 
-bool inquest_hear(struct inquest *inquest, struct suspect *suspect, struct testimony testimony)
+void inquest_hear(struct inquest *inquest, struct suspect *suspect, struct testimony testimony)
 {
-	uint64_t before_ns = unexplained_ns(suspect);
-
 	EACH (cause, suspect->shape->causes) {
 		struct hearing hearing = { inquest, suspect, cause, testimony };
 		const struct history *history = history_of(&hearing);
@@ -176,7 +174,6 @@ bool inquest_hear(struct inquest *inquest, struct suspect *suspect, struct testi
 			if (may_explain(&hearing, suspect->stays[i].mark))
 				try_history(&hearing, &suspect->stays[i], history);
 	}
-	return unexplained_ns(suspect) < before_ns;
 }
 
 static int compare_delays(const void *first, const void *second)

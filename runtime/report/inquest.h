@@ -45,6 +45,8 @@ void suspect_begin(struct suspect *suspect, const struct manifest_pipeline *shap
 /* Takes that time out of the spans that end at those marks. */
 void suspect_excuse(struct suspect *suspect, uint32_t marks, uint64_t from_ns, uint64_t to_ns);
 
+uint64_t suspect_unexplained_ns(const struct suspect *suspect);
+
 /* Episodes, and what they may explain. */
 struct testimony {
 	const struct episodes *episodes;
@@ -54,8 +56,7 @@ struct testimony {
 	bool is_foreign;
 };
 
-/* Returns whether anything was explained. */
-bool inquest_hear(struct inquest *inquest, struct suspect *suspect, struct testimony testimony);
+void inquest_hear(struct inquest *inquest, struct suspect *suspect, struct testimony testimony);
 
 /* The delays that are worth telling. They last until the next hearing, which begins anew. */
 delay_list inquest_close(struct inquest *inquest, uint64_t total_ns, bool is_failed);
