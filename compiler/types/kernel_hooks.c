@@ -1,9 +1,9 @@
 /* Which functions and tracepoints there are, and in which module. */
-#include <dirent.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 
 #include "compiler/types/kernel_ctype.h"
+#include "runtime/base/file.h"
 
 #define SYMBOLS_FILE "kallsyms"
 
@@ -54,13 +54,10 @@ static bool has_twin(struct kernel_view *view, const char *module, const char *n
 
 name_list kernel_modules(struct kernel_view *view)
 {
-	DIR *folder = view->btf_directory ? opendir(view->btf_directory) : NULL;
 	name_list names = kernel_offered_modules(view->btf), modules = { 0 };
 
-	for (const struct dirent *entry; folder && (entry = readdir(folder));)
-		PUSH(view->arena, names, arena_strdup(view->arena, entry->d_name));
-	if (folder)
-		closedir(folder);
+	if (view->btf_directory)
+		names_in_folder(view->arena, view->btf_directory, &names);
 	EACH (name, names)
 		if (name[0] != '.' && !same(name, KERNEL_PROPER) && !same(name, SYMBOLS_FILE))
 			PUSH(view->arena, modules, arena_strdup(view->arena, name));

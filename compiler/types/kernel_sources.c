@@ -9,20 +9,6 @@
 #include "runtime/system/kernel/types.h"
 #include "runtime/system/user/build_id.h"
 
-/* A module's name has _ where its file's may have -. */
-static const char *module_file_pattern(struct arena *arena, const char *module)
-{
-	struct text pattern = { 0 };
-
-	for (; *module; module++)
-		if (*module == '_')
-			text_printf(&pattern, "[-_]");
-		else
-			text_add(&pattern, module, 1);
-	text_printf(&pattern, ".ko?(.debug)");
-	return text_finish(&pattern, arena);
-}
-
 const char *kernel_debug_file(struct arena *arena, const char *root, const char *release,
 			      const char *module)
 {
@@ -39,12 +25,12 @@ const char *kernel_debug_file(struct arena *arena, const char *root, const char 
 			PUSH(arena, paths,
 			     arena_printf(arena, "%s/boot/vmlinux-%s", folder, release));
 		} else {
-			files_below(arena, modules, module_file_pattern(arena, module), &paths,
-				    &ignored);
+			files_below(arena, modules, MODULE_FILES, &paths, &ignored);
 		}
 	}
 	EACH (path, paths)
-		if (file_exists(path))
+		if ((same(module, KERNEL_PROPER) || same(module_of_file(arena, path), module)) &&
+		    file_exists(path))
 			return path;
 	return NULL;
 }

@@ -132,6 +132,17 @@ bool file_exists(const char *path)
 	return access(path, F_OK) == 0;
 }
 
+void names_in_folder(struct arena *arena, const char *folder, name_list *names)
+{
+	DIR *entries = opendir(folder);
+
+	if (!entries)
+		return;
+	for (const struct dirent *entry; (entry = readdir(entries));)
+		PUSH(arena, *names, arena_strdup(arena, entry->d_name));
+	closedir(entries);
+}
+
 static int by_name(const struct dirent **a, const struct dirent **b)
 {
 	return strcmp((*a)->d_name, (*b)->d_name);

@@ -31,6 +31,10 @@ bool file_replace(const char *path, const void *bytes, size_t size, struct error
 
 bool file_exists(const char *path);
 
+/* Appends the names in a folder, in no order, and with . and .. among them; none if it is
+ * unreadable. */
+void names_in_folder(struct arena *arena, const char *folder, name_list *names);
+
 /*
  * Appends the files in and below the folder whose names match the ksh pattern, in order of their
  * paths. It passes over hidden names, links to folders, and subfolders that cannot be read.

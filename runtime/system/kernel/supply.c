@@ -117,8 +117,7 @@ const char *supply_release_or_folder(const struct supply *supply)
 	return release_in_name(supply->kernel) ?: folder;
 }
 
-/* A module's name has _ where its file's may have -. */
-static const char *module_in(struct arena *arena, const char *path)
+const char *module_of_file(struct arena *arena, const char *path)
 {
 	const char *file = basename(path);
 	char *name = arena_strndup(arena, file, strcspn(file, "."));
@@ -140,7 +139,7 @@ name_list supply_modules(struct supply *supply)
 	for (const struct dirent *entry; folder && (entry = readdir(folder));)
 		if (entry->d_type != DT_DIR &&
 		    fnmatch("+([A-Za-z0-9_-])?(.ko?(.debug))", entry->d_name, FNM_EXTMATCH) == 0)
-			PUSH(supply->arena, names, module_in(supply->arena, entry->d_name));
+			PUSH(supply->arena, names, module_of_file(supply->arena, entry->d_name));
 	if (folder)
 		closedir(folder);
 	return names;
@@ -151,9 +150,10 @@ static void search_below(struct supply *supply)
 	struct arena *arena = supply->arena;
 	name_list paths = { 0 };
 
-	files_below(arena, supply->folder, "*.ko?(.debug)", &paths, &(struct error){ 0 });
+	files_below(arena, supply->folder, MODULE_FILES, &paths, &(struct error){ 0 });
 	EACH (path, paths)
-		*TABLE_PUT(arena, supply->module_files, text_key(module_in(arena, path))) = path;
+		*TABLE_PUT(arena, supply->module_files, text_key(module_of_file(arena, path))) =
+			path;
 	supply->has_searched = true;
 }
 

@@ -4,6 +4,10 @@
 #include "runtime/base/error.h"
 
 #define KERNEL_PROPER "vmlinux"
+#define MODULE_FILES "*.ko?(.debug)"
+
+/* A module's name has _ where its file's may have -. */
+const char *module_of_file(struct arena *arena, const char *path);
 
 struct supplied_types {
 	const char *module;

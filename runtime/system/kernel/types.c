@@ -1,6 +1,5 @@
 #include "runtime/system/kernel/types.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -236,14 +235,12 @@ name_list kernel_offered_modules(struct kernel_types *types)
 	if (!types->supply || !is_running(types))
 		return supply_modules(types->supply);
 
-	DIR *folder = opendir("/sys/module");
-	name_list loaded = { 0 };
+	name_list names = { 0 }, loaded = { 0 };
 
-	for (const struct dirent *entry; folder && (entry = readdir(folder));)
-		if (is_loaded(types, entry->d_name))
-			PUSH(types->arena, loaded, arena_strdup(types->arena, entry->d_name));
-	if (folder)
-		closedir(folder);
+	names_in_folder(types->arena, "/sys/module", &names);
+	EACH (name, names)
+		if (is_loaded(types, name))
+			PUSH(types->arena, loaded, name);
 	return loaded;
 }
 
