@@ -19,16 +19,40 @@ static const char *beside(struct arena *arena, const char *from, const char *nam
 		       : arena_printf(arena, "%.*s%s", (int)(basename(from) - from), from, name);
 }
 
+/* The way to the container that a path leads into; or "". */
+static const char *root_of(struct arena *arena, const char *path)
+{
+	const char *root = user_is_reached_through_proc(path) ? strstr(path, "/root/") : NULL;
+
+	return arena_strndup(arena, path, root ? root + strlen("/root") - path : 0);
+}
+
+/* A container brings its own debug files, but the machine may have them too. */
+static name_list paths_of_build(struct arena *arena, const char *program, const char *build_id)
+{
+	name_list ours = user_debug_paths(arena, build_id), paths = { 0 };
+	const char *root = root_of(arena, program);
+
+	EACH (path, ours) {
+		PUSH(arena, paths, path);
+		if (root[0])
+			PUSH(arena, paths, arena_printf(arena, "%s%s", root, path));
+	}
+	return paths;
+}
+
 static void add_linked_paths(struct arena *arena, const char *program, const char *link,
 			     name_list *paths)
 {
 	name_list folders = user_debug_folders(arena);
+	const char *root = root_of(arena, program);
 
 	PUSH(arena, *paths, beside(arena, program, link));
 	PUSH(arena, *paths, beside(arena, program, arena_printf(arena, ".debug/%s", link)));
 	EACH (folder, folders)
 		PUSH(arena, *paths,
-		     arena_printf(arena, "%s%s", folder, beside(arena, program, link)));
+		     arena_printf(arena, "%s%s%s", root, folder,
+				  beside(arena, program + strlen(root), link)));
 }
 
 static bool has_checksum(Elf *elf, GElf_Word checksum)
@@ -62,15 +86,18 @@ static void open_shared(struct user_debug *debug, const char *from)
 	const char *link;
 	const void *id;
 	ssize_t size = debug->dwarf ? dwelf_dwarf_gnu_debugaltlink(debug->dwarf, &link, &id) : 0;
+	const char *root = root_of(debug->arena, from);
 	char real_path[PATH_MAX];
 
-	if (size <= 0 || !realpath(from, real_path))
+	if (size <= 0 || (!root[0] && !realpath(from, real_path)))
 		return;
 
 	const char *build_id = user_hex(debug->arena, id, size);
-	name_list paths = user_debug_paths(debug->arena, build_id);
+	name_list paths = paths_of_build(debug->arena, from, build_id);
 
-	PUSH(debug->arena, paths, beside(debug->arena, real_path, link));
+	PUSH(debug->arena, paths,
+	     arena_printf(debug->arena, "%s%s", root,
+			  beside(debug->arena, root[0] ? from + strlen(root) : real_path, link)));
 	if (open_first(debug->arena, paths, build_id, 0, &debug->shared))
 		debug->shared_dwarf = dwarf_begin_elf(debug->shared.elf, DWARF_C_READ, NULL);
 	if (debug->shared_dwarf) {
@@ -86,7 +113,7 @@ const char *user_open_separate(struct arena *arena, const char *program, Elf *el
 			       struct user_elf *separate)
 {
 	const char *build_id = user_build_id(arena, elf);
-	name_list paths = user_debug_paths(arena, build_id), others = { 0 };
+	name_list paths = paths_of_build(arena, program, build_id), others = { 0 };
 	GElf_Word checksum = 0;
 	const char *link = dwelf_elf_gnu_debuglink(elf, &checksum);
 

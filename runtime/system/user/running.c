@@ -22,6 +22,7 @@ struct search {
 	struct arena *arena;
 	running_list files;
 	LIST(struct identity) seen;
+	LIST(struct stat) listed;
 	const char *wanted; /* if set, every mapping of a file with this last name is listed */
 };
 
@@ -39,6 +40,21 @@ bool are_one_file(const char *path, const char *other)
 	struct stat a, b;
 
 	return stat(path, &a) == 0 && stat(other, &b) == 0 && same_file(&a, &b);
+}
+
+/* Each overlay has a device of its own, and may put the number of a layer atop the inode's. */
+static bool is_same_beneath(const struct stat *a, const struct stat *b)
+{
+	return (uint32_t)a->st_ino == (uint32_t)b->st_ino && a->st_size == b->st_size &&
+	       a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
+
+bool are_one_program(const char *path, const char *other)
+{
+	struct stat a, b;
+
+	return stat(path, &a) == 0 && stat(other, &b) == 0 &&
+	       (same_file(&a, &b) || is_same_beneath(&a, &b));
 }
 
 bool user_is_reached_through_proc(const char *path)
@@ -74,6 +90,20 @@ static struct running_file *reach_deleted(struct arena *arena, const struct code
 		   route, pid, .is_replaced = true);
 }
 
+/* Two probes on one file would both fire, in each container that was made from its image. */
+static bool is_listed(struct search *search, const struct running_file *file)
+{
+	struct stat status;
+
+	if (search->wanted || stat(file->route, &status) != 0)
+		return false;
+	EACH (known, search->listed)
+		if (is_same_beneath(&known, &status))
+			return true;
+	PUSH(search->arena, search->listed, status);
+	return false;
+}
+
 static void add_mapping(void *context, const struct code_mapping *mapping)
 {
 	struct search *search = context;
@@ -91,6 +121,9 @@ static void add_mapping(void *context, const struct code_mapping *mapping)
 					    : reach(arena, mapping->pid, arena_strdup(arena, name));
 
 	file->code = (struct code_range){ mapping->start, mapping->end, mapping->offset };
+
+	if (is_listed(search, file))
+		return;
 
 	/* One that is out of reach is kept, so that the run can say so. */
 	if (is_regular_file(file->route) || (file->is_replaced && !file_exists(file->route)))

@@ -36,3 +36,6 @@ running_list user_mappings_named(struct arena *arena, const char *path, pid_t pi
 bool user_is_reached_through_proc(const char *path);
 
 bool are_one_file(const char *path, const char *other);
+
+/* Also if they are two containers' views of one file in their image, as a breakpoint sees them. */
+bool are_one_program(const char *path, const char *other);
