@@ -293,10 +293,32 @@ static void add_link(struct arena *arena, const struct couple *couple, struct of
 	couple->inner->is_inner = true;
 }
 
+static void ignore_in_identities(end_list ends, const char *name)
+{
+	EACH (end, ends)
+		EACH (field, end->shape->identity)
+			if (same(end->shape->fields.items[field]->name, name))
+				end->ignored_identity |= 1ULL << field;
+}
+
+/* An end has one identity for all its partners, so what one of them never knows, all do without. */
+static void ignore_what_is_unknown(end_list ends, const struct end *end)
+{
+	if (end->unknown_identity == field_bits(end->shape->identity))
+		return;
+	EACH (field, end->shape->identity)
+		if (end->unknown_identity >> field & 1)
+			ignore_in_identities(ends, end->shape->fields.items[field]->name);
+}
+
 bool align_ends(struct arena *arena, end_list ends, bool within_files, struct error *error)
 {
 	couple_list couples = couples_of(arena, ends, within_files);
 
+	EACH (couple, couples) {
+		ignore_what_is_unknown(ends, couple->outer);
+		ignore_what_is_unknown(ends, couple->inner);
+	}
 	EACH (couple, couples) {
 		struct offset offset = { 0 };
 

@@ -21,6 +21,31 @@ const char *source_full_name(struct arena *arena, const struct source *source)
 	return arena_printf(arena, "%s (%s)", source->recording->machine, source->path);
 }
 
+static bool is_known(const struct end *end, const struct flight *flight, size_t field)
+{
+	union flight_value value = flight->fields[field];
+
+	return end->shape->fields.items[field]->width ? *value.text != 0
+						      : value.number != NTAP_UNKNOWN;
+}
+
+static void read_first_flights(struct end *end, struct reader *reader)
+{
+	enum {
+		MOST_FLIGHTS = 1000
+	};
+	const struct flight *flight;
+
+	end->unknown_identity = field_bits(end->shape->identity);
+	for (int i = 0;
+	     i < MOST_FLIGHTS && (!i || end->unknown_identity) && (flight = reader_next(reader));
+	     i++) {
+		end->has_flights = true;
+		EACH (field, end->shape->identity)
+			end->unknown_identity &= ~((uint64_t)is_known(end, flight, field) << field);
+	}
+}
+
 struct end *end_new(struct arena *arena, struct source *source, uint32_t pipeline)
 {
 	const struct manifest_pipeline *shape =
@@ -38,7 +63,7 @@ struct end *end_new(struct arena *arena, struct source *source, uint32_t pipelin
 			end->kind_fields = profile->by;
 	selection.pipelines = 1U << pipeline;
 	reader_select(source->reader, &selection);
-	end->has_flights = reader_next(source->reader);
+	read_first_flights(end, source->reader);
 	source->has_flights |= end->has_flights;
 	return end;
 }
@@ -148,8 +173,9 @@ uint64_t end_identity(const struct end *end, const struct flight *flight)
 	EACH (field, end->shape->identity) {
 		union flight_value value = flight->fields[field];
 
-		sum += hash_value(end->identity_seeds[field], value,
-				  end->shape->fields.items[field]->width);
+		if (!(end->ignored_identity >> field & 1))
+			sum += hash_value(end->identity_seeds[field], value,
+					  end->shape->fields.items[field]->width);
 	}
 	return sum;
 }
@@ -163,7 +189,7 @@ uint64_t end_hash_fields(const struct end *end, number_list fields, const struct
 		union flight_value value = flight->fields[field];
 		bool is_text = end->shape->fields.items[field]->width;
 
-		is_set |= is_text ? *value.text != 0 : value.number != NTAP_UNKNOWN;
+		is_set |= is_known(end, flight, field);
 		hash = hash_value(hash, value, is_text);
 	}
 	return is_set ? hash ?: 1 : 0;

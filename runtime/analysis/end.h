@@ -49,9 +49,12 @@ struct end {
 	const struct manifest_pipeline *shape;
 	bool has_flights;
 	uint64_t identity_seeds[NTAP_MAX_FIELDS];
-	number_list kind_fields; /* those that its first profile groups by */
-	uint32_t remote_marks;	 /* a bit for each that ends remote time */
-	uint32_t folded_stages;	 /* and for each that counts as the stage that it was split from */
+	uint64_t unknown_identity; /* a bit for each of those fields that its first flights all lack
+				    */
+	uint64_t ignored_identity; /* and for each that its partners, or it, cannot tell */
+	number_list kind_fields;   /* those that its first profile groups by */
+	uint32_t remote_marks;	   /* a bit for each that ends remote time */
+	uint32_t folded_stages; /* and for each that counts as the stage that it was split from */
 
 	LIST(struct link *) links; /* of an outer end */
 	bool is_inner;
