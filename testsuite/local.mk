@@ -21,6 +21,7 @@ check_PROGRAMS = \
 	testsuite/bin/recording_test \
 	testsuite/bin/release_test \
 	testsuite/bin/report_test \
+	testsuite/bin/ringer \
 	testsuite/bin/stamper \
 	testsuite/bin/strings_test \
 	testsuite/bin/symbols_test \
@@ -88,6 +89,7 @@ testsuite_bin_bundle_test_SOURCES = testsuite/unit/bundle_test.c
 # Programs to be probed. Their flags are part of what is tested, so the user's CFLAGS stay out.
 testsuite_bin_oven_SOURCES =
 testsuite_bin_oven_O0_SOURCES =
+testsuite_bin_ringer_SOURCES =
 testsuite_bin_stamper_SOURCES =
 testsuite_bin_tree_SOURCES =
 testsuite_bin_tree_O0_SOURCES =
@@ -98,6 +100,9 @@ testsuite/bin/oven$(EXEEXT): testsuite/programs/oven.c
 
 testsuite/bin/oven_O0$(EXEEXT): testsuite/programs/oven.c
 	$(build_sample) -O0
+
+testsuite/bin/ringer$(EXEEXT): testsuite/programs/ringer.c
+	$(build_sample) -O2
 
 testsuite/bin/stamper$(EXEEXT): testsuite/programs/stamper.c spdk/ntap.h
 	$(build_sample) -O2 -Wall -Wextra -Werror -I$(top_srcdir)

@@ -226,6 +226,8 @@ static bool resolve_context(struct access *access, const struct ir_site *site)
 		return resolve_user_context(access, site);
 	if (site->place->kind == SITE_RUNNING_MARK)
 		return resolve_running_context(access, site->place);
+	if (site->place->kind == SITE_RING)
+		return resolve_ring_context(access);
 	if (access->node->wants_address)
 		return refuse(access, "", "$%s is in a register, so it has no address",
 			      access->node->text);
@@ -242,6 +244,8 @@ name_list parameter_names(struct elaborator *elaborator, const struct ir_site *s
 		return user_parameter_names(site);
 	if (site->place->kind == SITE_RUNNING_MARK)
 		return names;
+	if (site->place->kind == SITE_RING)
+		return ring_variable_names(elaborator->arena);
 	if (!site->syscalls.count)
 		return kernel_parameter_names(&elaborator->kernel, site->place);
 	EACH (parameter, declared)

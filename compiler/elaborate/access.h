@@ -35,3 +35,8 @@ bool resolve_user_member(const struct access *access, const struct user_member *
 
 /* For @var: the node's text is NAME or NAME@SOURCE_FILE, in the site's own program. */
 bool resolve_user_global(const struct access *access, const struct ir_site *site);
+
+/* point_ring.c */
+
+bool resolve_ring_context(const struct access *access);
+name_list ring_variable_names(struct arena *arena);

@@ -1,5 +1,6 @@
 /* The variables of user programs, as reads of registers and memory. */
 #include "compiler/elaborate/access.h"
+#include "compiler/types/user_declared.h"
 #include "runtime/base/names.h"
 
 static struct ir_node *register_plus(const struct access *access, int word, uint64_t addend)
@@ -120,9 +121,61 @@ bool resolve_running_context(const struct access *access, struct manifest_site *
 		      MAKE((IR_ARGUMENT, .number = running_mark_word(position - 1))));
 }
 
+#define ARITHMETIC(name, a, b) MAKE((IR_ARITHMETIC, .operation = ARITHMETIC_##name), a, b)
+
+/*
+ * Adds the number that belongs to the hit's release. One program serves them all, and it has no
+ * branch for that: each number is multiplied by a bit that says whether it is the one.
+ */
+static struct ir_node *plus_by_release(const struct access *access, struct ir_node *sum,
+				       const int64_t *numbers, size_t count)
+{
+	uint64_t done = 0;
+
+	for (size_t first = 0; first < count; first++) {
+		uint64_t releases = 0;
+
+		for (size_t i = first; i < count; i++)
+			releases |= (uint64_t)(numbers[i] == numbers[first]) << i;
+		if (numbers[first] && !(done & releases))
+			sum = SUM(
+				sum,
+				ARITHMETIC(
+					MULTIPLY, NUMBER(numbers[first]),
+					ARITHMETIC(
+						AND, NUMBER(1),
+						ARITHMETIC(SHIFT_RIGHT, NUMBER(releases),
+							   MAKE((IR_BUILTIN,
+								 .builtin = &release_builtin))))));
+		done |= releases;
+	}
+	return sum;
+}
+
+struct ir_node *declared_constant(struct elaborator *elaborator, const struct ir_site *site,
+				  const char *name, struct span span)
+{
+	const struct access *access =
+		&(struct access){ elaborator, .node = &(struct ir_node){ .span = span } };
+	const struct user_declarations *declared =
+		site && site->user ? site->user->file->declared : NULL;
+	const struct ast_item *item =
+		declared ? user_declaration(declared, ITEM_ENUMERATOR, name) : NULL;
+
+	if (!item)
+		return NULL;
+
+	ast_number_list values = item->declared.values;
+
+	return values.count == 1 ? NUMBER(values.items[0])
+				 : plus_by_release(access, NUMBER(0), values.items, values.count);
+}
+
 bool resolve_user_member(const struct access *access, const struct user_member *member)
 {
-	struct ir_node *address = SUM(child(access->node, 0), NUMBER(member->bit_offset / 8));
+	struct ir_node *address =
+		plus_by_release(access, SUM(child(access->node, 0), NUMBER(member->bit_offset / 8)),
+				member->shifts.items, member->shifts.count);
 	unsigned int low_bit = member->bit_offset % 8, bytes = (low_bit + member->bit_size + 7) / 8;
 
 	if (!member->bit_size || access->node->wants_address)
@@ -135,11 +188,29 @@ bool resolve_user_member(const struct access *access, const struct user_member *
 			   read_bytes(access, address, bytes)));
 }
 
+static bool resolve_declared_global(const struct access *access, const struct ir_site *site)
+{
+	const char *written = access->node->text;
+	const char *name = arena_strndup(access->elaborator->arena, written, strcspn(written, "@"));
+	const struct ctype *type = user_declared_global(site->user->file->declared, name);
+
+	if (!type)
+		return refuse(access, "", "there is no global '%s'", name);
+	if (!site->is_surveyed)
+		return refuse(access, "", "without debug information only a survey can find '%s'",
+			      name);
+	return become_stored(access, type,
+			     MAKE((IR_BUILTIN, .builtin = &global_address_builtin),
+				  MAKE((IR_STRING, .text = name))));
+}
+
 bool resolve_user_global(const struct access *access, const struct ir_site *site)
 {
 	struct user_variable variable;
 	struct error error = { 0 };
 
+	if (site->user->file->declared)
+		return resolve_declared_global(access, site);
 	if (user_site_global(site->user, access->node->text, &variable, &error))
 		return become_variable(access, site, &variable);
 	return refuse(access, error.help, "%s", error.cause);

@@ -4,7 +4,8 @@
 #include "compiler/elaborate/routes.h"
 
 static const struct point_kind *const families[] = {
-	kernel_points, syscall_points, user_points, running_points, trigger_points, pipeline_points,
+	kernel_points, syscall_points, user_points,	running_points,
+	ring_points,   trigger_points, pipeline_points,
 };
 
 /* SystemTap's points that BPF cannot have, or that ntap has not. A shape may have wildcards. */

@@ -17,6 +17,14 @@
 #define STRINGS(name, result, parameters, native, ...)                                             \
 	{ name,	      result,	    parameters,		 native,                                   \
 	  FORM_BENCH, "ntap_" name, .header = "strings", __VA_ARGS__ }
+#define DESCRIBING(name, parameters, native)                                                       \
+	{ name,                                                                                    \
+	  'v',                                                                                     \
+	  parameters,                                                                              \
+	  native,                                                                                  \
+	  FORM_NONE,                                                                               \
+	  .flags = BUILTIN_HAS_STATE,                                                              \
+	  .instead = "it belongs in a probe on running.ring().file()" }
 
 #define USER BUILTIN_READS_USER
 #define KEEP_IT "read it in a kernel probe, and keep it in a global"
@@ -110,6 +118,12 @@ static const struct builtin builtins[] = {
 	{ "@source", 'n', "", NATIVE_SOURCE, FORM_NONE, .instead = ASK_EARLIER },
 	{ "@derived", 'v', "s", NATIVE_DERIVED, FORM_NONE, .instead = ASK_EARLIER,
 	  .flags = BUILTIN_HAS_STATE },
+	DESCRIBING("@ring_entries", "nnnn", NATIVE_RING_ENTRIES),
+	DESCRIBING("@ring", "nnnn", NATIVE_RING),
+	DESCRIBING("@ring_record", "sn", NATIVE_RING_RECORD),
+	DESCRIBING("@ring_yields", "", NATIVE_RING_YIELDS),
+	DESCRIBING("@ring_remark", "s", NATIVE_RING_REMARK),
+	DESCRIBING("@ring_warning", "s", NATIVE_RING_WARNING),
 	{ "@stream_note", 'v', "nn", NOT_NATIVE, FORM_STREAM_NOTE,
 	  .flags = BUILTIN_NAMES_LOG | BUILTIN_WRITES_LOG },
 	{ "@stream_arrival_ns", 'n', "nn", NOT_NATIVE, FORM_STREAM_ARRIVAL,
@@ -122,6 +136,9 @@ const struct builtin kernel_bytes_builtin = {
 const struct builtin user_bytes_builtin = {
 	"%#m", 's', "nn", NOT_NATIVE, FORM_READ_BYTES, .flags = USER, .instead = KEEP_IT
 };
+const struct builtin release_builtin = VALUE("@release", NATIVE_RELEASE, "hit->release");
+const struct builtin global_address_builtin = { "@var", 'n', "s", NATIVE_GLOBAL_ADDRESS,
+						.form = FORM_NONE };
 const struct builtin picked_number_builtin = { "@pick", 'n', "sn", NATIVE_STRTOL,
 					       .form = FORM_PICK };
 

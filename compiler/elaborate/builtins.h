@@ -69,6 +69,9 @@ const struct builtin *builtin_overload(const struct builtin *builtin);
 /* These are reached through formats and @pick, not by name. */
 extern const struct builtin kernel_bytes_builtin, user_bytes_builtin, picked_number_builtin;
 
+/* And these through what is declared of a program. */
+extern const struct builtin release_builtin, global_address_builtin;
+
 void builtin_add_names(struct arena *arena, name_list *names);
 
 struct ir_node;

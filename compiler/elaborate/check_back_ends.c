@@ -210,7 +210,10 @@ void check_back_ends(struct elaborator *elaborator)
 
 	EACH (handler, elaborator->handlers) {
 		if (runs_in_vm(handler)) {
-			struct vm_code *code = handler->site.user ? &in_programs : &plain;
+			struct vm_code *code =
+				handler->site.user || handler->trigger.kind == TRIGGER_RING
+					? &in_programs
+					: &plain;
 
 			PUSH(elaborator->arena, code->pending, handler->body.code);
 			continue;

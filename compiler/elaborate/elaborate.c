@@ -21,12 +21,18 @@ static void check_members(struct elaborator *elaborator, ast_member_list members
 	}
 }
 
-static void gather_declarations(struct elaborator *elaborator, const struct ast_file *file)
+static void gather_declarations(struct elaborator *elaborator, const struct ast_file *file,
+				ast_item_list *of_programs)
 {
 	EACH (item, file->items) {
 		if (item->kind < ITEM_STRUCT)
 			continue;
 		check_members(elaborator, item->declared.members);
+		if (item->declared.symbol) {
+			PUSH(elaborator->arena, *of_programs, item);
+			continue;
+		}
+		refuse_places(elaborator, item);
 		PUSH(elaborator->arena, elaborator->kernel.declarations, item);
 	}
 }
@@ -133,11 +139,13 @@ struct elaborator *new_elaborator(struct arena *arena, const struct elaboration_
 			       .architecture = architecture_named(input->architecture)),
 		.kernel = { arena, input->btf, input->btf_directory,
 			    .word_bytes = architecture_named(input->architecture)->word_bytes });
+	ast_item_list of_programs = { 0 };
 
 	EACH (file, input->files) {
 		add_definitions(elaborator, file);
-		gather_declarations(elaborator, file);
+		gather_declarations(elaborator, file, &of_programs);
 	}
+	declare_programs(elaborator, of_programs);
 	return elaborator;
 }
 

@@ -179,7 +179,7 @@ struct point_kind {
 
 /* Each list ends with an empty entry. */
 extern const struct point_kind kernel_points[], syscall_points[], user_points[], running_points[],
-	trigger_points[], pipeline_points[];
+	ring_points[], trigger_points[], pipeline_points[];
 
 const struct ast_node *point_parameter(const struct ast_point *point, size_t component);
 bool point_ends_with(const struct ast_point *point, const char *name);
@@ -211,6 +211,13 @@ bool exclude_partial_files(struct elaborator *elaborator, const struct ir_unit *
 /* Ends the unit's search, and gives it the reasons for the files that it has nothing in. */
 void note_misfits(struct elaborator *elaborator, struct ir_unit *unit);
 
+/* declared_programs.c */
+
+void declare_programs(struct elaborator *elaborator, ast_item_list all);
+void refuse_places(struct elaborator *elaborator,
+		   const struct ast_item *item); /* in the kernel's */
+struct user_file *declared_program(struct elaborator *elaborator, const char *symbol); /* or NULL */
+
 /* defined.c */
 
 /* Whether the program has all that the code reads. If not, `refusal` says why. */
@@ -221,6 +228,10 @@ bool fits_program(struct elaborator *elaborator, struct ir_node *code);
 /* What $$parms and $$locals show, without the $. */
 name_list user_parameter_names(const struct ir_site *site);
 name_list user_local_names(const struct ir_site *site);
+
+/* A declared program's enumerator; NULL if it has none of that name. */
+struct ir_node *declared_constant(struct elaborator *elaborator, const struct ir_site *site,
+				  const char *name, struct span span);
 
 /* The stack pointer as it will be once the site's function has returned, or NULL if unknown. */
 struct ir_node *user_frame_address(struct elaborator *elaborator, const struct ir_site *site,

@@ -12,6 +12,7 @@ void enlist_survey(struct elaborator *elaborator, struct ir_pipeline *pipeline,
 		add_help(elaborator->diagnostics, "for the kernel, write: survey { ... }");
 	}
 	handler->kind = HANDLER_SURVEY;
+	handler->site.is_surveyed = true;
 	handler->pipeline = pipeline;
 	PUSH(elaborator->arena, pipeline->unit->handlers, handler);
 }

@@ -33,8 +33,10 @@ static const char *found_path(const struct ir_handler *handler)
 {
 	const struct user_site *site = handler ? handler->site.user : NULL;
 
-	return site && (handler->site.place->is_found || site->file->is_spare) ? site->file->path
-									       : NULL;
+	return site && (handler->site.place->is_found || site->file->is_spare ||
+			site->file->declared)
+		       ? site->file->path
+		       : NULL;
 }
 
 static void retract(struct ir_unit *unit, struct ir_handler *handler)

@@ -234,6 +234,7 @@ struct ir_site {
 	struct manifest_site *entry;
 
 	LIST(struct ir_syscall *) syscalls; /* that its handler is for, by number */
+	bool is_surveyed;		    /* so the VM runs its handler */
 };
 
 enum handler_kind {
@@ -301,6 +302,7 @@ struct ir_unit {
 	LIST(struct ir_hook *) hooks;
 	handler_list handlers; /* a pipeline's `done` handlers, filters and survey too */
 	LIST(struct ir_unit *) helpers, witnesses; /* as a manifest_unit's */
+	number_list helped;			   /* likewise */
 	const char *help;			   /* may be NULL */
 	name_list left_out;
 	int64_t index;
@@ -350,6 +352,7 @@ struct ir_program {
 	LIST(struct ir_profile *) profiles;
 	LIST(struct ir_function *) functions;
 	variable_list globals;
+	user_file_list declared_files;
 	LIST(struct manifest_argument *) arguments;
 	variable_list argument_globals; /* for each of the arguments; NULL for a bound one */
 	bool has_try;
@@ -360,6 +363,15 @@ static inline bool runs_in_vm(const struct ir_handler *handler)
 {
 	return handler->kind == HANDLER_TRIGGER || handler->kind == HANDLER_SURVEY ||
 	       handler->kind == HANDLER_DERIVING;
+}
+
+/* Its flights are then kept apart by the era of their ring, in the place of their process. */
+static inline bool has_ring_mark(const struct ir_pipeline *pipeline)
+{
+	EACH (handler, pipeline->unit->handlers)
+		if (handler->site.place && handler->site.place->kind == SITE_RING)
+			return true;
+	return false;
 }
 
 /* A key that is an address in the kernel stays there, unless the script asks to see it. */

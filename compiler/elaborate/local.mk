@@ -11,6 +11,7 @@ libcompiler_a_SOURCES += \
 	compiler/elaborate/check_back_ends.c \
 	compiler/elaborate/check_variables.c \
 	compiler/elaborate/context.c \
+	compiler/elaborate/declared_programs.c \
 	compiler/elaborate/defined.c \
 	compiler/elaborate/derived_fields.c \
 	compiler/elaborate/elaborate.c compiler/elaborate/elaborate.h \
@@ -35,6 +36,7 @@ libcompiler_a_SOURCES += \
 	compiler/elaborate/pick.c compiler/elaborate/pick.h \
 	compiler/elaborate/pipelines.c \
 	compiler/elaborate/point_kernel.c \
+	compiler/elaborate/point_ring.c \
 	compiler/elaborate/point_running.c \
 	compiler/elaborate/point_syscall.c \
 	compiler/elaborate/point_trigger.c \

@@ -150,6 +150,12 @@ static struct ir_node *lower_constant(struct scope *scope, const struct ast_node
 			? scope->site->place
 			: NULL;
 	const char *name = constant_string(scope->elaborator, PART(0));
+	struct ir_node *declared =
+		name ? declared_constant(scope->elaborator, scope->site, name, node->span) : NULL;
+
+	if (declared)
+		return declared;
+
 	struct manifest_layout *layout =
 		name ? kernel_any_enumerator(&scope->elaborator->kernel,
 					     place ? place->owner : NULL, name)

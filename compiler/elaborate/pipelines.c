@@ -382,7 +382,7 @@ static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
 	PUSH(arena, program->units, pipeline->unit);
 	program->keeps_fields = elaborator->input->keeps_fields;
 	add_contents(elaborator, pipeline);
-	pipeline->is_per_process = stays_in_one_process(pipeline);
+	pipeline->is_per_process = stays_in_one_process(pipeline) || has_ring_mark(pipeline);
 	add_failure(elaborator, pipeline);
 	EACH (field, pipeline->variables)
 		if (field->derivation && program->keeps_fields)

@@ -216,6 +216,39 @@ static unit_list helpers_of(struct elaborator *elaborator, const struct ir_unit 
 	return visit_helpers(&walk);
 }
 
+/* A handler with no site runs whichever sites are chosen. */
+static unit_list helpers_at(struct elaborator *elaborator, const struct ir_unit *unit,
+			    enum site_kind kind)
+{
+	struct ir_unit some = { 0 };
+
+	EACH (handler, unit->handlers)
+		if (!handler->site.place || handler->site.place->kind == kind)
+			PUSH(elaborator->arena, some.handlers, handler);
+	return helpers_of(elaborator, &some, false);
+}
+
+/* A program can be traced in several ways, and each should pay only for its own helpers. */
+static void note_who_is_helped(struct elaborator *elaborator, struct ir_unit *unit)
+{
+	int64_t kinds = 0;
+
+	EACH (handler, unit->handlers)
+		if (handler->site.place)
+			kinds |= 1 << handler->site.place->kind;
+	if (!(kinds & (1 << SITE_RING | 1 << SITE_RUNNING_FUNCTION | 1 << SITE_RUNNING_MARK)))
+		return;
+	while (unit->helped.count < unit->helpers.count)
+		PUSH(elaborator->arena, unit->helped, 0);
+	for (enum site_kind kind = 0; kinds >> kind; kind++) {
+		unit_list needed =
+			kinds >> kind & 1 ? helpers_at(elaborator, unit, kind) : (unit_list){ 0 };
+
+		EACH (helper, unit->helpers)
+			unit->helped.items[helper_index] |= (int64_t)HAS(needed, helper) << kind;
+	}
+}
+
 static void keep_needed_units(struct elaborator *elaborator)
 {
 	struct ir_program *program = elaborator->program;
@@ -234,6 +267,7 @@ static void keep_needed_units(struct elaborator *elaborator)
 			PUSH(elaborator->arena, unit->helpers, helper);
 			PUSH(elaborator->arena, needed, helper);
 		}
+		note_who_is_helped(elaborator, unit);
 	}
 	EACH (unit, program->units)
 		if (HAS(needed, unit) || tells_of_episodes(unit))

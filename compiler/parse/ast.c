@@ -52,8 +52,10 @@ struct ast_item *add_item(struct parser *parser, enum ast_item_kind kind, struct
 	item->kind = kind;
 	item->name = name;
 	item->is_private = parser->is_private;
-	if (kind >= ITEM_STRUCT)
+	if (kind >= ITEM_STRUCT) {
 		item->declared.module = parser->module;
+		item->declared.symbol = parser->symbol;
+	}
 	PUSH(parser->arena, parser->file->items, item);
 	return item;
 }
@@ -63,7 +65,7 @@ struct ast_member *make_member(struct parser *parser, struct ast_name *name, str
 {
 	type->is_array = dimension != NULL;
 	type->count = dimension ? dimension->number : 0;
-	return NEW(parser->arena, struct ast_member, name, type);
+	return NEW(parser->arena, struct ast_member, name, .type = type);
 }
 
 const char *module_name(struct arena *arena, const char *written)
@@ -83,12 +85,18 @@ const char *declared_module(struct parser *parser, const struct ast_component *o
 	const struct ast_node *parameter = owner->parameter;
 	const char *module = NULL;
 
-	if (same(owner->name, "kernel") && !parameter)
+	parser->symbol = same(owner->name, "running") && parameter && parameter->kind == AST_STRING
+				 ? parameter->text
+				 : NULL;
+	if (parser->symbol)
+		module = "";
+	else if (same(owner->name, "kernel") && !parameter)
 		module = KERNEL_PROPER;
 	else if (same(owner->name, "module") && parameter && parameter->kind == AST_STRING)
 		module = module_name(parser->arena, parameter->text);
 	if (!module)
-		parser_fail(parser, owner->span, NULL, "expected kernel or module(\"NAME\")");
+		parser_fail(parser, owner->span, NULL,
+			    "expected kernel, module(\"NAME\") or running(\"SYMBOL\")");
 	return module;
 }
 

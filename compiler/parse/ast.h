@@ -153,10 +153,17 @@ struct ast_advice {
 	const char *text;
 };
 
+typedef LIST(int64_t) ast_number_list;
+
 /* C as far as a declaration needs it. A function's parameters are members too. */
 struct ast_member {
 	struct ast_name *name;
 	struct ast_type *type;
+
+	/* A program's member is placed, by one number or by one for each release. */
+	ast_number_list places; /* in bytes, or for a bit-field in bits */
+	int64_t bits;		/* of a bit-field */
+	struct ast_name *witness;
 };
 
 typedef LIST(struct ast_member *) ast_member_list;
@@ -191,6 +198,7 @@ enum ast_item_kind {
 	ITEM_TRACEPOINT,
 	ITEM_SYSCALL,
 	ITEM_KERNEL_GLOBAL, /* its one member has its type */
+	ITEM_RELEASES,
 };
 
 /* Whatever stands at the top of a file, or of a `declare` block. */
@@ -235,7 +243,11 @@ struct ast_item {
 		} profile;
 		struct {
 			const char *module;
+			const char *symbol; /* of a program; NULL for the kernel */
 			ast_member_list members;
+			ast_number_list
+				values; /* of a program's enumerator; or its struct's size */
+			name_list releases;
 		} declared;
 	};
 };

@@ -79,7 +79,7 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %token T_WITHDRAW "'withdraw'" T_FAIL "'fail'" T_NAMES "'names'" T_SURVEY "'survey'" T_WITHIN "'in' and a program"
 %token T_CLIENT "'client'" T_NESTED "'nested'" T_TRACKS "'tracks'" T_CAUSE "'cause'" T_ADVICE "'advice'"
 %token T_POLLS "'polls'" T_SHARED "'shared'" T_BEFORE "'before'" T_NOTE "'note'" T_UNTIL "'until'" T_LAST "'last'" T_AT "'at'"
-%token T_STRUCT "'struct'" T_ENUM "'enum'" T_TRACE "'trace'" T_SYSCALL "'syscall'"
+%token T_RELEASES "'releases'" T_STRUCT "'struct'" T_ENUM "'enum'" T_TRACE "'trace'" T_SYSCALL "'syscall'"
 
 %token T_ARROW "'->'" T_AND "'&&'" T_OR "'||'" T_EQUAL "'=='" T_UNEQUAL "'!='" T_APPEND "'.='"
 %token T_LESS_OR_EQUAL "'<='" T_GREATER_OR_EQUAL "'>='" T_SHIFT_LEFT "'<<'" T_SHIFT_RIGHT "'>>'"
@@ -110,7 +110,9 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %type <unsigned int> modifiers maybe_last
 %type <bool> maybe_optional maybe_wraps
 %type <struct ast_type *> type
-%type <struct ast_member *> member
+%type <struct ast_member *> member bare_member
+%type <ast_number_list> numbers
+%type <name_list> release_names
 %type <ast_member_list> members member_list signature
 
 /* Semicolons are optional, so a statement takes as much as it can. */
@@ -370,14 +372,24 @@ maybe_optional: %empty { $$ = false; } | '?' { $$ = true; };
 grouping: %empty { EMPTY($$); } | T_BY names { $$ = $2; };
 filter: %empty { $$ = NULL; } | T_IF expression { $$ = $2; };
 
-/* Declarations of the kernel's types */
+/* Declarations of the kernel's types, and of programs' */
 
 declarations: %empty | declarations declaration | declarations error { RECOVER(); };
 
 declaration
 	: ';'
 	| T_STRUCT name '{' members '}'	{ add_item(parser, ITEM_STRUCT, $2)->declared.members = $4; }
+	| T_STRUCT name '=' T_NUMBER '{' members '}'
+		{
+			struct ast_item *sized = add_item(parser, ITEM_STRUCT, $2);
+
+			ADD(sized->declared.values, $4);
+			sized->declared.members = $6;
+		}
 	| T_ENUM '{' names '}'		{ EACH(name, $3) add_item(parser, ITEM_ENUMERATOR, name); }
+	| T_ENUM '{' name '=' numbers '}'	{ add_item(parser, ITEM_ENUMERATOR, $3)->declared.values = $5; }
+	| T_RELEASES release_names
+		{ add_item(parser, ITEM_RELEASES, MAKE(ast_name, @1, .text = "releases"))->declared.releases = $2; }
 	| T_FUNCTION name signature
 		{ add_item(parser, ITEM_KERNEL_FUNCTION, $2)->declared.members = $3; }
 	| T_TRACE name signature	{ add_item(parser, ITEM_TRACEPOINT, $2)->declared.members = $3; }
@@ -399,7 +411,21 @@ member_list
 
 members: %empty { EMPTY($$); } | member_list | member_list ',';
 
-member: type name dimension { $$ = make_member(parser, $2, $1, $3); };
+member
+	: bare_member
+	| bare_member '=' numbers		{ $$ = $1; $$->places = $3; }
+	| bare_member '=' numbers T_IN name	{ $$ = $1; $$->places = $3; $$->witness = $5; }
+	| bare_member ':' T_NUMBER '=' numbers	{ $$ = $1; $$->bits = $3; $$->places = $5; }
+	;
+
+bare_member: type name dimension { $$ = make_member(parser, $2, $1, $3); };
+numbers: T_NUMBER { EMPTY($$); ADD($$, $1); } | numbers T_NUMBER { $$ = $1; ADD($$, $2); };
+
+release_names
+	: T_STRING			{ EMPTY($$); ADD($$, $1); }
+	| release_names ',' T_STRING	{ $$ = $1; ADD($$, $3); }
+	;
+
 dimension: %empty { $$ = NULL; } | '[' T_NUMBER ']' { $$ = NUMBER($2); };
 
 type

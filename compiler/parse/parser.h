@@ -94,7 +94,7 @@ struct parser {
 
 	/* The grammar's. */
 	struct ast_item *pipeline;
-	const char *module;
+	const char *module, *symbol; /* of the `declare` block that is being read */
 	bool is_private;
 	size_t multiplied_points;
 };

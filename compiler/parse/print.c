@@ -316,6 +316,12 @@ static void print_pipeline(struct text *out, const struct ast_item *item)
 	text_printf(out, "\n}");
 }
 
+static void print_numbers(struct text *out, ast_number_list numbers)
+{
+	EACH (number, numbers)
+		text_printf(out, "%s %lld", number_index ? "" : " =", (long long)number);
+}
+
 static void print_members(struct text *out, const char *open, ast_member_list members,
 			  const char *close)
 {
@@ -333,6 +339,11 @@ static void print_members(struct text *out, const char *open, ast_member_list me
 		text_printf(out, "%s", member->name->text);
 		if (type->is_array)
 			text_printf(out, "[%lld]", (long long)type->count);
+		if (member->bits)
+			text_printf(out, ":%lld", (long long)member->bits);
+		print_numbers(out, member->places);
+		if (member->witness)
+			text_printf(out, " in %s", member->witness->text);
 	}
 	text_printf(out, "%s", close);
 }
@@ -340,12 +351,23 @@ static void print_members(struct text *out, const char *open, ast_member_list me
 static void print_declaration(struct text *out, const struct ast_item *item, const char *keyword,
 			      const char *open, const char *close)
 {
-	if (same(item->declared.module, KERNEL_PROPER))
+	if (item->declared.symbol) {
+		text_printf(out, "declare running(\"");
+		text_add_escaped(out, item->declared.symbol, AS_C);
+		text_printf(out, "\")");
+	} else if (same(item->declared.module, KERNEL_PROPER)) {
 		text_printf(out, "declare kernel");
-	else
+	} else {
 		text_printf(out, "declare module(\"%s\")", item->declared.module);
+	}
 	text_printf(out, " { %s %s", keyword,
-		    item->kind == ITEM_KERNEL_GLOBAL ? "" : item->name->text);
+		    item->kind >= ITEM_KERNEL_GLOBAL ? "" : item->name->text);
+	print_numbers(out, item->declared.values);
+	EACH (release, item->declared.releases) {
+		text_printf(out, "%s\"", release_index ? ", " : "");
+		text_add_escaped(out, release, AS_C);
+		text_printf(out, "\"");
+	}
 	print_members(out, open, item->declared.members, close);
 	text_printf(out, " }");
 }
@@ -399,6 +421,9 @@ static void print_item(struct text *out, const struct ast_item *item)
 		break;
 	case ITEM_KERNEL_GLOBAL:
 		print_declaration(out, item, "global", "", "");
+		break;
+	case ITEM_RELEASES:
+		print_declaration(out, item, "releases", "", "");
 		break;
 	}
 }

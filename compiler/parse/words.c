@@ -57,6 +57,7 @@ static const struct keyword *const contextual[] = {
 						      { "trace", T_TRACE },
 						      { "syscall", T_SYSCALL },
 						      { "global", T_GLOBAL },
+						      { "releases", T_RELEASES },
 						      { 0 } },
 };
 
@@ -204,6 +205,8 @@ static int kind_of_word(struct parser *parser, const struct token *token)
 		return T_NAME;
 	if (previous == T_SURVEY && same(word, "in"))
 		return T_WITHIN;
+	if (place->context == IN_DECLARATIONS && previous == T_NUMBER && same(word, "in"))
+		return T_IN;
 	if (place->depth == code_depth && (previous == '.' || follows_type(parser)))
 		return T_NAME;
 	if (place->depth == code_depth && clause_may_begin(previous))

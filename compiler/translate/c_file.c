@@ -106,15 +106,15 @@ static void write_program(struct c_writer *site, const char *run, const char *se
 {
 	const struct manifest *manifest = site->file->translator->manifest;
 	struct c_writer writer = c_writer_new(site->file);
-	bool is_user = is_in_program(manifest->sites.items[site->site]);
+	const struct manifest_site *place = manifest->sites.items[site->site];
 	struct text head = { 0 };
 
-	if (!has_registers) { /* those that get registers are never skipped by preemption */
+	if (!has_registers && !is_in_program(place)) { /* no others are skipped by preemption */
 		c_include(site->file, "stand_ins");
 		c_line(&writer, "NTAP_AWAIT_TURN(%lld, context);", (long long)site->site);
 	}
 	c_line(&writer, "if (!ntap_is_armed()%s) return 0;",
-	       is_user ? " || !ntap_is_watched_process()" : "");
+	       is_breakpoint(place) ? " || !ntap_is_watched_process()" : "");
 	if (same(manifest->arch, "arm")) {
 		c_include(site->file, "arm");
 		c_line(&writer, "ntap_stay_interpreted();");
@@ -145,6 +145,12 @@ static void write_site(struct c_file *file, const struct manifest_site *site, in
 	writer.arguments = &arguments;
 	c_line(&writer,
 	       "struct ntap_hit own = ntap_hit_begin(context, arguments, enabled), *hit = &own;");
+	if (site->kind == SITE_RING) {
+		c_line(&writer, "hit->now_ns = ntap_context_word(context, %d);", RING_NS);
+		c_line(&writer, "hit->era = ntap_context_word(context, %d);", RING_ERA);
+	}
+	if (site->kind == SITE_RUNNING_FUNCTION)
+		c_line(&writer, "hit->release = bpf_get_attach_cookie(context);");
 	write_all_handlers(&writer);
 	c_line(&writer, "return true;");
 
@@ -155,6 +161,7 @@ static void write_site(struct c_file *file, const struct manifest_site *site, in
 
 	switch (site->kind) {
 	case SITE_TRACEPOINT:
+	case SITE_RING:
 		write_program(&writer, run, "raw_tp", "", false);
 		break;
 	case SITE_KERNEL_FUNCTION:
@@ -168,6 +175,7 @@ static void write_site(struct c_file *file, const struct manifest_site *site, in
 		c_include(file, "running_marks");
 		/* fall through */
 	case SITE_USER_FUNCTION:
+	case SITE_RUNNING_FUNCTION:
 		write_program(&writer, run, "uprobe", "", true);
 		break;
 	case SITE_PROFILE:
@@ -190,7 +198,7 @@ static void write_preamble(const struct c_file *file, struct text *out)
 	bool has_user_site = false;
 
 	EACH (site, manifest->sites)
-		has_user_site |= is_in_program(site);
+		has_user_site |= is_breakpoint(site);
 	text_printf(out, "#define NTAP_%s\n",
 		    same(manifest->arch, "arm64") ? "ARM64"
 		    : same(manifest->arch, "arm") ? "ARM"

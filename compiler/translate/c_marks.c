@@ -53,7 +53,9 @@ void c_hash_key(struct c_writer *writer)
 	}
 	if (!pipeline_of(writer)->is_per_process)
 		return;
-	c_line(writer, "u64 process = bpf_get_current_pid_tgid() >> 32;");
+	c_line(writer, "u64 process = %s;",
+	       has_ring_mark(pipeline_of(writer)) ? "hit->era"
+						  : "bpf_get_current_pid_tgid() >> 32");
 	c_line(writer, "hash = ntap_hash_key(hash, process);");
 }
 

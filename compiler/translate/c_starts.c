@@ -50,7 +50,9 @@ static void write_sampling(struct c_writer *writer)
 		       c_site_constant(writer, arena_printf(writer->arena,
 							    "ntap_mark_argument(context, %d)",
 							    PASSED_OVER_ARGUMENT)));
-	if (!pipeline->has_identity) {
+
+	/* A ring's first record may tell so little that whole queues would be picked. */
+	if (!pipeline->has_identity || writer->handler->site.place->kind == SITE_RING) {
 		c_line(writer, "bool is_sampled = ntap_is_sampled_at_random();");
 		return;
 	}

@@ -1,5 +1,6 @@
 /* The parts of the manifest that only restate the program. */
 #include "compiler/translate/translator.h"
+#include "compiler/types/user_declared.h"
 
 enum {
 	DEFAULT_ENTRIES = 16384,
@@ -57,6 +58,10 @@ static int64_t add_site(struct translator *translator, struct manifest_site *sit
 		known->semaphore = known->semaphore ?: site->semaphore;
 		return (int64_t)known_index;
 	}
+	EACH (file, translator->program->declared_files)
+		if (site->kind == SITE_RUNNING_FUNCTION &&
+		    same(file->declared->program->symbol, site->owner))
+			PUSH_ONCE(translator->arena, manifest->programs, file->declared->program);
 	PUSH(translator->arena, manifest->sites,
 	     arena_copy(translator->arena, site, sizeof(*site)));
 	return (int64_t)manifest->sites.count - 1;
@@ -134,7 +139,8 @@ void describe_units(struct translator *translator)
 	EACH (unit, translator->program->units) {
 		struct manifest_unit *described =
 			NEW(arena, struct manifest_unit, unit->name, .role = unit->role,
-			    .help = unit->help ?: "", .left_out = unit->left_out);
+			    .help = unit->help ?: "", .left_out = unit->left_out,
+			    .helped = unit->helped);
 
 		unit->index = (int64_t)unit_index;
 		EACH (hook, unit->hooks)

@@ -10,7 +10,7 @@ static const struct ctype plain_types[] = {
 	INTEGER("s32", 4, true),	INTEGER("s64", 8, true),
 };
 
-static const struct ctype *plain_type(const char *name)
+const struct ctype *plain_type(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(plain_types); i++)
 		if (same(plain_types[i].name, name))

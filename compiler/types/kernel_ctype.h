@@ -23,3 +23,6 @@ static inline enum ast_item_kind hook_kind(bool is_tracepoint)
 {
 	return is_tracepoint ? ITEM_TRACEPOINT : ITEM_KERNEL_FUNCTION;
 }
+
+/* An integer or void, by a name that a declaration may use; or NULL. */
+const struct ctype *plain_type(const char *name);

@@ -7,6 +7,7 @@ libcompiler_a_SOURCES += \
 	compiler/types/release.c compiler/types/release.h \
 	compiler/types/user_convention.c \
 	compiler/types/user_debug.h \
+	compiler/types/user_declared.c compiler/types/user_declared.h \
 	compiler/types/user_die.c \
 	compiler/types/user_expression.c \
 	compiler/types/user_file.c compiler/types/user_file.h \

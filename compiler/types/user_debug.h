@@ -21,6 +21,7 @@
  *   user_object.c      finds data in the running program
  *   user_machine.c     knows x86-64 and arm64
  *   user_type.c        turns DWARF types into ctypes
+ *   user_declared.c    answers for a program that the script has declared
  *   user_die.c         reads DWARF entries for all of them
  */
 #pragma once
@@ -28,7 +29,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
-#include "compiler/types/user_file.h"
+#include "compiler/types/user_declared.h"
 #include "runtime/system/user/build_id.h"
 #include "runtime/system/user/elf.h"
 
@@ -74,6 +75,15 @@ struct user_debug {
 	LIST(GElf_Phdr) code_segments;
 	LIST(struct user_slot *) slots;
 	struct user_index *index; /* built at first use */
+};
+
+struct user_struct {
+	struct user_debug *debug;
+	Dwarf_Die die;
+
+	/* In place of those, if it is declared. */
+	const struct user_declarations *declared;
+	ast_member_list members;
 };
 
 /* In order of distance from the function as it was written. */
@@ -264,6 +274,13 @@ const struct user_machine *user_machine_for(unsigned int elf_machine);
 
 /* user_type.c. The type of a parameter, a member or a function's result. */
 const struct ctype *user_type_of(struct user_debug *debug, Dwarf_Die *die);
+
+/* user_declared.c */
+const struct ctype *user_declared_type(const struct user_declarations *declared, const char *name);
+bool user_declared_member(const struct user_struct *whole, const char *name,
+			  struct user_member *member);
+bool user_declared_parameter(const struct user_site *site, const char *name,
+			     struct user_variable *variable, struct error *error);
 
 /* user_die.c. Attributes are looked for in a DIE's origin too. */
 die_list die_children(struct arena *arena, Dwarf_Die *parent, int tag);

@@ -13,7 +13,8 @@ struct user_file {
 	const char *build_id; /* or a hash; see build_id.h */
 	bool is_library;
 	bool is_spare; /* a replaced build beside the script's own, which may be left out */
-	struct user_debug *debug; /* private */
+	const struct user_declarations *declared; /* NULL for a real file; see user_declared.h */
+	struct user_debug *debug;		  /* private */
 };
 
 typedef LIST(struct user_file *) user_file_list;
@@ -53,6 +54,10 @@ struct user_member {
 	const struct ctype *type;
 	uint64_t bit_offset;
 	uint32_t bit_size; /* 0 unless it is a bit-field */
+
+	/* Of a declared one: how many bytes further it lies in each release. None if it never does.
+	 */
+	LIST(int64_t) shifts;
 };
 
 /* Everything returned lives in the arena, and types must not be used after the file is closed. */

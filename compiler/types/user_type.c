@@ -3,11 +3,6 @@
 
 #include "runtime/base/text.h"
 
-struct user_struct {
-	struct user_debug *debug;
-	Dwarf_Die die;
-};
-
 static const struct ctype void_type = { .kind = CTYPE_VOID, .name = "void" };
 static const struct ctype unknown_type = { .kind = CTYPE_OPAQUE };
 
@@ -149,6 +144,9 @@ const struct ctype *user_type_of(struct user_debug *debug, Dwarf_Die *die)
 
 const struct ctype *user_file_type(struct user_file *file, const char *name)
 {
+	if (file->declared)
+		return user_declared_type(file->declared, name);
+
 	const struct user_name *found = user_index_find(file->debug, name);
 	Dwarf_Die *die = found ? found->first_struct ?: found->first_typedef : NULL;
 
@@ -233,7 +231,9 @@ static bool find_member(const struct ctype *type, const char *name, struct user_
 
 bool user_struct_member(const struct ctype *type, const char *name, struct user_member *member)
 {
-	return find_member(type, name, member, 0);
+	*member = (struct user_member){ 0 };
+	return type->user && type->user->declared ? user_declared_member(type->user, name, member)
+						  : find_member(type, name, member, 0);
 }
 
 static void add_member_names(const struct ctype *type, name_list *names, int depth)
@@ -258,12 +258,18 @@ name_list user_struct_member_names(const struct ctype *type)
 {
 	name_list names = { 0 };
 
-	add_member_names(type, &names, 0);
+	if (type->user && type->user->declared)
+		EACH (member, type->user->members)
+			PUSH(type->user->declared->arena, names, member->name->text);
+	else
+		add_member_names(type, &names, 0);
 	return names;
 }
 
 bool user_structs_agree(const struct ctype *a, const struct ctype *b)
 {
+	if (a->user->declared || b->user->declared)
+		return a->user->declared == b->user->declared;
 	if (a->user->debug == b->user->debug)
 		return true;
 

@@ -172,6 +172,9 @@ static bool fail_unknown(const struct user_site *site, const char *name, struct 
 bool user_site_variable(const struct user_site *site, const char *name,
 			struct user_variable *variable, struct error *error)
 {
+	if (site->file->declared)
+		return user_declared_parameter(site, name, variable, error);
+
 	name_list arguments = site->mark ? user_mark_argument_names(site) : (name_list){ 0 };
 	user_local_list locals = site->scope ? user_locals(site->scope) : (user_local_list){ 0 };
 

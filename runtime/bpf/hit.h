@@ -20,6 +20,8 @@ struct ntap_hit {
 	u64 site;		    /* an enum ntap_site */
 	u64 now_ns;		    /* 0 until someone asks */
 	u32 bank;
+	u64 era;     /* of a ring's record */
+	u64 release; /* of a program whose layouts are declared */
 
 	u32 tries;    /* how many the handler is inside */
 	u32 caught;   /* the place of a fault that one of them is to catch, plus 1 */

@@ -54,10 +54,27 @@ static bool layout_is_sound(const struct manifest *manifest, const struct manife
 		!is_in_program(manifest->sites.items[layout->site]));
 }
 
+static bool programs_are_sound(const struct manifest *manifest)
+{
+	EACH (site, manifest->sites)
+		if (site->kind == SITE_RUNNING_FUNCTION && !program_with(manifest, site->owner))
+			return false;
+	EACH (program, manifest->programs) {
+		if (!program->releases.count)
+			return false;
+		EACH (witness, program->witnesses)
+			if (witness->offsets.count != program->releases.count)
+				return false;
+	}
+	return true;
+}
+
 static bool probes_are_sound(const struct manifest *manifest)
 {
 	size_t leaves = 0;
 
+	if (!programs_are_sound(manifest))
+		return false;
 	EACH (site, manifest->sites)
 		if (!below(site->arguments, MAX_RUNNING_ARGUMENTS + 1))
 			return false;

@@ -51,7 +51,7 @@ static size_t item_size(const struct member *member)
 					    (const struct member[]){ __VA_ARGS__, { 0 } } }
 
 #define OWNER struct manifest_site
-SCHEMA(site, CHOICE(kind, SITE_COUNTER), ONE(is_return, FLAG), ONE(owner, TEXT), ONE(name, TEXT),
+SCHEMA(site, CHOICE(kind, SITE_RING), ONE(is_return, FLAG), ONE(owner, TEXT), ONE(name, TEXT),
        ONE(build_id, TEXT), ONE(offset, NUMBER), ONE(is_library, FLAG), ONE(semaphore, NUMBER),
        ONE(hz, NUMBER), ONE(is_matched, FLAG), ONE(is_found, FLAG), ONE(arguments, NUMBER),
        ONE(is_sampled, FLAG), ONE(type, NUMBER), ONE(config, NUMBER), ONE(period, NUMBER));
@@ -79,7 +79,8 @@ SCHEMA(hook, { AT(choice), .type = OBJECT, .schema = &choice }, ONE(loss, TEXT),
 
 #define OWNER struct manifest_unit
 SCHEMA(unit, ONE(name, TEXT), CHOICE(role, UNIT_HELPER), OBJECTS(hooks, hook),
-       MANY(helpers, NUMBER), ONE(help, TEXT), MANY(left_out, TEXT), MANY(witnesses, NUMBER));
+       MANY(helpers, NUMBER), ONE(help, TEXT), MANY(left_out, TEXT), MANY(witnesses, NUMBER),
+       MANY(helped, NUMBER));
 #undef OWNER
 
 #define OWNER struct manifest_place
@@ -115,8 +116,9 @@ SCHEMA(function, ONE(number_parameters, NUMBER), ONE(string_parameters, NUMBER),
 #undef OWNER
 
 #define OWNER struct manifest_trigger
-SCHEMA(trigger, CHOICE(kind, TRIGGER_ERROR), ONE(period_ns, NUMBER), ONE(function, NUMBER),
-       ONE(is_in_jiffies, FLAG), ONE(spread_ns, NUMBER), ONE(drains, FLAG));
+SCHEMA(trigger, CHOICE(kind, TRIGGER_RING), ONE(period_ns, NUMBER), ONE(function, NUMBER),
+       ONE(is_in_jiffies, FLAG), ONE(spread_ns, NUMBER), ONE(drains, FLAG), ONE(format, TEXT),
+       ONE(files, TEXT));
 #undef OWNER
 
 #define OWNER struct manifest_stage
@@ -167,13 +169,23 @@ SCHEMA(profile, ONE(pipeline, NUMBER), MANY(by, NUMBER));
 SCHEMA(types, ONE(module, TEXT), ONE(build_id, TEXT), ONE(btf, TEXT));
 #undef OWNER
 
+#define OWNER struct manifest_witness
+SCHEMA(witness, ONE(function, TEXT), ONE(member, TEXT), MANY(offsets, NUMBER));
+#undef OWNER
+
+#define OWNER struct manifest_program
+SCHEMA(program, ONE(symbol, TEXT), ONE(unmarked, TEXT), MANY(releases, TEXT),
+       OBJECTS(witnesses, witness));
+#undef OWNER
+
 #define OWNER struct manifest
 SCHEMA(whole, ONE(format, NUMBER), ONE(arch, TEXT), ONE(script, TEXT), OBJECTS(sites, site),
        OBJECTS(layouts, layout), OBJECTS(handlers, handler), OBJECTS(units, unit),
        OBJECTS(places, place), OBJECTS(globals, global), OBJECTS(arguments, argument),
        OBJECTS(formats, format), OBJECTS(functions, function), OBJECTS(triggers, trigger),
        OBJECTS(pipelines, pipeline), OBJECTS(profiles, profile), MANY(strings, TEXT),
-       ONE(keeps_fields, FLAG), ONE(version, TEXT), OBJECTS(types, types));
+       ONE(keeps_fields, FLAG), ONE(version, TEXT), OBJECTS(types, types),
+       OBJECTS(programs, program));
 #undef OWNER
 
 /* A script's strings are any bytes, and JSON's are Unicode: each byte becomes one code point. */

@@ -54,10 +54,23 @@ static inline size_t total_words(number_list widths)
 enum site_kind {
 	SITE_TRACEPOINT,
 	SITE_KERNEL_FUNCTION,
-	SITE_USER_FUNCTION, /* or a statement, or a mark */
-	SITE_PROFILE,	    /* an interrupt on every CPU, `hz` times a second */
-	SITE_RUNNING_MARK,  /* a USDT mark, in whichever programs the loader finds it */
-	SITE_COUNTER,	    /* a performance counter on every CPU, by `period` or by `hz` */
+	SITE_USER_FUNCTION,    /* or a statement, or a mark */
+	SITE_PROFILE,	       /* an interrupt on every CPU, `hz` times a second */
+	SITE_RUNNING_MARK,     /* a USDT mark, in whichever programs the loader finds it */
+	SITE_COUNTER,	       /* a performance counter on every CPU, by `period` or by `hz` */
+	SITE_RUNNING_FUNCTION, /* in whichever files fit the manifest_program of its owner */
+	SITE_RING, /* records of one name, in rings of the format that its owner names */
+};
+
+/* The context that the runtime gives a ring's program. */
+enum ring_word {
+	RING_RECORD, /* these two are addresses in the runtime */
+	RING_FILE,
+	RING_NS,
+	RING_PID,
+	RING_LABEL,
+	RING_ERA, /* see run/profile/ring_reader.h */
+	RING_WORDS,
 };
 
 enum {
@@ -89,10 +102,30 @@ struct manifest_site {
 	int64_t type, config, period;
 };
 
+static inline bool is_breakpoint(const struct manifest_site *site)
+{
+	return site->kind == SITE_USER_FUNCTION || site->kind == SITE_RUNNING_MARK ||
+	       site->kind == SITE_RUNNING_FUNCTION;
+}
+
 static inline bool is_in_program(const struct manifest_site *site)
 {
-	return site->kind == SITE_USER_FUNCTION || site->kind == SITE_RUNNING_MARK;
+	return is_breakpoint(site) || site->kind == SITE_RING;
 }
+
+/* A function whose code shows where a member lies, and so which release a file is. */
+struct manifest_witness {
+	const char *function, *member;
+	number_list offsets; /* in each release */
+};
+
+/* A program whose layouts the script has declared, for builds that have only symbols. */
+struct manifest_program {
+	const char *symbol;   /* that its files define */
+	const char *unmarked; /* a provider whose marks they lack; may be empty */
+	name_list releases;
+	LIST(struct manifest_witness *) witnesses;
+};
 
 /* Its handlers have the registers of whatever was running, and no variables. */
 static inline bool is_sampling(const struct manifest_site *site)
@@ -174,6 +207,7 @@ struct manifest_unit {
 	const char *help;      /* what to do where it cannot run; may be empty */
 	name_list left_out;    /* why each running program that it passed over does not fit */
 	number_list witnesses; /* those of its helpers that only its causes need */
+	number_list helped;    /* for each helper, a bit for each kind of site that needs it */
 };
 
 enum fault_kind {
@@ -296,6 +330,7 @@ enum trigger_kind {
 	TRIGGER_END,
 	TRIGGER_TIMER,
 	TRIGGER_ERROR,
+	TRIGGER_RING, /* describes a file of rings */
 };
 
 /* Those of one kind run in the order of the list. */
@@ -306,6 +341,9 @@ struct manifest_trigger {
 	bool is_in_jiffies; /* the period and the spread are, and not in nanoseconds */
 	int64_t spread_ns;  /* each period is up to this much longer or shorter, at random */
 	bool drains;	    /* it uses a banked global */
+
+	/* A ring's: the format that it describes, and a pattern for the last names of its files. */
+	const char *format, *files;
 };
 
 struct manifest_stage {
@@ -485,10 +523,21 @@ struct manifest {
 	LIST(struct manifest_pipeline *) pipelines;
 	LIST(struct manifest_profile *) profiles;
 	LIST(struct manifest_types *) types;
+	LIST(struct manifest_program *) programs;
 	name_list strings;
 	bool keeps_fields; /* its pipelines store every field, not only those that the script uses
 			    */
 };
+
+/* NULL if none is declared. */
+static inline struct manifest_program *program_with(const struct manifest *manifest,
+						    const char *symbol)
+{
+	EACH (program, manifest->programs)
+		if (same(program->symbol, symbol))
+			return program;
+	return NULL;
+}
 
 static inline bool looks_for_causes(const struct manifest *manifest)
 {

@@ -44,5 +44,13 @@ enum native {
 	NATIVE_CGROUP_PATH,
 	NATIVE_SOURCE, /* of the field that is being derived */
 	NATIVE_DERIVED,
+	NATIVE_RING_ENTRIES,
+	NATIVE_RING,
+	NATIVE_RING_RECORD,
+	NATIVE_RING_YIELDS,
+	NATIVE_RING_REMARK,
+	NATIVE_RING_WARNING,
+	NATIVE_RELEASE, /* these two are of a surveyed program whose layouts are declared */
+	NATIVE_GLOBAL_ADDRESS,
 	NATIVE_COUNT,
 };

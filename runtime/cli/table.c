@@ -70,7 +70,7 @@ const struct option_row option_table[] = {
 	  COUNT(run.load.max_flights, 1 << 24), .reach = TO_EACH_RUNNER },
 	{ "--max-stacks", "N", RUNS | COMMAND_INFO, "room for different backtraces (16384)",
 	  COUNT(run.load.max_stacks, 1 << 22), .reach = TO_EACH_RUNNER },
-	{ "--attach", "auto|fentry|kprobe", RUNS_AND_PROBE, "how kernel functions are hooked",
+	{ "--attach", "auto|fentry|kprobe|uprobe|ring", RUNS_AND_PROBE, "how functions are hooked",
 	  .take = take_attach_mode, .reach = TO_EACH_RUNNER },
 	{ "--btf", "VMLINUX|DIR", RESOLVERS, "types for a kernel or modules that have no BTF",
 	  .take = take_supply, .reach = TO_EACH_RUNNER },

@@ -125,6 +125,9 @@ TAKER(take_attach_mode)
 	line->run.load.attach = same(option.value, "fentry")   ? ATTACH_FENTRY
 				: same(option.value, "kprobe") ? ATTACH_KPROBE
 							       : ATTACH_AUTO;
+	line->run.load.way = same(option.value, "uprobe") ? WAY_UPROBE
+			     : same(option.value, "ring") ? WAY_RING
+							  : WAY_AUTO;
 	return take_word(line, option, member, error);
 }
 

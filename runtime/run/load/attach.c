@@ -186,7 +186,10 @@ static bool attach(struct probe *probe, const struct probe_target *target,
 	case SITE_COUNTER:
 		return attach_sampler(probe, object);
 	case SITE_RUNNING_MARK:
+	case SITE_RUNNING_FUNCTION:
 		return attach_marks(probe, target, object);
+	case SITE_RING: /* the runtime runs its program */
+		return true;
 	}
 	return false;
 }
@@ -226,7 +229,7 @@ void probe_explain(const struct manifest_site *site, int error_number, struct er
 	if (site->kind == SITE_PROFILE && error_number == EINVAL)
 		with_help(error,
 			  "ask for fewer, or raise the sysctl kernel.perf_event_max_sample_rate");
-	else if (is_in_program(site) && !file_exists(EVENT_SOURCES "uprobe"))
+	else if (is_breakpoint(site) && !file_exists(EVENT_SOURCES "uprobe"))
 		with_help(error, "this kernel lacks uprobes (CONFIG_UPROBE_EVENTS)");
 	else if (check_lockdown(error) && (error_number == EPERM || error_number == EACCES))
 		with_help(error, "%s", perf_denial_help());

@@ -65,6 +65,8 @@ static size_t count_for_site(const struct probe_target *target)
 	case SITE_USER_FUNCTION:
 		return 1 + for_uprobe * programs_paths(target->programs, target->first).count;
 	case SITE_RUNNING_MARK:
+	case SITE_RUNNING_FUNCTION:
+	case SITE_RING:
 		return 1 + for_uprobe * target->places.count;
 	case SITE_PROFILE:
 	case SITE_COUNTER:

@@ -3,7 +3,6 @@
 #include "runtime/run/load/counters.h"
 #include "runtime/run/load/layout.h"
 #include "runtime/run/load/planner.h"
-#include "runtime/run/load/programs.h"
 
 #define OTHER_KERNEL_HELP                                                                          \
 	"the script or its tapset does not fit this kernel; give the probe an alternative "        \
@@ -76,18 +75,31 @@ static bool is_reshaped(struct planner *planner, const struct manifest_site *sit
 
 /* What the compiler said of an alternative, which is known by now, is the other half of the story.
  */
-static bool mark_exists(struct planner *planner, const struct manifest_site *site,
-			struct obstacle *obstacle)
+static bool is_in_running_file(struct planner *planner, const struct manifest_site *site,
+			       struct obstacle *obstacle)
 {
 	struct error error = { 0 };
 
-	if (mark_finder_find(planner->marks, site, &error).count)
+	if (ways_places(planner->ways, site, &error).count)
 		return true;
 	if (!obstacle->error.cause[0])
 		obstacle->error = error;
 	else if (!strstr(obstacle->error.cause, error.cause))
 		fail(&obstacle->error, "%s, and %s", error.cause,
 		     arena_strdup(planner->arena, obstacle->error.cause));
+	return false;
+}
+
+/* Where no ring is read, the lack of another way is more to the point. */
+static bool is_in_ring(struct planner *planner, const struct manifest_site *site,
+		       struct obstacle *obstacle)
+{
+	struct error error = { 0 };
+
+	if (ways_have_record(planner->ways, site, &error))
+		return true;
+	if (!obstacle->error.cause[0] || ways_read_rings(planner->ways))
+		obstacle->error = error;
 	return false;
 }
 
@@ -102,11 +114,12 @@ static bool site_exists(struct planner *planner, const struct manifest_site *sit
 		return true;
 	if (site->kind == SITE_COUNTER)
 		return counter_exists(site, &obstacle->error);
-	if (site->kind == SITE_RUNNING_MARK)
-		return mark_exists(planner, site, obstacle);
+	if (site->kind == SITE_RUNNING_MARK || site->kind == SITE_RUNNING_FUNCTION)
+		return is_in_running_file(planner, site, obstacle);
+	if (site->kind == SITE_RING)
+		return is_in_ring(planner, site, obstacle);
 	if (site->kind == SITE_USER_FUNCTION)
-		return programs_check(mark_finder_programs(planner->marks), planner->manifest, site,
-				      &obstacle->error);
+		return ways_allow_function(planner->ways, site, &obstacle->error);
 	if (kernel_find_signature(planner->kernel.types, site->owner, site->name, is_tracepoint,
 				  &signature))
 		return true;

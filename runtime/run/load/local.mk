@@ -21,10 +21,12 @@ libruntime_a_SOURCES += \
 	runtime/run/load/programs.c runtime/run/load/programs.h \
 	runtime/run/load/refusal.c runtime/run/load/refusal.h \
 	runtime/run/load/release.c runtime/run/load/release.h \
+	runtime/run/load/running_functions.c runtime/run/load/running_functions.h \
 	runtime/run/load/running_marks.c runtime/run/load/running_marks.h \
 	runtime/run/load/settings.h \
 	runtime/run/load/sizes.c runtime/run/load/sizes.h \
 	runtime/run/load/survey.c runtime/run/load/survey.h \
 	runtime/run/load/targets.c runtime/run/load/targets.h \
 	runtime/run/load/uprobe_link.c runtime/run/load/uprobe_link.h \
-	runtime/run/load/verifier_log.c runtime/run/load/verifier_log.h
+	runtime/run/load/verifier_log.c runtime/run/load/verifier_log.h \
+	runtime/run/load/ways.c runtime/run/load/ways.h

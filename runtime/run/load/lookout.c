@@ -54,18 +54,20 @@ struct lookout *lookout_new(const struct manifest *manifest, const struct load_s
 {
 	struct arena *arena = arena_new();
 	struct lookout *lookout = NEW(arena, struct lookout, arena, manifest, .settings = settings);
-	name_list providers = { 0 };
+	name_list providers = { 0 }, symbols = { 0 };
 
 	EACH (site, manifest->sites) {
 		if (site->kind == SITE_TRACEPOINT || site->kind == SITE_KERNEL_FUNCTION)
 			watch_module(lookout, site->owner);
 		if (site->kind == SITE_RUNNING_MARK)
 			add_name(arena, &providers, site->owner);
+		if (site->kind == SITE_RUNNING_FUNCTION)
+			add_name(arena, &symbols, site->owner);
 	}
 	EACH (layout, manifest->layouts)
 		watch_module(lookout, layout->module);
-	if (providers.count && !settings->workload.pid)
-		lookout->newcomers = newcomers_new(providers);
+	if (providers.count + symbols.count && !settings->workload.pid)
+		lookout->newcomers = newcomers_new(providers, symbols);
 	return lookout;
 }
 
@@ -77,20 +79,24 @@ void lookout_free(struct lookout *lookout)
 	arena_free(lookout->arena);
 }
 
-static bool has_running_mark(const struct manifest *manifest, const struct manifest_choice *choice)
+static bool has_running_site(const struct manifest *manifest, const struct manifest_choice *choice)
 {
 	EACH (point, choice->points)
-		if (has_running_mark(manifest, point))
+		if (has_running_site(manifest, point))
 			return true;
-	return choice->handler >= 0 &&
-	       manifest->sites.items[manifest->handlers.items[choice->handler]->site]->kind ==
-		       SITE_RUNNING_MARK;
+	if (choice->handler < 0)
+		return false;
+
+	enum site_kind kind =
+		manifest->sites.items[manifest->handlers.items[choice->handler]->site]->kind;
+
+	return kind == SITE_RUNNING_MARK || kind == SITE_RUNNING_FUNCTION;
 }
 
 static bool awaits_program(const struct lookout *lookout, const struct manifest_unit *unit)
 {
 	EACH (hook, unit->hooks)
-		if (lookout->newcomers && has_running_mark(lookout->manifest, hook->choice))
+		if (lookout->newcomers && has_running_site(lookout->manifest, hook->choice))
 			return true;
 	return false;
 }

@@ -9,6 +9,7 @@
 #include "runtime/system/user/marks.h"
 #include "runtime/system/user/proc.h"
 #include "runtime/system/user/running.h"
+#include "runtime/system/user/symbols.h"
 
 #define READING_NS (10 * NS_PER_MS) /* in one look; the rest stay due */
 
@@ -24,18 +25,18 @@ struct process {
 
 struct newcomers {
 	struct arena *arena;
-	name_list providers;
+	name_list providers, symbols;
 	TABLE(bool) unmarked; /* by print_of() */
 
 	struct arena *census_arena;
 	TABLE(struct process *) census; /* by pid, at the last look */
 };
 
-struct newcomers *newcomers_new(name_list providers)
+struct newcomers *newcomers_new(name_list providers, name_list symbols)
 {
 	struct arena *arena = arena_new();
 
-	return NEW(arena, struct newcomers, arena, .providers = providers);
+	return NEW(arena, struct newcomers, arena, providers, .symbols = symbols);
 }
 
 void newcomers_free(struct newcomers *newcomers)
@@ -67,8 +68,13 @@ static bool is_marked(struct newcomers *newcomers, struct arena *arena, const ch
 		return false;
 
 	user_mark_list marks = user_read_marks(arena, opened.elf);
+	bool has_symbol = false;
 
+	EACH (symbol, newcomers->symbols)
+		has_symbol |= user_find_symbol(opened.elf, symbol, &(struct elf_symbol){ 0 });
 	user_close_elf(&opened);
+	if (has_symbol)
+		return true;
 	EACH (mark, marks)
 		if (has_name(newcomers->providers, mark->provider))
 			return true;

@@ -10,7 +10,7 @@
 struct newcomers;
 
 /* The list must outlive it. */
-struct newcomers *newcomers_new(name_list providers);
+struct newcomers *newcomers_new(name_list providers, name_list symbols);
 
 /* These two do nothing for NULL. */
 void newcomers_free(struct newcomers *newcomers);

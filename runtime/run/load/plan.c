@@ -52,6 +52,19 @@ static void choose_witness(struct planner *planner, const struct manifest_unit *
 	planner->misfits.count = misfits_before;
 }
 
+/* Whether the chosen handlers, of which the first `own` are the unit's, need its nth helper. */
+static bool needs_helper(const struct manifest *manifest, const struct manifest_unit *unit,
+			 size_t nth, number_list chosen, size_t own)
+{
+	for (size_t i = 0; i < own && nth < unit->helped.count; i++) {
+		int64_t site = manifest->handlers.items[chosen.items[i]]->site;
+
+		if (unit->helped.items[nth] >> manifest->sites.items[site]->kind & 1)
+			return true;
+	}
+	return nth >= unit->helped.count;
+}
+
 bool plan_unit(struct planner *planner, size_t index, struct error *error)
 {
 	const struct manifest *manifest = planner->manifest;
@@ -62,16 +75,19 @@ bool plan_unit(struct planner *planner, size_t index, struct error *error)
 	name_list losses = { 0 };
 	size_t misfits_before = planner->misfits.count;
 	bool fits = choose_unit(planner, unit, &chosen, &losses, &obstacle);
+	size_t own = chosen.count;
 
 	EACH (helper, unit->helpers)
-		if (!HAS(unit->witnesses, helper))
+		if (!HAS(unit->witnesses, helper) &&
+		    needs_helper(manifest, unit, helper_index, chosen, own))
 			fits &= choose_unit(planner, manifest->units.items[helper], &chosen,
 					    &losses, &obstacle);
 
 	size_t measuring = chosen.count;
 
 	EACH (helper, unit->helpers)
-		if (HAS(unit->witnesses, helper))
+		if (HAS(unit->witnesses, helper) &&
+		    needs_helper(manifest, unit, helper_index, chosen, own))
 			choose_witness(planner, manifest->units.items[helper], &chosen, &losses);
 	if (!fits) {
 		planner->misfits.count = misfits_before;
@@ -162,8 +178,9 @@ static void survey(struct planner *planner, struct probe_target *target)
 	if (target->first->kind == SITE_KERNEL_FUNCTION)
 		target_survey(target, planner->arena, &planner->kernel, planner->manifest,
 			      planner->plan->layouts);
-	else if (target->first->kind == SITE_RUNNING_MARK)
-		target->places = mark_finder_find(planner->marks, target->first, &ignored);
+	else if (target->first->kind == SITE_RUNNING_MARK ||
+		 target->first->kind == SITE_RUNNING_FUNCTION)
+		target->places = ways_places(planner->ways, target->first, &ignored);
 }
 
 static void plan_targets(struct planner *planner)
@@ -238,7 +255,7 @@ static void plan_family(struct planner *planner)
 	bool probes_program = false;
 
 	EACH (target, plan->targets)
-		probes_program |= is_in_program(target->first);
+		probes_program |= is_breakpoint(target->first);
 	if (!probes_program)
 		return;
 	if (!find_task_members(planner, members)) {
@@ -266,7 +283,7 @@ struct planner *planner_new(struct arena *arena, const struct manifest *manifest
 		.unit_runs = arena_alloc(arena, manifest->units.count));
 
 	return NEW(arena, struct planner, arena, manifest,
-		   .marks = mark_finder_new(arena, settings),
+		   .ways = ways_new(arena, manifest, settings),
 		   .kernel = { arena_new(), .types = kernel_types_of_running(plan->supply) },
 		   .plan = plan);
 }
@@ -307,8 +324,11 @@ struct plan *plan_make(struct arena *arena, const struct manifest *manifest,
 		plan_targets(planner);
 		answer_for_surveys(planner);
 		tell_of_supplied_btf(planner);
+		ways_finish(planner->ways, plan);
 		account_for_found_programs(plan, manifest, settings);
 	}
+	if (!plan && has_types)
+		ways_advise(planner->ways, error);
 	if (plan && manifest->layouts.count && !IS_ARM) /* whose interpreter cannot make them */
 		plan->direct_reads = direct_reads_find(planner->kernel.types);
 	if (plan && settings->workload.command)

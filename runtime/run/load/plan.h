@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/run/load/direct_reads.h"
+#include "runtime/run/load/running_functions.h"
 #include "runtime/run/load/settings.h"
 #include "runtime/run/load/targets.h"
 
@@ -27,6 +28,9 @@ struct plan {
 	name_list notices;	       /* what is left out, and why */
 	name_list missing_hooks;       /* optional ones, and what the figures lack without them */
 	LIST(struct awaiting_unit) awaiting_modules;
+	declared_file_list declared_files; /* that fit */
+	ring_file_list ring_files;	   /* that are read from the start */
+	name_list probed_files; /* the routes of those that were found, and have breakpoints */
 };
 
 struct plan *plan_make(struct arena *arena, const struct manifest *manifest,

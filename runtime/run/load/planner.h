@@ -1,7 +1,7 @@
 /* What plan.c and fit.c share while a plan is made. */
 #pragma once
 
-#include "runtime/run/load/plan.h"
+#include "runtime/run/load/ways.h"
 
 /* Why something cannot run here. Unloaded modules are gathered, to be named all at once. */
 struct obstacle {
@@ -19,7 +19,7 @@ struct planner {
 	struct arena *arena;
 	const struct manifest *manifest;
 	struct running_kernel kernel;
-	struct mark_finder *marks;
+	struct ways *ways;
 	struct plan *plan;
 	LIST(struct misfit) misfits;
 };

@@ -236,7 +236,7 @@ static void choose_uprobes(target_list targets)
 	bool has_links = false, has_asked = false;
 
 	EACH (target, targets) {
-		if (!is_in_program(target->first))
+		if (!is_breakpoint(target->first))
 			continue;
 		has_links = has_asked ? has_links : kernel_has_uprobe_links();
 		has_asked = true;

@@ -152,6 +152,17 @@ name_list programs_paths(struct programs *programs, const struct manifest_site *
 	return paths;
 }
 
+name_list programs_routes(struct programs *programs, const struct manifest_site *site)
+{
+	const struct program *program = program_named(programs, site->owner);
+	name_list routes = { 0 };
+
+	EACH (version, program->versions)
+		if (is_for(site, version))
+			PUSH(programs->arena, routes, version->file->route);
+	return routes;
+}
+
 static void hold_site(struct programs *programs, const struct manifest_site *site)
 {
 	struct program *program = program_named(programs, site->owner);

@@ -22,5 +22,8 @@ void programs_release(struct programs *programs);
 /* Paths to the held files that are of the site's build. */
 name_list programs_paths(struct programs *programs, const struct manifest_site *site);
 
+/* Likewise, whether they are held or not. */
+name_list programs_routes(struct programs *programs, const struct manifest_site *site);
+
 /* A sentence for each file that is not probed, those that came since the start too. */
 name_list programs_unseen(const struct programs *programs, struct arena *arena);

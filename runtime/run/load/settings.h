@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "runtime/system/kernel/supply.h"
+#include "runtime/system/user/ring_file.h"
 #include "runtime/system/user/workload.h"
 
 enum attach_mode {
@@ -13,10 +14,19 @@ enum attach_mode {
 	ATTACH_KPROBE,
 };
 
+/* Of tracing the programs that ntap finds; see ways.h. */
+enum way {
+	WAY_AUTO,
+	WAY_UPROBE,
+	WAY_RING,
+};
+
 struct load_settings {
 	struct workload workload;
 	enum attach_mode attach;
-	struct supply *supply; /* of --btf; or NULL */
+	enum way way;
+	ring_file_list ring_files; /* that the workload has */
+	struct supply *supply;	   /* of --btf; or NULL */
 	int64_t sample, max_flights, max_groups, max_stacks;
 	int verbosity;
 

@@ -69,12 +69,15 @@ const char *target_mechanism(const struct probe_target *target)
 	case SITE_KERNEL_FUNCTION:
 		return target->uses_kprobe ? "kprobe" : "fentry";
 	case SITE_USER_FUNCTION:
+	case SITE_RUNNING_FUNCTION:
 		return "uprobe";
 	case SITE_PROFILE:
 	case SITE_COUNTER:
 		return "perf_event";
 	case SITE_RUNNING_MARK:
 		return "usdt";
+	case SITE_RING:
+		return "ring";
 	}
 	return "";
 }

@@ -26,7 +26,7 @@ struct probe_target {
 
 	bool uses_uprobe_link;	   /* of a program's site */
 	struct programs *programs; /* which holds its files */
-	place_list places;	   /* of a running mark */
+	place_list places;	   /* of a running mark or function */
 };
 
 typedef LIST(struct probe_target *) target_list;

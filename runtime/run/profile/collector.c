@@ -50,8 +50,8 @@ static bool open_tables(struct collector *collector, const struct plan *plan, st
 			continue;
 		if (!flight_table_open(&pipeline->flights, object, shape, shape_index, error))
 			return false;
-		pipeline->survey =
-			survey_new(&pipeline->flights, collector->settings->load->workload);
+		pipeline->survey = survey_new(&pipeline->flights, plan->declared_files,
+					      collector->settings->load->workload);
 	}
 	EACH (profile, manifest->profiles) {
 		if (!collector->pipelines[profile->pipeline].runs)
@@ -123,6 +123,38 @@ void collector_survey(struct collector *collector, struct vm *vm)
 	for (size_t i = 0; collector && i < NTAP_MAX_PIPELINES; i++) {
 		struct pipeline *pipeline = &collector->pipelines[i];
 		uint64_t gone = survey_take(pipeline->survey, vm);
+
+		for (size_t span = 0; span < SPANS; span++)
+			pipeline->accounts[span].counted[NTAP_MISSED_MARK] += gone;
+	}
+}
+
+struct process_test {
+	bool (*is_over)(void *context, uint64_t process);
+	void *context;
+	int64_t word;
+};
+
+static bool is_of_ended_process(void *context, const u64 *slot)
+{
+	const struct process_test *test = context;
+
+	return test->is_over(test->context, slot[test->word]);
+}
+
+void collector_drop_processes(struct collector *collector,
+			      bool (*is_over)(void *context, uint64_t process), void *context)
+{
+	for (size_t i = 0; i < NTAP_MAX_PIPELINES; i++) {
+		struct pipeline *pipeline = &collector->pipelines[i];
+		const struct manifest_pipeline *shape = pipeline->flights.shape;
+
+		if (!shape || !shape->is_per_process)
+			continue;
+
+		uint64_t gone = flight_table_drop(
+			&pipeline->flights, is_of_ended_process,
+			&(struct process_test){ is_over, context, shape->stamps_word - 1 });
 
 		for (size_t span = 0; span < SPANS; span++)
 			pipeline->accounts[span].counted[NTAP_MISSED_MARK] += gone;

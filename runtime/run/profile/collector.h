@@ -21,6 +21,10 @@ bool collector_wants_drain(struct collector *collector);
 /* Looks for flights that no mark has started. The probes must be armed, or their notes go stale. */
 void collector_survey(struct collector *collector, struct vm *vm);
 
+/* Counts as incomplete the flights of the processes, or the eras of rings, that are over. */
+void collector_drop_processes(struct collector *collector,
+			      bool (*is_over)(void *context, uint64_t process), void *context);
+
 /*
  * Takes what has been counted in a bank that no probe is using, and times out old flights. Call it
  * at least once a minute, before a 32-bit bucket can wrap.

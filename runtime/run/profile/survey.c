@@ -46,7 +46,8 @@ struct survey {
 };
 
 /* A process that starts later, as a command's does, has all its flights seen. */
-struct survey *survey_new(struct flight_table *table, struct workload workload)
+struct survey *survey_new(struct flight_table *table, declared_file_list declared,
+			  struct workload workload)
 {
 	if (!table->shape->surveys.count)
 		return NULL;
@@ -58,7 +59,10 @@ struct survey *survey_new(struct flight_table *table, struct workload workload)
 	EACH (shape, table->shape->surveys) {
 		struct walker walker = { .shape = shape };
 
-		if (shape->owner[0] && !workload.command)
+		if (shape->owner[0] && !shape->build_id[0] && !workload.command)
+			walker.programs =
+				declared_programs_open(arena, declared, shape->owner, workload.pid);
+		else if (shape->owner[0] && !workload.command)
 			walker.programs = loaded_programs_open(arena, shape->owner, shape->build_id,
 							       shape->offset, workload.pid);
 		PUSH(arena, survey->walkers, walker);
@@ -161,7 +165,7 @@ static bool walk(struct survey *survey, struct vm *vm, const struct manifest_sur
 				       add_found,
 				       add_gone,
 				       survey,
-				       &error };
+				       .error = &error };
 
 	for (int tries = 0; tries < TRIES; tries++) {
 		if ((program && loaded_program_has_ended(program)) || vm_run_survey(vm, &run))

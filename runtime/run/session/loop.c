@@ -6,6 +6,8 @@
 #include "runtime/run/session/reports.h"
 
 #define DRAIN_PERIOD_NS (10 * NS_PER_SECOND)
+#define RING_LOOK_PERIOD_NS NS_PER_SECOND
+#define COMMAND_RING_LOOK_PERIOD_NS (NS_PER_SECOND / 10)
 #define EARLY_DRAIN_PAUSE_NS (NS_PER_SECOND / 2)
 
 static void set_armed(struct session *session, bool is_armed)
@@ -33,6 +35,7 @@ static int64_t next_alarm_ns(const struct session *session)
 				 earlier(session->period.due_ns, session->drain.due_ns));
 
 	due_ns = earlier(due_ns, earlier(session->survey_ns, session->look.due_ns));
+	due_ns = earlier(due_ns, session->ring_look.due_ns);
 	for (size_t i = 0; i < session->manifest->triggers.count; i++)
 		due_ns = earlier(due_ns, session->timers[i].due_ns);
 	return due_ns;
@@ -127,6 +130,11 @@ void loop_arm(struct session *session)
 	session->stream =
 		alarm_every(session->settings.load.is_recording ? STREAM_PERIOD_NS : 0, now_ns);
 	session->drain = alarm_every(has_flights ? drain_ns : 0, now_ns);
+	session->ring_look =
+		alarm_every(!session->rings		      ? 0
+			    : settings->load.workload.command ? COMMAND_RING_LOOK_PERIOD_NS
+							      : RING_LOOK_PERIOD_NS,
+			    now_ns);
 	session->survey_ns = has_flights ? now_ns : INT64_MAX;
 	session->timers = arena_alloc(session->arena,
 				      session->manifest->triggers.count * sizeof(struct alarm));
@@ -157,6 +165,7 @@ static void survey(struct session *session)
 	bool is_first = session->survey_ns == session->start_ns[SPAN_RUN];
 	bool is_second = !is_first && session->survey_ns <= monotonic_ns();
 
+	rings_drop_orphans(session->rings, session->collector);
 	collector_survey(session->collector, session->vm);
 	if (is_first || is_second)
 		session->survey_ns =
@@ -225,6 +234,8 @@ static bool serve(struct session *session, struct error *error)
 		int64_t now_ns = monotonic_ns();
 
 		alarm_rings(&session->stream, now_ns); /* it is only there to wake the loop */
+		if (alarm_rings(&session->ring_look, now_ns))
+			rings_look(session->rings);
 		if (!run_timers(session, now_ns, error))
 			return false;
 		if (alarm_rings(&session->limit, now_ns))
@@ -250,6 +261,8 @@ bool loop_run(struct session *session, struct error *error)
 
 	if (waiter_was_asked_to_save(&session->waiter)) /* together with the signal to stop */
 		watch_save_now(session->watch);
+	rings_stop(session->rings);
+	rings_drop_orphans(session->rings, session->collector);
 	if (!probes_have_stopped(session))
 		collector_survey(session->collector, session->vm);
 	set_armed(session, false);

@@ -69,10 +69,11 @@ struct losses *losses_new(struct arena *arena, const struct plan *plan, struct p
 
 name_list loss_kinds(struct arena *arena)
 {
-	static const char *const others[] = { "missed_hits",   "missing_hook",
-					      "lost_flights",  "unrecorded_flights",
-					      "early_flights", "failed_survey",
-					      "late_groups",   "unexamined_flights" };
+	static const char *const others[] = { "missed_hits",	    "missing_hook",
+					      "lost_flights",	    "unrecorded_flights",
+					      "early_flights",	    "failed_survey",
+					      "late_groups",	    "unexamined_flights",
+					      "overwritten_entries" };
 	name_list kinds = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)

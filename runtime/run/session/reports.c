@@ -42,6 +42,7 @@ static struct report *make_report(struct session *session, enum time_span span, 
 	/* A recording's losses are since its start. */
 	losses_report(session->losses, session->recorder ? SPAN_RUN : span, arena, report);
 	intake_report_losses(session, session->recorder ? SPAN_RUN : span, arena, report);
+	rings_report_losses(session->rings, session->recorder ? SPAN_RUN : span, arena, report);
 	findings_choose(arena, report);
 	if (span == SPAN_PERIOD)
 		session->start_ns[span] = end_ns;

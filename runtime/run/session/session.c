@@ -59,6 +59,9 @@ static bool make_plan(struct session *session, struct error *error)
 		return false;
 	if (is_left_on(&session->settings))
 		session->lookout = lookout_new(session->manifest, &session->settings.load);
+	session->ring_search =
+		ring_search_new(session->manifest, session->vm, &session->settings.load);
+	session->settings.load.ring_files = ring_search_look(session->ring_search, session->arena);
 	session->plan =
 		plan_make(session->arena, session->manifest, &session->settings.load, error);
 	return session->plan != NULL;
@@ -85,6 +88,7 @@ static bool attach(struct session *session, const struct bundle *bundle, struct 
 					   &session->collecting, error);
 	session->losses = losses_new(session->arena, session->plan, session->probes,
 				     &session->output, session->lookout);
+	session->rings = rings_new(session->ring_search, session->plan, session->probes);
 	symbols_foresee(session->output.symbols, session->manifest);
 	return session->collector && globals_share(session->globals, object, error) &&
 	       intake_open(session, error) && symbols_watch(session->output.symbols, object, error);
@@ -120,6 +124,9 @@ static bool set_up_run(struct session *session, struct error *error)
 /* Detaching can take a while, so it comes after the report. */
 static void take_down_run(struct session *session)
 {
+	rings_free(session->rings);
+	ring_search_free(session->ring_search);
+	session->settings.load.ring_files = (ring_file_list){ 0 };
 	lookout_free(session->lookout);
 	symbols_free(session->output.symbols);
 	events_close(&session->events);
@@ -233,6 +240,8 @@ static bool trace(struct session *session, struct error *error)
 	    !exporter_start(session->exporter, error))
 		return false;
 	loop_arm(session);
+	if (!rings_start(session->rings, error))
+		return false;
 	if (session->plan)
 		announce(session);
 	if (!session->settings.load.workload.command)

@@ -8,6 +8,7 @@
 #include "runtime/run/load/lookout.h"
 #include "runtime/run/profile/collector.h"
 #include "runtime/run/profile/inquiry.h"
+#include "runtime/run/profile/rings.h"
 #include "runtime/run/profile/stream.h"
 #include "runtime/run/session/alarm.h"
 #include "runtime/run/session/command.h"
@@ -52,6 +53,9 @@ struct session {
 	struct events events;
 	bool events_lag; /* more are waiting than one batch took */
 
+	struct ring_search *ring_search; /* NULL unless the script describes rings */
+	struct rings *rings;		 /* NULL unless some are read */
+
 	struct inquiry *inquiry; /* NULL unless a pipeline has causes */
 	struct stream *flights;	 /* NULL unless that or the recorder needs them */
 	uint64_t lost_suspects_told;
@@ -63,7 +67,7 @@ struct session {
 	struct exporter *exporter;
 
 	struct alarm *timers; /* one for each trigger */
-	struct alarm period, drain, limit, stream, look;
+	struct alarm period, drain, limit, stream, look, ring_look;
 	int64_t survey_ns;	/* when one is due apart from the drains */
 	int64_t early_drain_ns; /* the last that the probes asked for */
 	unsigned int periods;	/* that have ended */

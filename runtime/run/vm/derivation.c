@@ -81,7 +81,7 @@ const char *derive(struct derivation *derivation, int64_t source)
 
 void vm_take_derivation(struct vm *vm, enum native native, int64_t place)
 {
-	if (!vm->survey || vm->survey->pipeline) {
+	if (!vm->survey || vm->survey->pipeline || !vm->survey->slot) {
 		vm_fail(vm, place, "no field is being derived");
 	} else if (native == NATIVE_SOURCE) {
 		vm_push_number(vm, (int64_t)vm->survey->slot[0]);

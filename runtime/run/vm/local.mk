@@ -14,6 +14,7 @@ libruntime_a_SOURCES += \
 	runtime/run/vm/output.c runtime/run/vm/output.h \
 	runtime/run/vm/peek.c runtime/run/vm/peek.h \
 	runtime/run/vm/reads.c \
+	runtime/run/vm/ring_natives.c \
 	runtime/run/vm/rows.c runtime/run/vm/rows.h \
 	runtime/run/vm/sharing.c runtime/run/vm/sharing.h \
 	runtime/run/vm/stack.c \

@@ -90,6 +90,7 @@ void vm_extract(struct vm *vm, struct global *global, int64_t place);
 
 void vm_take_finding(struct vm *vm, enum native native, int64_t place);
 void vm_take_derivation(struct vm *vm, enum native native, int64_t place);
+void vm_take_description(struct vm *vm, enum native native, int64_t place);
 void native_file_matching(struct vm *vm);
 void native_file_text_after(struct vm *vm);
 void native_cgroup_path(struct vm *vm);

@@ -81,6 +81,19 @@ static int64_t pipelines_running(const struct vm *vm, const char *pattern)
 	return count;
 }
 
+static void push_global_address(struct vm *vm, int64_t place)
+{
+	const char *name = vm_pop_string(vm);
+	uint64_t address = vm_surveyed(vm) ? loaded_program_global(vm_surveyed(vm), name) : 0;
+	struct error error;
+
+	if (!address) {
+		fail(&error, "the program's symbols do not place its global '%s'", name);
+		vm_fail(vm, place, error.cause);
+	}
+	vm_push_number(vm, (int64_t)address);
+}
+
 void vm_call_native(struct vm *vm, enum native native, int64_t place)
 {
 	switch (native) {
@@ -206,6 +219,20 @@ void vm_call_native(struct vm *vm, enum native native, int64_t place)
 		break;
 	case NATIVE_SURVEYED_ADDRESS:
 		vm_push_number(vm, vm_surveyed(vm) ? (int64_t)vm_surveyed(vm)->address : 0);
+		break;
+	case NATIVE_RELEASE:
+		vm_push_number(vm, vm_surveyed(vm) ? vm_surveyed(vm)->release : 0);
+		break;
+	case NATIVE_GLOBAL_ADDRESS:
+		push_global_address(vm, place);
+		break;
+	case NATIVE_RING_ENTRIES:
+	case NATIVE_RING:
+	case NATIVE_RING_RECORD:
+	case NATIVE_RING_YIELDS:
+	case NATIVE_RING_REMARK:
+	case NATIVE_RING_WARNING:
+		vm_take_description(vm, native, place);
 		break;
 	case NATIVE_COUNT:
 		break;

@@ -28,10 +28,16 @@ struct vm_survey {
 	void (*gone)(void *context, int64_t before_ns);
 	void *context;
 	struct error *error;
+	struct ring_file *described; /* by a ring's handler, which is run in this way too */
+	struct arena *arena;	     /* for that */
 };
 
 /* Runs a survey. An error that it meets is the caller's, and does not end the run. */
 bool vm_run_survey(struct vm *vm, const struct vm_survey *survey);
+
+/* Has a ring's handler fill in the file's description. */
+bool vm_describe_rings(struct vm *vm, const struct manifest_trigger *trigger, struct arena *arena,
+		       struct ring_file *file, struct error *error);
 
 /* Whether a handler has called exit(). */
 bool vm_wants_exit(const struct vm *vm);

@@ -6,6 +6,7 @@
 #include "runtime/base/text.h"
 #include "runtime/system/user/build_id.h"
 #include "runtime/system/user/elf.h"
+#include "runtime/system/user/symbols.h"
 #include "runtime/system/user/versions.h"
 
 static bool is_build(struct arena *arena, const struct running_file *file, const char *build)
@@ -35,8 +36,8 @@ loaded_list loaded_programs_open(struct arena *arena, const char *title, const c
 			continue;
 		PUSH(arena, programs,
 		     NEW(arena, struct loaded_program, file->pid, code.start + offset - code.offset,
-			 open(arena_printf(arena, "/proc/%d/mem", file->pid),
-			      O_RDONLY | O_CLOEXEC)));
+			 open(arena_printf(arena, "/proc/%d/mem", file->pid), O_RDONLY | O_CLOEXEC),
+			 .route = file->route));
 	}
 	return programs;
 }
@@ -60,4 +61,18 @@ size_t loaded_program_read(const struct loaded_program *program, uint64_t addres
 bool loaded_program_has_ended(const struct loaded_program *program)
 {
 	return pread(program->memory, &(char){ 0 }, 1, (off_t)program->address) == 0;
+}
+
+uint64_t loaded_program_global(const struct loaded_program *program, const char *name)
+{
+	struct elf_symbol global;
+	struct user_elf opened;
+
+	if (!program->route || !user_open_elf(program->route, &opened, &(struct error){ 0 }))
+		return 0;
+
+	bool is_found = user_find_symbol(opened.elf, name, &global) && !global.is_in_doubt;
+
+	user_close_elf(&opened);
+	return is_found ? program->distance + global.address : 0;
 }

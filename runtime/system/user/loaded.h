@@ -7,6 +7,11 @@ struct loaded_program {
 	pid_t pid;
 	uint64_t address; /* of the offset that was asked for */
 	int memory;	  /* stays this process's, whoever gets its id */
+
+	/* If its layouts are declared. */
+	int64_t release;
+	const char *route; /* to its file */
+	uint64_t distance; /* that the file was moved as it was loaded */
 };
 
 typedef LIST(struct loaded_program *) loaded_list;
@@ -20,3 +25,6 @@ void loaded_programs_close(loaded_list programs);
 size_t loaded_program_read(const struct loaded_program *program, uint64_t address, void *to,
 			   size_t bytes);
 bool loaded_program_has_ended(const struct loaded_program *program);
+
+/* By the symbols of its file; 0 if they have no such name, or several. */
+uint64_t loaded_program_global(const struct loaded_program *program, const char *name);

@@ -22,9 +22,17 @@ pid_list pids_in(struct arena *arena, const char *folder)
 	return pids;
 }
 
+static bool has_permissions(const char *shown, const char *wanted)
+{
+	for (; *wanted; wanted++, shown++)
+		if (*wanted != '?' && *wanted != *shown)
+			return false;
+	return true;
+}
+
 /* "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH" */
-void visit_code_mappings(pid_t pid, void (*visit)(void *context, const struct code_mapping *),
-			 void *context)
+static void visit_mappings(pid_t pid, const char *permissions, mapping_visitor *visit,
+			   void *context)
 {
 	char path[32], *line = NULL, *rest;
 	size_t room = 0;
@@ -39,7 +47,7 @@ void visit_code_mappings(pid_t pid, void (*visit)(void *context, const struct co
 		struct code_mapping mapping = { pid, .start = strtoull(line, &rest, 16) };
 
 		mapping.end = strtoull(rest + 1, &rest, 16);
-		if (rest[3] != 'x')
+		if (!has_permissions(rest + 1, permissions))
 			continue;
 		mapping.offset = strtoull(rest + strlen(" r-xp"), &rest, 16);
 		mapping.device = strtoull(rest, &rest, 16) << 32;
@@ -51,4 +59,14 @@ void visit_code_mappings(pid_t pid, void (*visit)(void *context, const struct co
 	}
 	free(line);
 	fclose(maps);
+}
+
+void visit_code_mappings(pid_t pid, mapping_visitor *visit, void *context)
+{
+	visit_mappings(pid, "??x", visit, context);
+}
+
+void visit_shared_mappings(pid_t pid, mapping_visitor *visit, void *context)
+{
+	visit_mappings(pid, "rw?s", visit, context);
 }

@@ -19,5 +19,9 @@ struct code_mapping {
 };
 
 /* Each mapping's path lasts only for its visit. A process that has ended has none. */
-void visit_code_mappings(pid_t pid, void (*visit)(void *context, const struct code_mapping *),
-			 void *context);
+typedef void mapping_visitor(void *context, const struct code_mapping *mapping);
+
+void visit_code_mappings(pid_t pid, mapping_visitor *visit, void *context);
+
+/* Those through which it writes to a file. */
+void visit_shared_mappings(pid_t pid, mapping_visitor *visit, void *context);
