@@ -163,7 +163,8 @@ static void check_vm_node(struct elaborator *elaborator, const struct ir_node *n
 {
 	elaborator->diagnostics->trail = node->trail ?: elaborator->diagnostics->trail;
 	if (node->kind == IR_ARGUMENT && code->is_in_program &&
-	    node->number != architecture_of(elaborator)->instruction_pointer_word) {
+	    node->number != architecture_of(elaborator)->instruction_pointer_word &&
+	    node->number != running_mark_word(0)) {
 		report_error(elaborator->diagnostics, node->span,
 			     "a survey has its program's globals, but no call's variables");
 		return;
@@ -210,10 +211,11 @@ void check_back_ends(struct elaborator *elaborator)
 
 	EACH (handler, elaborator->handlers) {
 		if (runs_in_vm(handler)) {
-			struct vm_code *code =
-				handler->site.user || handler->trigger.kind == TRIGGER_RING
-					? &in_programs
-					: &plain;
+			const struct manifest_site *place = handler->site.place;
+			struct vm_code *code = (place && is_breakpoint(place)) ||
+							       handler->trigger.kind == TRIGGER_RING
+						       ? &in_programs
+						       : &plain;
 
 			PUSH(elaborator->arena, code->pending, handler->body.code);
 			continue;

@@ -199,6 +199,8 @@ void close_user_files(struct elaborator *elaborator);
 /* Those that define the symbol, and have no marks of the provider, which may be NULL. */
 running_list find_running_files(struct elaborator *elaborator, const char *symbol,
 				const char *provider);
+struct user_file *file_with_type(struct elaborator *elaborator, struct user_file *probed,
+				 const char *type, const char *symbol);
 const struct misfit *misfit_among(misfit_list misfits, const char *path);
 void add_misfit(struct elaborator *elaborator, const char *path, const struct error *why);
 

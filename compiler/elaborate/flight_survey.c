@@ -4,8 +4,10 @@
 void enlist_survey(struct elaborator *elaborator, struct ir_pipeline *pipeline,
 		   struct ir_handler *handler)
 {
+	const struct manifest_site *place = handler->site.place;
+
 	if (pipeline->item->pipeline.surveyed.count &&
-	    (!handler->site.user || handler->site.place->is_return)) {
+	    (!place || !is_breakpoint(place) || place->is_return || place->is_sampled)) {
 		report_error(
 			elaborator->diagnostics, handler->span,
 			"a survey is in a function of a program, whose types and globals it uses");

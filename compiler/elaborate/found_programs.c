@@ -2,7 +2,7 @@
  * A program that ntap merely found may be of any version or build. What it lacks is no mistake in
  * the script, so it is left out with a reason, and the rest of the script runs.
  */
-#include "compiler/elaborate/elaborator.h"
+#include "compiler/elaborate/point_user.h"
 #include "compiler/types/user_survey.h"
 
 running_list find_running_files(struct elaborator *elaborator, const char *symbol,
@@ -12,6 +12,29 @@ running_list find_running_files(struct elaborator *elaborator, const char *symbo
 		elaborator->found.survey = user_survey_open(
 			elaborator->arena, user_files_of(processes_of(elaborator, 0)));
 	return user_survey_find(elaborator->found.survey, symbol, provider);
+}
+
+static bool share_folder(const char *path, const char *other)
+{
+	size_t length = basename(path) - path;
+
+	return basename(other) == other + length && strncmp(path, other, length) == 0;
+}
+
+/* A program that is built as several libraries has each type in only some of them. */
+struct user_file *file_with_type(struct elaborator *elaborator, struct user_file *probed,
+				 const char *type, const char *symbol)
+{
+	if (user_file_type(probed, type) || probed->declared || !probed->is_library)
+		return probed;
+
+	running_list found = find_running_files(elaborator, symbol, NULL);
+
+	EACH (running, found)
+		if (share_folder(running->name, probed->name))
+			return open_running_file(elaborator, running, &(struct error){ 0 })
+				       ?: probed;
+	return probed;
 }
 
 const struct misfit *misfit_among(misfit_list misfits, const char *path)

@@ -337,6 +337,8 @@ struct ir_pipeline {
 	variable_list tracks;	       /* only for a recording */
 	variable_list shared, sharers; /* likewise */
 	int64_t shared_marks, poll_marks;
+	variable_list forwarded, forwarders, servers;
+	int64_t forward_marks;
 	LIST(struct ir_cause *) causes; /* only if it has a profile */
 	bool has_identity;
 	bool is_per_process;

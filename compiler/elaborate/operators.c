@@ -1,4 +1,6 @@
 /* Finds what an @operator means, and has those that name a C type or a constant. */
+#include <fnmatch.h>
+
 #include "compiler/elaborate/lower.h"
 
 struct named_type {
@@ -57,7 +59,11 @@ static struct named_type find_type(struct scope *scope, const struct ast_node *c
 	if (!name || (where && !owner))
 		return found;
 	name = without_prefix(without_prefix(name, "struct "), "union ");
-	if (owner && strchr(owner, '/') && !strchr(owner, '<')) {
+	if (site && owner && fnmatch("running<*>", owner, 0) == 0) {
+		file = file_with_type(elaborator, site->file, name,
+				      arena_strndup(elaborator->arena, owner + strlen("running<"),
+						    strlen(owner) - strlen("running<>")));
+	} else if (owner && strchr(owner, '/') && !strchr(owner, '<')) {
 		file = open_user_file(elaborator, scope->site, owner, &error);
 		if (!file) {
 			report_failure(elaborator->diagnostics, where->span, &error);

@@ -133,6 +133,14 @@ static void add_relations(struct elaborator *elaborator, struct ir_pipeline *pip
 	pipeline->shared_marks = with_inserted(
 		pipeline, marks_of_rows(elaborator, pipeline, item->pipeline.shared_rows));
 	pipeline->poll_marks = marks_of_rows(elaborator, pipeline, item->pipeline.poll_rows);
+	pipeline->servers = recorded_fields(elaborator, pipeline, item->pipeline.servers);
+	pipeline->forwarded = recorded_fields(elaborator, pipeline, item->pipeline.forwarded);
+	pipeline->forwarders = recorded_fields(elaborator, pipeline, item->pipeline.forwarders);
+	pipeline->forward_marks = marks_of_rows(elaborator, pipeline, item->pipeline.forward_rows);
+	EACH (field, pipeline->forwarded)
+		if (field->kind == VARIABLE_FIELD)
+			require_number(elaborator, field,
+				       item->pipeline.forwarded.items[field_index]);
 }
 
 static void add_tracks(struct elaborator *elaborator, struct ir_pipeline *pipeline)

@@ -225,6 +225,8 @@ struct ast_item {
 			ast_name_list keys, fields, identity, tracks;
 			ast_name_list shared, sharers;
 			ast_row_list shared_rows, poll_rows;
+			ast_name_list forwarded, forwarders, servers;
+			ast_row_list forward_rows; /* one at most */
 			bool is_client, polls, nests;
 			ast_mark_list marks;
 			const char *flights_word, *rate_word, *help;

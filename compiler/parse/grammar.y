@@ -78,6 +78,7 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %token T_ABORT "'abort'" T_OPTIONAL "'optional'" T_REMOTE "'remote'" T_AGAIN "'again'"
 %token T_WITHDRAW "'withdraw'" T_FAIL "'fail'" T_NAMES "'names'" T_SURVEY "'survey'" T_WITHIN "'in' and a program"
 %token T_CLIENT "'client'" T_NESTED "'nested'" T_TRACKS "'tracks'" T_CAUSE "'cause'" T_ADVICE "'advice'"
+%token T_FORWARDS "'forwards'"
 %token T_POLLS "'polls'" T_SHARED "'shared'" T_BEFORE "'before'" T_NOTE "'note'" T_UNTIL "'until'" T_LAST "'last'" T_AT "'at'"
 %token T_RELEASES "'releases'" T_STRUCT "'struct'" T_ENUM "'enum'" T_TRACE "'trace'" T_SYSCALL "'syscall'"
 
@@ -272,7 +273,7 @@ pipeline_parts: %empty | pipeline_parts pipeline_part | pipeline_parts error { R
 pipeline_part
 	: common_part
 	| T_IDENTITY names		{ EACH(field, $2) ADD(PIPELINE.identity, field); }
-	| T_CLIENT			{ PIPELINE.is_client = true; }
+	| T_CLIENT grouping		{ PIPELINE.is_client = true; PIPELINE.servers = $2; }
 	| T_POLLS cause_rows		{ PIPELINE.polls = true; EACH(row, $2) ADD(PIPELINE.poll_rows, row); }
 	| T_TRACKS names		{ PIPELINE.tracks = $2; }
 	| T_NESTED T_TRACKS names	{ PIPELINE.tracks = $3; PIPELINE.nests = true; }
@@ -283,6 +284,16 @@ pipeline_part
 			PIPELINE.shared = $2;
 			PIPELINE.shared_rows = $3;
 			PIPELINE.sharers = $4;
+		}
+	| T_FORWARDS names T_IN name grouping
+		{
+			if (PIPELINE.forwarded.count)
+				parser_fail(parser, @1, NULL, "a pipeline has one forwards line");
+			if ($2.count > 2)
+				parser_fail(parser, @2, NULL, "give an address, and perhaps a length");
+			PIPELINE.forwarded = $2;
+			ADD(PIPELINE.forward_rows, MAKE(ast_row, $4, NULL));
+			PIPELINE.forwarders = $5;
 		}
 	| T_FLIGHTS T_STRING ',' T_STRING	{ PIPELINE.flights_word = $2; PIPELINE.rate_word = $4; }
 	| T_HELP T_STRING {

@@ -290,8 +290,12 @@ static void print_pipeline(struct text *out, const struct ast_item *item)
 	print_names(out, "\n\tshared ", item->pipeline.shared);
 	print_rows(out, item->pipeline.shared_rows);
 	print_names(out, " by ", item->pipeline.sharers);
+	print_names(out, "\n\tforwards ", item->pipeline.forwarded);
+	print_rows(out, item->pipeline.forward_rows);
+	print_names(out, " by ", item->pipeline.forwarders);
 	if (item->pipeline.is_client)
 		text_printf(out, "\n\tclient");
+	print_names(out, " by ", item->pipeline.servers);
 	if (item->pipeline.polls)
 		text_printf(out, "\n\tpolls");
 	print_rows(out, item->pipeline.poll_rows);

@@ -33,6 +33,7 @@ static const struct keyword *const contextual[] = {
 						  { "nested", T_NESTED },
 						  { "tracks", T_TRACKS },
 						  { "shared", T_SHARED },
+						  { "forwards", T_FORWARDS },
 						  { "help", T_HELP },
 						  { "start", T_START },
 						  { "stage", T_STAGE },

@@ -259,6 +259,13 @@ static struct manifest_pipeline *describe_pipeline(struct translator *translator
 	EACH (field, pipeline->sharers)
 		PUSH(arena, described->sharers, field->index);
 	described->shared_marks = pipeline->shared_marks;
+	EACH (field, pipeline->servers)
+		PUSH(arena, described->servers, field->index);
+	EACH (field, pipeline->forwarded)
+		PUSH(arena, described->forwarded, field->index);
+	EACH (field, pipeline->forwarders)
+		PUSH(arena, described->forwarders, field->index);
+	described->forward_marks = pipeline->forward_marks;
 	described->polls = item->pipeline.polls;
 	described->poll_marks = pipeline->poll_marks;
 	EACH (cause, pipeline->causes) {
@@ -306,7 +313,8 @@ handler_list describe_surveys(struct translator *translator, size_t first)
 				continue;
 			PUSH(arena, translator->manifest->pipelines.items[pipeline_index]->surveys,
 			     NEW(arena, struct manifest_survey, (int64_t)(first + surveys.count),
-				 site->owner, site->build_id, site->offset));
+				 site->owner, site->build_id, site->offset,
+				 site->kind == SITE_RUNNING_MARK ? site->name : ""));
 			PUSH(arena, surveys, handler);
 		}
 	}

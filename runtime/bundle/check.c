@@ -289,6 +289,9 @@ bool manifest_pipeline_is_sound(const struct manifest_pipeline *pipeline)
 	       all_below(pipeline->shared, fields) && all_below(pipeline->sharers, fields) &&
 	       below(pipeline->shared_marks, 1UL << marks) &&
 	       below(pipeline->poll_marks, 1UL << marks) &&
+	       all_below(pipeline->forwarded, fields) && all_below(pipeline->forwarders, fields) &&
+	       below(pipeline->forward_marks, 1UL << marks) &&
+	       all_below(pipeline->servers, fields) &&
 	       (!pipeline->has_bytes || below(pipeline->bytes_field, fields));
 }
 

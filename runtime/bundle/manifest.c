@@ -147,7 +147,8 @@ SCHEMA(field, ONE(name, TEXT), ONE(width, NUMBER), CHOICE(unit, UNIT_HEX), ONE(w
 #undef OWNER
 
 #define OWNER struct manifest_survey
-SCHEMA(survey, ONE(function, NUMBER), ONE(owner, TEXT), ONE(build_id, TEXT), ONE(offset, NUMBER));
+SCHEMA(survey, ONE(function, NUMBER), ONE(owner, TEXT), ONE(build_id, TEXT), ONE(offset, NUMBER),
+       ONE(mark, TEXT));
 #undef OWNER
 
 #define OWNER struct manifest_pipeline
@@ -158,7 +159,9 @@ SCHEMA(pipeline, ONE(name, TEXT), ONE(flights_word, TEXT), ONE(rate_word, TEXT),
        MANY(why_failed, NUMBER), MANY(key_widths, NUMBER), ONE(is_per_process, FLAG),
        OBJECTS(surveys, survey), ONE(has_declarations, FLAG), ONE(is_client, FLAG),
        MANY(tracks, NUMBER), ONE(nests, FLAG), OBJECTS(causes, cause), MANY(shared, NUMBER),
-       MANY(sharers, NUMBER), ONE(shared_marks, NUMBER), ONE(polls, FLAG), ONE(poll_marks, NUMBER));
+       MANY(sharers, NUMBER), ONE(shared_marks, NUMBER), ONE(polls, FLAG), ONE(poll_marks, NUMBER),
+       MANY(forwarded, NUMBER), MANY(forwarders, NUMBER), ONE(forward_marks, NUMBER),
+       MANY(servers, NUMBER));
 #undef OWNER
 
 #define OWNER struct manifest_profile

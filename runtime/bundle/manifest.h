@@ -410,6 +410,8 @@ struct manifest_survey {
 	int64_t function;
 	const char *owner, *build_id; /* as a site's; empty for the kernel */
 	int64_t offset;
+	const char
+		*mark; /* or a running mark of that owner, whose semaphore stands for the offset */
 };
 
 /* Its slots are the map flights_N, and its lanes lanes_N. */
@@ -446,6 +448,12 @@ struct manifest_pipeline {
 
 	bool polls;	    /* so a message may wait for it unseen, */
 	int64_t poll_marks; /* unless the flight passed one of these */
+
+	/* Only for a recording. A client's flights that start at its address are made for it. */
+	number_list forwarded;	/* that address, and perhaps a length */
+	number_list forwarders; /* what else they have in common */
+	int64_t forward_marks;	/* a bit for each that ends a span in which it waits for them */
+	number_list servers;	/* of a client: the fields that name the other end */
 };
 
 #define NO_FIELD SIZE_MAX

@@ -280,10 +280,11 @@ struct planner *planner_new(struct arena *arena, const struct manifest *manifest
 		.target_of_site =
 			arena_alloc(arena, manifest->sites.count * sizeof(struct probe_target *)),
 		.site_needs_every_hit = arena_alloc(arena, manifest->sites.count),
+		.marks = mark_finder_new(arena, settings),
 		.unit_runs = arena_alloc(arena, manifest->units.count));
 
 	return NEW(arena, struct planner, arena, manifest,
-		   .ways = ways_new(arena, manifest, settings),
+		   .ways = ways_new(arena, manifest, settings, plan->marks),
 		   .kernel = { arena_new(), .types = kernel_types_of_running(plan->supply) },
 		   .plan = plan);
 }

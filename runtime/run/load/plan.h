@@ -21,6 +21,7 @@ struct plan {
 	struct direct_reads direct_reads;
 	bool *handler_is_enabled;
 	target_list targets;
+	struct mark_finder *marks;
 	struct probe_target **target_of_site; /* NULL for a site that is not used */
 	bool *site_needs_every_hit;	      /* since more than causes depend on it */
 	bool *unit_runs;

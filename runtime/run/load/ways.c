@@ -18,9 +18,9 @@ struct ways {
 };
 
 struct ways *ways_new(struct arena *arena, const struct manifest *manifest,
-		      const struct load_settings *settings)
+		      const struct load_settings *settings, struct mark_finder *marks)
 {
-	return NEW(arena, struct ways, arena, manifest, settings, mark_finder_new(arena, settings),
+	return NEW(arena, struct ways, arena, manifest, settings, marks,
 		   .is_rival = arena_alloc(arena, manifest->sites.count));
 }
 

@@ -8,7 +8,7 @@
 #include "runtime/run/load/plan.h"
 
 struct ways *ways_new(struct arena *arena, const struct manifest *manifest,
-		      const struct load_settings *settings);
+		      const struct load_settings *settings, struct mark_finder *marks);
 
 /* These three say why not. The first is for a running mark, or a running function. */
 place_list ways_places(struct ways *ways, const struct manifest_site *site, struct error *error);

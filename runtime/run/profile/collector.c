@@ -50,8 +50,8 @@ static bool open_tables(struct collector *collector, const struct plan *plan, st
 			continue;
 		if (!flight_table_open(&pipeline->flights, object, shape, shape_index, error))
 			return false;
-		pipeline->survey = survey_new(&pipeline->flights, plan->declared_files,
-					      collector->settings->load->workload);
+		pipeline->survey =
+			survey_new(&pipeline->flights, plan, &collector->settings->load->workload);
 	}
 	EACH (profile, manifest->profiles) {
 		if (!collector->pipelines[profile->pipeline].runs)

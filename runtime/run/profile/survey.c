@@ -7,6 +7,8 @@
 enum {
 	MAX_FOUND = 1 << 18,
 	TRIES = 3, /* what a survey walks may change under it */
+	REST_PER_SEARCH =
+		100, /* a search for processes takes at most one part in this of the time */
 };
 
 struct found {
@@ -31,11 +33,16 @@ struct sighting {
 struct walker {
 	const struct manifest_survey *shape;
 	loaded_list programs;
+	const struct mark_place *place; /* for a survey at a mark */
+	const char *build;		/* of that place's file */
 };
 
 struct survey {
 	struct arena *arena;
 	LIST(struct walker) walkers;
+	const struct workload *workload;
+	struct arena *marked; /* the programs of the walkers that have a place */
+	int64_t next_search_ns;
 	struct flight_table *table;
 	uint64_t *slot;
 	struct sighting last, next;
@@ -45,26 +52,72 @@ struct survey {
 	struct error error;
 };
 
-/* A process that starts later, as a command's does, has all its flights seen. */
-struct survey *survey_new(struct flight_table *table, declared_file_list declared,
-			  struct workload workload)
+static void add_walkers_at_mark(struct survey *survey, const struct manifest_survey *shape,
+				struct mark_finder *marks)
+{
+	struct manifest_site site = { SITE_RUNNING_MARK, .owner = shape->owner,
+				      .name = shape->mark };
+	place_list places = mark_finder_find(marks, &site, &(struct error){ 0 });
+
+	EACH (place, places)
+		if (place->mark->semaphore)
+			PUSH(survey->arena, survey->walkers,
+			     ((struct walker){
+				     shape, .place = place,
+				     .build = loaded_build_of(survey->arena, place->path) }));
+}
+
+/* Marks may tell of a flight only as it ends, so processes that start later count too. */
+static void search_for_marked(struct survey *survey)
+{
+	const struct workload *workload = survey->workload;
+	int64_t began_ns = monotonic_ns();
+	struct arena *earlier = survey->marked;
+
+	if (began_ns < survey->next_search_ns || (workload->command && !workload->pid))
+		return;
+	survey->marked = arena_new();
+	for (size_t i = 0; i < survey->walkers.count; i++) {
+		struct walker *walker = &survey->walkers.items[i];
+		const struct mark_place *place = walker->place;
+
+		if (!place)
+			continue;
+		loaded_programs_close(walker->programs);
+		walker->programs = loaded_programs_open(survey->marked, place->title, walker->build,
+							place->mark->offset, workload->pid);
+		EACH (program, walker->programs)
+			program->address += place->mark->semaphore - place->mark->address;
+	}
+	arena_free(earlier);
+	survey->next_search_ns = began_ns + REST_PER_SEARCH * (monotonic_ns() - began_ns);
+}
+
+/* Otherwise a process that starts later, as a command's does, has all its flights seen. */
+struct survey *survey_new(struct flight_table *table, const struct plan *plan,
+			  const struct workload *workload)
 {
 	if (!table->shape->surveys.count)
 		return NULL;
 
 	struct arena *arena = arena_new();
-	struct survey *survey = NEW(arena, struct survey, arena, .table = table,
-				    .slot = arena_alloc(arena, slot_bytes(table->shape)));
+	struct survey *survey =
+		NEW(arena, struct survey, arena, .workload = workload, .table = table,
+		    .slot = arena_alloc(arena, slot_bytes(table->shape)));
 
 	EACH (shape, table->shape->surveys) {
 		struct walker walker = { .shape = shape };
 
-		if (shape->owner[0] && !shape->build_id[0] && !workload.command)
-			walker.programs =
-				declared_programs_open(arena, declared, shape->owner, workload.pid);
-		else if (shape->owner[0] && !workload.command)
+		if (shape->mark[0]) {
+			add_walkers_at_mark(survey, shape, plan->marks);
+			continue;
+		}
+		if (shape->owner[0] && !shape->build_id[0] && !workload->command)
+			walker.programs = declared_programs_open(arena, plan->declared_files,
+								 shape->owner, workload->pid);
+		else if (shape->owner[0] && !workload->command)
 			walker.programs = loaded_programs_open(arena, shape->owner, shape->build_id,
-							       shape->offset, workload.pid);
+							       shape->offset, workload->pid);
 		PUSH(arena, survey->walkers, walker);
 	}
 	return survey;
@@ -76,6 +129,7 @@ void survey_free(struct survey *survey)
 		return;
 	EACH (walker, survey->walkers)
 		loaded_programs_close(walker.programs);
+	arena_free(survey->marked);
 	arena_free(survey->last.arena);
 	arena_free(survey->arena);
 }
@@ -182,6 +236,7 @@ uint64_t survey_take(struct survey *survey, struct vm *vm)
 
 	if (!survey)
 		return 0;
+	search_for_marked(survey);
 	survey->next = (struct sighting){ arena_new(), .at_ns = monotonic_ns() };
 	survey->first_ns = survey->first_ns ?: survey->next.at_ns;
 	EACH (walker, survey->walkers) {

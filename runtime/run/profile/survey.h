@@ -5,14 +5,15 @@
  */
 #pragma once
 
+#include "runtime/run/load/plan.h"
 #include "runtime/run/profile/waiting.h"
 #include "runtime/run/vm/vm.h"
 
 struct survey;
 
 /* NULL for a pipeline that has none, which the others take too. */
-struct survey *survey_new(struct flight_table *table, declared_file_list declared,
-			  struct workload workload);
+struct survey *survey_new(struct flight_table *table, const struct plan *plan,
+			  const struct workload *workload);
 void survey_free(struct survey *survey);
 
 /* Replaces what the last one found. Returns how many flights it has ended, as they are gone. */

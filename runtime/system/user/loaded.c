@@ -9,18 +9,18 @@
 #include "runtime/system/user/symbols.h"
 #include "runtime/system/user/versions.h"
 
-static bool is_build(struct arena *arena, const struct running_file *file, const char *build)
+const char *loaded_build_of(struct arena *arena, const char *path)
 {
 	struct user_elf opened;
 	struct error ignored;
 
-	if (!user_open_elf(file->route, &opened, &ignored))
-		return false;
+	if (!user_open_elf(path, &opened, &ignored))
+		return "";
 
-	const char *own = user_build_of(arena, opened.elf);
+	const char *build = user_build_of(arena, opened.elf);
 
 	user_close_elf(&opened);
-	return same(own, build);
+	return build;
 }
 
 loaded_list loaded_programs_open(struct arena *arena, const char *title, const char *build,
@@ -32,7 +32,8 @@ loaded_list loaded_programs_open(struct arena *arena, const char *title, const c
 	EACH (file, files) {
 		struct code_range code = file->code;
 
-		if (offset - code.offset >= code.end - code.start || !is_build(arena, file, build))
+		if (offset - code.offset >= code.end - code.start ||
+		    !same(loaded_build_of(arena, file->route), build))
 			continue;
 		PUSH(arena, programs,
 		     NEW(arena, struct loaded_program, file->pid, code.start + offset - code.offset,

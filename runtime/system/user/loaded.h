@@ -16,6 +16,9 @@ struct loaded_program {
 
 typedef LIST(struct loaded_program *) loaded_list;
 
+/* Empty if the file cannot be read. */
+const char *loaded_build_of(struct arena *arena, const char *path);
+
 /* `title` and `build` are as a site has them. With a pid of 0, all processes count. */
 loaded_list loaded_programs_open(struct arena *arena, const char *title, const char *build,
 				 uint64_t offset, pid_t pid);

@@ -76,7 +76,8 @@ static const struct user_mark *read_mark(struct arena *arena, Elf *elf, const ch
 	mark->name = next_string(arena, &at, end);
 	mark->arguments = split_arguments(arena, next_string(arena, &at, end));
 	mark->offset = offset_of(elf, mark->address);
-	mark->semaphore_offset = note.semaphore ? offset_of(elf, note.semaphore + moved) : 0;
+	mark->semaphore = note.semaphore ? note.semaphore + moved : 0;
+	mark->semaphore_offset = mark->semaphore ? offset_of(elf, mark->semaphore) : 0;
 	return mark;
 }
 

@@ -8,7 +8,7 @@
 struct user_mark {
 	const char *provider, *name;
 	name_list arguments;		   /* each is SIZE@OPERAND, in the assembler's syntax */
-	uint64_t address;		   /* as linked */
+	uint64_t address, semaphore;	   /* as linked */
 	uint64_t offset, semaphore_offset; /* in the file; or 0 */
 };
 
