@@ -16,8 +16,12 @@
 #include <string.h>
 #include <time.h>
 
-/* The number stands for the layout of struct ntap_io and for the hash, which tapsets rely on. */
+/*
+ * The number stands for the layout of struct ntap_io and for the hash, which tapsets rely on. The
+ * struct may grow at its end, with a new revision.
+ */
 #define NTAP_PROVIDER "ntap_spdk_1"
+#define NTAP_REVISION 1
 
 #define NTAP_INLINE static inline __attribute__((always_inline))
 #define NTAP_RARE static __attribute__((noinline, cold, unused))
@@ -44,13 +48,22 @@ enum ntap_moment {
 struct ntap_io {
 	uint8_t picked; /* a bit for each rate; while it is 0, nothing else is valid */
 	uint8_t opcode;
-	uint16_t status, controller_id, queue, command_id;
+	uint16_t status, controller_id, queue, command_id, revision;
 	uint32_t nsid, size;
+	uint32_t turn; /* always valid: it tells the I/O from the last one here */
 	uint64_t lba;
 	const char *nqn, *device;
 	uint64_t stamps_ns[NTAP_MOMENTS];
 	uint32_t
 		passed_over[NTAP_RATES]; /* I/Os of its queue since the last that the rate picked */
+
+	/* From revision 1. */
+	const char *thread;
+	uint64_t buffer; /* where its data begins */
+	uint32_t buffer_size;
+	int32_t socket;	   /* a descriptor, or -1 */
+	uint32_t unread;   /* bytes that the program has taken from it, and not yet come to */
+	uint32_t spare[9]; /* SPDK wants whole cache lines */
 };
 
 /* What both ends know of an I/O. */
@@ -96,15 +109,16 @@ union ntap_semaphores {
 };
 
 /* A semaphore must be in the file's data, and one copy serves all of a program or a library. */
-#define NTAP_PIPELINE(name)                                                                        \
+#define NTAP_SEMAPHORES(name)                                                                      \
 	extern volatile union ntap_semaphores ntap_##name;                                         \
 	volatile union ntap_semaphores ntap_##name                                                 \
 		__attribute__((weak, used, visibility("hidden"), section(".probes")))
 
-NTAP_PIPELINE(tcp_host);
-NTAP_PIPELINE(tcp_target);
-NTAP_PIPELINE(rdma_host);
-NTAP_PIPELINE(rdma_target);
+NTAP_SEMAPHORES(tcp_host);
+NTAP_SEMAPHORES(tcp_target);
+NTAP_SEMAPHORES(rdma_host);
+NTAP_SEMAPHORES(rdma_target);
+NTAP_SEMAPHORES(ran_long);
 
 #define ntap_listeners(pipeline) (ntap_##pipeline.all)
 
@@ -210,9 +224,23 @@ NTAP_RARE void ntap_learn_listeners(struct ntap_queue *queue, uint64_t listeners
 	queue->listeners = listeners;
 }
 
+/* These are null in a program that has none of SPDK's threads. */
+struct spdk_thread;
+static struct spdk_thread *ntap_get_thread(void) __attribute__((weakref("spdk_get_thread")));
+static const char *ntap_get_thread_name(const struct spdk_thread *thread)
+	__attribute__((weakref("spdk_thread_get_name")));
+
 NTAP_RARE void ntap_pick(struct ntap_io *io, struct ntap_queue *queue, uint64_t hash)
 {
+	const struct spdk_thread *thread =
+		ntap_get_thread && ntap_get_thread_name ? ntap_get_thread() : NULL;
+	uint32_t turn = io->turn;
+
 	memset(io, 0, sizeof(*io));
+	io->revision = NTAP_REVISION;
+	io->turn = turn;
+	io->thread = thread ? ntap_get_thread_name(thread) : NULL;
+	io->socket = -1;
 	queue->has_unsent = true;
 	for (int rate = 0; rate < NTAP_RATES && hash <= ntap_greatest_hashes[rate]; rate++) {
 		if (ntap_is_heard(queue->listeners, rate)) {
@@ -293,7 +321,10 @@ NTAP_INLINE bool ntap_begin(struct ntap_io *io, struct ntap_queue *queue, uint64
 #define NTAP_IF_HEARD(pipeline, begin, io, queue, request, command)                                \
 	do {                                                                                       \
 		uint64_t ntap_heard = ntap_listeners(pipeline);                                    \
-		if (NTAP_SELDOM(ntap_heard) && !ntap_passes_over(queue, ntap_heard, command))      \
+		if (!NTAP_SELDOM(ntap_heard))                                                      \
+			break;                                                                     \
+		(io)->turn++;                                                                      \
+		if (!ntap_passes_over(queue, ntap_heard, command))                                 \
 			begin(io, queue, ntap_heard, request);                                     \
 	} while (0)
 
@@ -318,23 +349,42 @@ NTAP_INLINE void ntap_stamp_once(struct ntap_io *io, enum ntap_moment moment)
 	}
 }
 
-/* A USDT note, written out since sys/sdt.h has one setting of semaphores for a whole source file.
- */
-#define NTAP_FIRE(pipeline, io, rate, sample)                                                      \
-	if ((io)->picked & 1 << (rate))                                                            \
+/* A USDT note, written out since sys/sdt.h has one setting of semaphores for a whole file. */
+#define NTAP_MARK(name, semaphore, operands, ...)                                                  \
 	__asm__ volatile("1: nop\n"                                                                \
 			 ".pushsection .note.stapsdt, \"?\", \"note\"\n"                           \
 			 ".balign 4\n"                                                             \
 			 ".4byte 8, 3f - 2f, 3\n"                                                  \
 			 ".asciz \"stapsdt\"\n"                                                    \
-			 "2: .8byte 1b, 0, ntap_" #pipeline " + 2 * " #rate "\n"                   \
-			 ".asciz \"" NTAP_PROVIDER "\", \"" #pipeline "_" #sample                  \
-			 "\", \"8@%0 8@%1\"\n"                                                     \
+			 "2: .8byte 1b, 0, " semaphore "\n"                                        \
+			 ".asciz \"" NTAP_PROVIDER "\", \"" name "\", \"" operands "\"\n"          \
 			 "3: .balign 4\n"                                                          \
 			 ".popsection"                                                             \
 			 :                                                                         \
-			 : "r"(io), "r"((uint64_t)(io)->passed_over[rate])                         \
+			 : __VA_ARGS__                                                             \
 			 : "memory")
+
+#define NTAP_FIRE(pipeline, io, rate, sample)                                                      \
+	if ((io)->picked & 1 << (rate))                                                            \
+	NTAP_MARK(#pipeline "_" #sample, "ntap_" #pipeline " + 2 * " #rate, "8@%0 8@%1", "r"(io),  \
+		  "r"((uint64_t)(io)->passed_over[rate]))
+
+/*
+ * For a picked I/O whose message has just been read from its socket, or sent. The kernel knows when
+ * that arrived or left, but ntap must ask now, since it remembers only a socket's latest packets.
+ */
+#define ntap_tell_of_socket(pipeline, io, moment)                                                  \
+	NTAP_MARK(#pipeline "_socket", "0", "8@%0 8@%1", "r"(io), "r"((uint64_t)(moment)))
+
+/* A picked I/O has had to wait for a buffer of that pool, and now has all of them. */
+#define ntap_tell_of_late_buffer(io, pool, bytes)                                                  \
+	NTAP_MARK("got_buffer", "0", "8@%0 8@%1 8@%2", "r"(io), "r"((const char *)(pool)),         \
+		  "r"((uint64_t)(bytes)))
+
+/* A poller has just returned after that long. With no name, it was the thread's messages. */
+#define ntap_tell_of_long_run(ns, thread, poller)                                                  \
+	NTAP_MARK("ran_long", "ntap_ran_long", "8@%0 8@%1 8@%2", "r"((uint64_t)(ns)), "r"(thread), \
+		  "r"(poller))
 
 /* Every I/O that began must come here, failed or not. `status_word` is as in a completion. */
 #define ntap_end(pipeline, ending, bytes, status_word)                                             \
@@ -351,5 +401,63 @@ NTAP_INLINE void ntap_stamp_once(struct ntap_io *io, enum ntap_moment moment)
 		NTAP_FIRE(pipeline, ntap_io, 3, 1000);                                             \
 		ntap_io->picked = 0;                                                               \
 	} while (0)
+
+/*
+ * Stuck I/Os. ntap reads them out of the program's own lists, so they cost the program nothing. A
+ * map gives it the offsets, which a stripped file has nowhere else. tapsets/nvme/spdk_lists.ntpm
+ * reads the members by their positions.
+ */
+
+/* Each is the address of a list's head, set by the file that has the list. */
+#define NTAP_ROOT(name)                                                                            \
+	extern const void *ntap_##name;                                                            \
+	const void *ntap_##name __attribute__((weak, used, visibility("hidden")))
+
+NTAP_ROOT(controllers);
+NTAP_ROOT(targets);
+
+struct ntap_list {
+	uint32_t first, next; /* in the owner, and in an item */
+};
+
+struct ntap_host_map {
+	uint16_t semaphore; /* means nothing, but any tracer that attaches raises it */
+	const void **root;
+	uint32_t next_controller, controller_id, nqn, address;
+	struct ntap_list queues;
+	uint32_t queue_id, transport;
+	struct ntap_list taken, queued;
+	uint32_t request, io;		   /* in one that is taken */
+	uint32_t command, size, queued_ns; /* in a request */
+};
+
+enum {
+	NTAP_TARGET_LISTS = 5
+};
+
+struct ntap_target_map {
+	uint16_t semaphore;
+	const void **root;
+	uint32_t next_target;
+	struct ntap_list groups, queues;
+	uint32_t queue_id, transport, operations, type, controller;
+	uint32_t controller_id, subsystem, nqn, max_nsid, namespaces, device;
+	uint32_t command, size, io, state; /* in a request */
+
+	/* A bit for each state. In any other, a request is being answered. */
+	uint32_t unused, buffering, preparing, fetching, executing;
+
+	struct ntap_list requests[NTAP_TARGET_LISTS]; /* of a queue; the rest are 0 */
+};
+
+/* ntap finds the map as the semaphore of a mark. A constructor is never dropped. */
+#define NTAP_MAP(pipeline, type, ...)                                                              \
+	extern struct type ntap_##pipeline##_map;                                                  \
+	struct type ntap_##pipeline##_map                                                          \
+		__attribute__((used, visibility("hidden"))) = { __VA_ARGS__ };                     \
+	static __attribute__((constructor)) void ntap_show_##pipeline(void)                        \
+	{                                                                                          \
+		NTAP_MARK(#pipeline "_map", "ntap_" #pipeline "_map", "", "i"(0));                 \
+	}
 
 #endif

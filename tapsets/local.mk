@@ -80,10 +80,14 @@ tapsets = \
 	tapsets/nvme/nvme_tcp_target.ntp \
 	tapsets/nvme/nvme_transport_causes.ntpm \
 	tapsets/nvme/spdk.ntpm \
+	tapsets/nvme/spdk_buffers.ntp \
 	tapsets/nvme/spdk_causes.ntpm \
+	tapsets/nvme/spdk_lists.ntpm \
+	tapsets/nvme/spdk_pollers.ntp \
 	tapsets/nvme/spdk_rdma_host.ntp \
 	tapsets/nvme/spdk_rdma_target.ntp \
 	tapsets/nvme/spdk_reactors.ntp \
+	tapsets/nvme/spdk_socket_hooks.ntp \
 	tapsets/nvme/spdk_sockets.ntpm \
 	tapsets/nvme/spdk_tcp_host.ntp \
 	tapsets/nvme/spdk_tcp_target.ntp \

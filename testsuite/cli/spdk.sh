@@ -58,9 +58,19 @@ test_every_field_arrives_and_the_ends_join() {
 	ntaprun record spdk_tcp_stages --no-causes -o run.ntr -c './mine 200 network=20'
 	run ntap dump --join --format json run.ntr
 	expect_jsonl 'map([.pipeline, .match]) | (length | equals(200)), (unique | equals([["spdk_tcp_host", "matched"]]))'
-	expect_jsonl 'map([.network_ns, .network_or_poll_ns >= 20000, .reactor]) | unique | equals([[null, true, "mine"]])'
+	expect_jsonl 'map([.network_ns, .network_or_poll_ns >= 20000, .reactor, .thread, .buffer / .lba])
+		| unique | equals([[null, true, "mine", "worker", 4096]])'
 	expect_jsonl '.[50] | [.op, .size, .device, .other_device, .nqn, .controller_id, .nsid, .lba, .queue, .command_id, .status]
 		| equals(["read", 4096, "192.0.2.1", "Delay0", "nqn.2014-08.org.example:stamper", 7, 1, 8589934642, 3, 50, 641])'
+}
+
+test_first_revision_of_the_patch_is_not_read_past_its_end() {
+	own_stamper
+	ntaprun record spdk_tcp_stages --no-causes -o run.ntr -c './mine 200 --first-revision' 2>log
+	! grep -i 'bad read' log || fail "those are past its end"
+	run ntap dump --join --format json run.ntr
+	expect_jsonl 'map([.match, .thread, .buffer, .buffer_size, .nstack_completion_ns])
+		| (length | equals(200)), (unique | equals([["matched", null, null, null, null]]))'
 }
 
 picked_blocks() {

@@ -5,6 +5,8 @@
 : "${spdk=}"
 spdk_nqn=nqn.2014-08.org.example:lab
 spdk_wrapper=()
+spdk_rpc=(--no-rpc-server)
+spdk_large_buffers=256
 
 spdk_address() {
 	[[ $1 == tcp ]] && echo 127.0.0.1 || echo 192.0.2.1
@@ -26,7 +28,7 @@ spdk_config() {
 	cat <<-CONFIG
 		{"subsystems": [
 		{"subsystem": "iobuf", "config": [
-			$(spdk_call iobuf_set_options '"small_pool_count": 1024, "large_pool_count": 256')]},
+			$(spdk_call iobuf_set_options '"small_pool_count": 1024, "large_pool_count": '$spdk_large_buffers)]},
 		{"subsystem": "accel", "config": [
 			$(spdk_call accel_set_options '"task_count": 256, "sequence_count": 256, "buf_count": 256')]},
 		{"subsystem": "bdev", "config": [
@@ -54,7 +56,7 @@ spdk_serve() {
 	spdk_config "$1" "$2" >target.json
 	rm -f target.log
 	LD_LIBRARY_PATH=$spdk/build/lib "${spdk_wrapper[@]}" "$spdk/build/bin/nvmf_tgt" --no-huge -s 256 --no-pci -m 1 \
-		--no-rpc-server --disable-cpumask-locks --msg-mempool-size 4095 --json target.json "${@:3}" \
+		"${spdk_rpc[@]}" --disable-cpumask-locks --msg-mempool-size 4095 --json target.json "${@:3}" \
 		</dev/null >target.log 2>&1 &
 	echo $! >target.pid
 	wait_until spdk_is_listening

@@ -35,7 +35,7 @@ is_due() {
 	is_selected "$name" || is_selected "lab/$2" || return 1
 	if [[ -z $NTAP_LONG_TESTS && ($3 == long || $1 == newest-rt) ]]; then
 		skipped "$name" "needs --long"
-	elif [[ $2 == spdk/* && -z ${SPDK_DIR-} ]]; then
+	elif [[ $2 == spdk*/* && -z ${SPDK_DIR-} ]]; then
 		skipped "$name" "needs SPDK_DIR, a built SPDK tree"
 	else
 		return 0

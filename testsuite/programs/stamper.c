@@ -2,11 +2,12 @@
  * Passes made-up I/Os through the header of the SPDK patch, as a host and a target of each
  * transport would, with known delays.
  *
- *	stamper COUNT [--linger] [--same-block] [PLACE=MICROSECONDS...]
+ *	stamper COUNT [--linger] [--same-block] [--first-revision] [PLACE=MICROSECONDS...]
  *
  * Every fourth I/O is a large write, and every hundredth fails. With --linger it prints a line,
  * does its I/Os at each line of its input, and prints how many of them it stamped.
  */
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -27,7 +28,7 @@ enum {
 
 static const char *const place_names[PLACES] = { "qpair=", "network=", "buffer=", "bdev=" };
 static uint64_t delays_ns[PLACES];
-static bool is_same_block;
+static bool is_same_block, is_first_revision;
 static long stamped;
 
 struct end {
@@ -40,6 +41,13 @@ static void spend(enum place place)
 	for (uint64_t until_ns = delays_ns[place] ? ntap_now_ns() + delays_ns[place] : 0;
 	     until_ns && ntap_now_ns() < until_ns;)
 		continue;
+}
+
+/* What lay after the struct then was some other member of a request. */
+static void forget_revisions(struct ntap_io *io)
+{
+	io->revision = 0;
+	memset(&io->thread, 1, sizeof(*io) - offsetof(struct ntap_io, thread));
 }
 
 static void begin(struct end *end, uint64_t listeners, struct ntap_identity identity,
@@ -55,6 +63,10 @@ static void begin(struct end *end, uint64_t listeners, struct ntap_identity iden
 	if (listeners && !ntap_passes_over(&end->queue, listeners, &command) &&
 	    ntap_begin(&end->io, &end->queue, listeners, identity)) {
 		end->io.device = device;
+		end->io.thread = "worker";
+		end->io.buffer = identity.lba << 12;
+		if (is_first_revision)
+			forget_revisions(&end->io);
 		stamped++;
 	}
 }
@@ -126,6 +138,7 @@ int main(int argc, char **argv)
 	for (int i = 2; i < argc; i++) {
 		lingers |= strcmp(argv[i], "--linger") == 0;
 		is_same_block |= strcmp(argv[i], "--same-block") == 0;
+		is_first_revision |= strcmp(argv[i], "--first-revision") == 0;
 		for (enum place place = 0; place < PLACES; place++)
 			if (strncmp(argv[i], place_names[place], strlen(place_names[place])) == 0)
 				delays_ns[place] =

@@ -2,76 +2,8 @@
 # shellcheck disable=SC2016 # A $ in single quotes is jq's.
 # The real SPDK, from the built tree $SPDK_DIR, patched or not. Its delay bdev is the known answer.
 
-: "${disk=}"
-# shellcheck source=testsuite/lab/spdk.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../spdk.sh"
-# shellcheck source=testsuite/lab/causes.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../causes.sh"
-# shellcheck source=testsuite/lab/injections_net.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../injections_net.sh"
-[[ ! -L spdk ]] || spdk=$(readlink spdk)
-
-# use_spdk SCRIPT [OPTION...]: sets $way, and compiles script.nto for the tree's two programs.
-use_spdk() {
-	spdk=$(realpath "$SPDK_DIR")
-	ln -sfT "$spdk" spdk
-	way='by uprobes'
-	[[ ! -f $spdk/include/spdk_internal/ntap.h ]] || way='by the marks'
-	LD_LIBRARY_PATH=$spdk/build/lib compile --keep-fields "$@" \
-		-c "$spdk/build/bin/nvmf_tgt $spdk/build/bin/spdk_nvme_perf"
-}
-
-# use_ends HOST_PIPELINE TARGET_PIPELINE: one machine has both, so each recorder gets only its own.
-use_ends() {
-	use_spdk -e "profile $2? by op, size"
-	mv script.nto target.nto
-	use_spdk -e "profile $1? by op, size"
-}
-
-# watch NAME OPTION...: records in the background, until `unwatch`.
-watch() {
-	rm -f watcher.log
-	[[ -f target.nto ]] || cp script.nto target.nto
-	ntaprun record --force -o "$1.ntr" "${@:2}" target.nto </dev/null >watcher.log 2>&1 &
-	watcher=$!
-	wait_until grep -qs 'ntaprun: recording' watcher.log || { cat watcher.log >&2 && return 1; }
-}
-
-unwatch() {
-	kill -TERM "$watcher"
-	wait "$watcher"
-	cat watcher.log >&2
-}
-
-# record_both NAME SAMPLE HOST_COMMAND: the target is SPDK's if one runs, and else the kernel's.
-record_both() {
-	local chosen=()
-	[[ ! -f target.pid ]] || chosen=(-x "$(<target.pid)")
-	watch "$1.target" --sample "$2" "${chosen[@]}"
-	ntaprun record --force --sample "$2" -o "$1.host.ntr" -c "$3" script.nto >"$1.out" || { cat "$1.out" && return 1; }
-	sleep 0.5
-	unwatch
-}
-
-# record_perf NAME SAMPLE ARGUMENTS of spdk_perf
-record_perf() {
-	record_both "$1" "$2" "$(spdk_perf "${@:3}")"
-}
-
-# join NAME HOST_PIPELINE TARGET_PIPELINE: leaves their joined profile in result.json.
-join() {
-	ntap report --format json "$1.target.ntr" "$1.host.ntr" >joined.json
-	expect_json invariants joined.json
-	jq --arg host "$2" '.profiles[] | select(.pipeline == $host)' joined.json >result.json
-	expect ".join.pipeline | equals(\"$3\")"
-	expect '.join.matched / .completed | about("share joined"; within(0.99; 1))'
-	ntap dump --format json "$1.host.ntr" "$1.target.ntr" >rows.json
-	expect_jsonl 'map(select(.match == "matched" and .size != .other_size)) | length | equals(0)' rows.json
-	# The figures are left for docs/spdk.md.
-	jq -c --arg tree "$spdk" '{$tree, pipeline, other: .join.pipeline, sample, completed, matched: .join.matched, overlapped: .join.overlapped,
-		target_subsystem_p50_ns: [.groups[].stages[] | select(.name == "target_subsystem").p50_ns]}' result.json \
-		>>"$NTAP_BUILDDIR/spdk_joins.json"
-}
+# shellcheck source=testsuite/lab/spdk_runs.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../spdk_runs.sh"
 
 # counts FILE PIPELINE OP:BYTES COUNT
 counts() {
@@ -105,7 +37,8 @@ spdk_to_spdk() {
 	expect_jsonl 'map([.other_device, .status, .other_status]) | unique | equals([["Delay0", 0, 0]])' rows.json
 	expect_jsonl "map(.target_address) | unique | equals([\"$(spdk_address "$1")\"])" rows.json
 	[[ $way != 'by uprobes' ]] || expect_jsonl "map([.host_address, .host_nqn]) | unique | equals([[\"$from\", \"$spdk_nqn-host\"]])" rows.json
-	[[ $1 != tcp ]] || ! knows_arrivals ||
+	has_first_patch || expect_jsonl 'map(.other_thread) | unique | equals(["nvmf_tgt_poll_group_000"])' rows.json
+	[[ $1 != tcp ]] || has_first_patch ||
 		expect_jsonl 'map(select(.nstack_submission_ns and .nstack_completion_ns and .network_ns)) | length
 			| within(112; 120)' rows.json
 
@@ -144,109 +77,6 @@ spdk_to_kernel() {
 
 test_tcp_from_spdk_to_kernel() { runs_on 6.12; spdk_to_kernel tcp; }
 test_rdma_from_spdk_to_kernel() { runs_on 6.12; spdk_to_kernel rdma; }
-
-# A late reactor.
-
-# Only an unpatched, static build gives the times of arrival.
-knows_arrivals() {
-	[[ $way == 'by uprobes' && ! -e $spdk/build/lib/libspdk_nvmf.so ]]
-}
-
-# blames_the_poll TRANSPORT STAGE: the network has little of the time, and STAGE has much, if it can.
-blames_the_poll() {
-	local stage=$2
-	[[ $1 == tcp ]] && knows_arrivals || stage=network_or_poll
-	expect_timing 'def share($name): ([.groups[].stages[] | select(.name == $name).sum_ns] | add // 0) / ([.groups[].total.sum_ns] | add);
-		(share("network") | about("network"; within(0; 0.25))), (share("'"$stage"'") | about("'"$stage"'"; within(0.3; 1)))'
-}
-
-# finds_first CAUSE PATTERN: of the last join.
-finds_first() {
-	cp joined.json result.json
-	expect_first "$@"
-}
-
-# trickle TRANSPORT [INJECTION...]: the kernel's host sends a read every 10 ms, so that a late reactor finds many
-# in its socket, which have waited for different times.
-trickle() {
-	disk=$(in_guest fabric reach "$1")
-	guest_script workload "${@:2}" on_cpu 1 load read 4096 32 2500 --rate_iops=100 --iodepth_batch_complete_min=0
-	in_guest record_both run 1 ./workload
-	join run "nvme_$1_host" "spdk_$1_target"
-	in_guest fabric down
-}
-
-starved_target() {
-	use_ends "nvme_$1_host" "spdk_$1_target"
-	in_guest spdk_serve "$1" 0
-	trickle "$1" under_hog 100
-	blames_the_poll "$1" nstack_submission
-	finds_first cpu_wait '^CPU 0 was held by hog \(pid [0-9]+\) while reactor_0 waited'
-	ntap dump --format json run.target.ntr >rows.json
-	expect_jsonl 'map([.reactor, .core]) | unique | equals([["reactor_0", 0]])' rows.json
-}
-
-test_starved_tcp_target_is_not_a_slow_network() { runs_on 6.12; starved_target tcp; }
-test_starved_rdma_target_is_not_a_slow_network() { runs_on 6.12; starved_target rdma; }
-
-serve_distracted() {
-	spdk_wrapper=(env "LD_PRELOAD=$PWD/distraction.so" "DISTRACTION=$1")
-	spdk_serve tcp 0
-}
-
-distracted_target() {
-	cc -O -shared -fPIC -o distraction.so "$NTAP_SRCDIR/testsuite/lab/distraction.c"
-	use_ends nvme_tcp_host spdk_tcp_target
-	in_guest serve_distracted "$1"
-	trickle tcp
-	blames_the_poll tcp nstack_submission
-}
-
-test_blocked_reactor_is_named_with_its_system_call() {
-	runs_on 6.12
-	distracted_target sleep
-	finds_first reactor_blocked '^reactor_0 slept in clock_nanosleep'
-}
-
-test_busy_reactor_is_neither_starved_nor_blocked() {
-	runs_on 6.12
-	distracted_target spin
-	cp joined.json result.json
-	expect_timing '([.findings[].lost_ns] | add // 0) / ([.profiles[].groups[].total.sum_ns] | add) | within(0; 0.2)'
-}
-
-test_starved_host_is_not_a_slow_network() {
-	runs_on 6.12
-	use_ends spdk_tcp_host nvme_tcp_target
-	in_guest fabric offer -t tcp -d 5
-	in_guest receiving_on 0 hogging 1 '--fifo 50' 0 100 30 record_perf run 1 tcp 4 300 read:4096
-	join run spdk_tcp_host nvme_tcp_target
-	blames_the_poll tcp nstack_completion
-	finds_first cpu_wait '^CPU 1 was held by hog '
-}
-
-# The bdev takes ten minutes, and the reactor is stopped while it has the read.
-stop_the_reactor() {
-	spdk_serve tcp 600000000
-	ntaprun --format json -x "$(<target.pid)" script.nto >result.json 2>tracer.log &
-	local tracer=$!
-	wait_until grep -qs 'ntaprun: profiling' tracer.log
-	sh -c "exec stdbuf -oL $(spdk_perf tcp 1 1 read:4096)" >perf.log 2>&1 &
-	wait_until grep -qs 'Launching workers' perf.log
-	sleep 2
-	kill -STOP "$(<target.pid)"
-	sleep 3
-	kill -TERM "$tracer"
-	wait "$tracer"
-}
-
-test_reactor_that_is_still_stopped_explains_its_stuck_io() {
-	runs_on 6.12
-	use_spdk -e 'profile spdk_tcp_target'
-	[[ $way == 'by uprobes' ]] || skip "a patched SPDK shows an I/O only as it ends"
-	in_guest stop_the_reactor
-	expect_first reactor_blocked '^reactor_0 was stopped by a signal'
-}
 
 # blames BASE LOAD STAGE
 blames() {
@@ -317,7 +147,7 @@ hang_in_spdk() {
 
 hang_before_the_run() {
 	use_spdk "spdk_$1_stages.ntp"
-	[[ $way == 'by uprobes' ]] || skip "a patched SPDK shows an I/O only as it ends"
+	! has_first_patch || skip "this patch shows an I/O only as it ends"
 	in_guest hang_in_spdk "$1"
 	expect 'both_ends(([.started, .found] | equals([0, 3])),
 		([.stuck[].fields | [.op, .size]] | unique | equals([["read", 4096]])))'
@@ -327,6 +157,30 @@ hang_before_the_run() {
 
 test_tcp_ios_that_hang_from_before_the_run_are_found() { runs_on 6.12; hang_before_the_run tcp; }
 test_rdma_ios_that_hang_from_before_the_run_are_found() { runs_on 6.12; hang_before_the_run rdma; }
+
+# hang_later SAMPLE: both programs start after ntap, which finds their files through an earlier target.
+hang_later() {
+	spdk_serve tcp 0
+	ntaprun --format json --no-causes --sample "$1" --interval 1 script.nto >reports.json 2>tracer.log &
+	local tracer=$!
+	wait_until grep -qs 'ntaprun: profiling' tracer.log
+	spdk_stop KILL
+	spdk_serve tcp 600000000
+	sh -c "exec stdbuf -oL $(spdk_perf tcp 3 3 read:4096)" >perf.log 2>&1 &
+	wait_until grep -qs 'Launching workers' perf.log
+	sleep 6
+	kill -TERM "$tracer"
+	wait "$tracer"
+}
+
+test_patched_target_that_starts_later_shows_its_unsampled_stuck_ios() {
+	runs_on 6.12
+	use_spdk -e 'profile spdk_tcp_target'
+	if [[ $way == 'by uprobes' ]] || has_first_patch; then skip "it needs the patch's lists"; fi
+	in_guest hang_later 1000
+	jq -s last reports.json >result.json
+	expect '.profiles[0] | [.stuck[] | [.stage, .fields.device]] | equals([range(3) | ["target_subsystem", "Delay0"]])'
+}
 
 survive_restart() {
 	spdk_serve tcp 1000
