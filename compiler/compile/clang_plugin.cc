@@ -164,14 +164,18 @@ static void note_longest_function(Module &module)
 	}
 }
 
-/* A file of the same name, whose every line reads "NAME:LINE". */
+/*
+ * A file of the same name, whose every line reads "NAME:LINE". Those of the generated file all read
+ * alike: the back end would search the thousands that a wildcard has, for each of them.
+ */
 static DIFile *file_of_places(DIFile *file, unsigned int last_line)
 {
 	std::string text;
 	raw_string_ostream stream(text);
+	bool is_generated = file->getFilename() == "script.c";
 
 	for (unsigned int line = 1; line <= last_line; line++)
-		stream << file->getFilename() << ':' << line << '\n';
+		stream << file->getFilename() << ':' << (is_generated ? 0 : line) << '\n';
 	return DIFile::get(file->getContext(), file->getFilename(), "", {},
 			   StringRef(stream.str()));
 }

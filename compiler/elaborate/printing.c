@@ -117,16 +117,22 @@ static bool is_sprintf(const struct ir_node *node)
 	return node->kind == IR_PRINT && node->channel == CHANNEL_STRING && !is_pick(node);
 }
 
+/* A label stays a value, or each point of a wildcard would need its own format, and so its own code. */
+static bool is_literal(const struct ir_node *node)
+{
+	return node->kind == IR_STRING && !node->is_label;
+}
+
 static size_t values_if_folded(const struct ir_node *node)
 {
 	if (node->kind == IR_JOIN)
 		return values_if_folded(child(node, 0)) + values_if_folded(child(node, 1));
-	return is_sprintf(node) ? node->children.count : node->kind != IR_STRING;
+	return is_sprintf(node) ? node->children.count : !is_literal(node);
 }
 
 static void fold(struct printing *printing, struct ir_node *node, const char *conversion)
 {
-	if (node->kind == IR_STRING) {
+	if (is_literal(node)) {
 		add_literal(printing, node->text);
 	} else if (node->kind == IR_JOIN) {
 		/* A message may join numbers too: error("bad id " . id). */

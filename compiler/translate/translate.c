@@ -51,6 +51,17 @@ int64_t add_string(struct translator *translator, const char *text)
 	return (int64_t)translator->manifest->strings.count - 1;
 }
 
+static bool is_same_format(const struct manifest_format *a, const struct manifest_format *b)
+{
+	if (a->channel != b->channel || a->keys != b->keys || a->widths.count != b->widths.count ||
+	    !same(a->text, b->text) || !same(a->cause ?: "", b->cause ?: ""))
+		return false;
+	EACH (width, a->widths)
+		if (width != b->widths.items[width_index])
+			return false;
+	return true;
+}
+
 int64_t add_format(struct translator *translator, const struct ir_node *print)
 {
 	struct arena *arena = translator->arena;
@@ -64,6 +75,9 @@ int64_t add_format(struct translator *translator, const struct ir_node *print)
 	}
 	EACH (value, print->children)
 		PUSH(arena, format->widths, width_of(&value->type));
+	EACH (known, translator->manifest->formats)
+		if (is_same_format(known, format))
+			return (int64_t)known_index;
 	PUSH(arena, translator->manifest->formats, format);
 	return (int64_t)translator->manifest->formats.count - 1;
 }

@@ -14,7 +14,7 @@ struct translator {
 	size_t vm_handlers; /* the triggers and the surveys */
 };
 
-/* Each adds an entry to the manifest, or finds an equal place or layout, and returns its index. */
+/* Each adds an entry to the manifest, and returns its index. Only strings may repeat. */
 int64_t add_place(struct translator *translator, struct span span, enum fault_kind fault);
 int64_t add_layout(struct translator *translator, const struct manifest_layout *layout,
 		   struct span span);
