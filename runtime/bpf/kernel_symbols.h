@@ -11,12 +11,13 @@ struct ntap_name {
 	char bytes[NTAP_STRING_BYTES];
 };
 
-NTAP_INLINE bool ntap_same_bytes(const char *a, const char *b, int count)
+/* One byte at a time. Loaded ahead, they would take the stack that a handler needs. */
+NTAP_INLINE bool ntap_same_bytes(const volatile char *a, const char *b, int count)
 {
-	int difference = 0;
+	long difference = 0;
 
 	NTAP_EACH_WORD(i, count)
-	difference |= a[i] ^ b[i];
+	difference = ntap_opaque(difference | (u8)(a[i] ^ b[i]));
 	return !difference;
 }
 
