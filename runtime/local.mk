@@ -37,6 +37,7 @@ bpf_headers = \
 	runtime/bpf/direct_arrays.h \
 	runtime/bpf/events.h \
 	runtime/bpf/family.h \
+	runtime/bpf/far_arguments.h \
 	runtime/bpf/flight_stream.h \
 	runtime/bpf/flights.h \
 	runtime/bpf/groups.h \
@@ -45,6 +46,7 @@ bpf_headers = \
 	runtime/bpf/kernel_stacks.h \
 	runtime/bpf/kernel_symbols.h \
 	runtime/bpf/matcher.h \
+	runtime/bpf/moments.h \
 	runtime/bpf/profiles.h \
 	runtime/bpf/read_abi.h \
 	runtime/bpf/reads.h \
@@ -65,7 +67,9 @@ bpf_headers = \
 	runtime/bpf/tokens.h \
 	runtime/bpf/user_stacks.h \
 	runtime/bpf/values.h \
-	runtime/bpf/walks.h
+	runtime/bpf/variance.h \
+	runtime/bpf/walks.h \
+	runtime/bpf/wide.h
 EXTRA_DIST += $(bpf_headers)
 
 runtime_libs = libruntime.a $(RUNTIME_LIBS) -lm -lpthread

@@ -26,12 +26,14 @@ tapsets = \
 	tapsets/io/tcp.ntp \
 	tapsets/io/tcp_delays.ntp \
 	tapsets/io/vfs.ntp \
+	tapsets/io/vfs_buffers.ntp \
 	tapsets/linux/containers.ntp \
 	tapsets/linux/cpu_waits.ntp \
 	tapsets/linux/irq.ntp \
 	tapsets/linux/kprocess.ntp \
 	tapsets/linux/lists.ntp \
 	tapsets/linux/memory.ntp \
+	tapsets/linux/numa.ntp \
 	tapsets/linux/pauses.ntp \
 	tapsets/linux/perf.ntp \
 	tapsets/linux/process.ntp \
@@ -98,11 +100,14 @@ tapsets = \
 	tapsets/std/early.ntp \
 	tapsets/std/errno.ntp \
 	tapsets/std/indent.ntp \
+	tapsets/std/json.ntp \
+	tapsets/std/json.ntpm \
 	tapsets/std/machine.ntpm \
 	tapsets/std/process_points.ntp \
 	tapsets/std/prometheus.ntp \
 	tapsets/std/prometheus.ntpm \
 	tapsets/std/queue_stats.ntp \
+	tapsets/std/registers.ntp \
 	tapsets/std/session.ntp \
 	tapsets/std/speculation.ntp \
 	tapsets/std/stopwatch.ntp \

@@ -102,6 +102,7 @@ const struct architecture architectures[ARCHITECTURES] = {
 		.instruction_pointer_word = 16,
 		.stack_pointer_word = 19,
 		.return_address_bytes = 8,
+		.kprobe_overshoot = 1,
 		.syscall = { 15, { 14, 13, 12, 7, 9, 8 }, 17, 0xffff, 0x33 },
 		.register_word = x86_register_word,
 		.argument_word = x86_argument_word,

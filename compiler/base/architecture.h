@@ -18,6 +18,7 @@ struct architecture {
 	int return_value_word, instruction_pointer_word, stack_pointer_word;
 	int status_word; /* whose low four bits are 0 in user mode; 0 if the address tells */
 	int return_address_bytes; /* that a call pushes */
+	int kprobe_overshoot;	  /* of its instruction pointer, past the probed place */
 	struct syscall_registers syscall;
 
 	/* The first two are only for probes on programs. */

@@ -224,6 +224,8 @@ static bool resolve_context(struct access *access, const struct ir_site *site)
 			      site->syscalls.count ? "the system call" : site->place->name);
 	if (site->user)
 		return resolve_user_context(access, site);
+	if (site->statement)
+		return resolve_statement_context(access, site);
 	if (site->place->kind == SITE_RUNNING_MARK)
 		return resolve_running_context(access, site->place);
 	if (site->place->kind == SITE_RING)
@@ -240,7 +242,7 @@ name_list parameter_names(struct elaborator *elaborator, const struct ir_site *s
 	ast_member_list declared = syscall_parameters(elaborator, site);
 	name_list names = { 0 };
 
-	if (site->user)
+	if (site->user || site->statement)
 		return user_parameter_names(site);
 	if (site->place->kind == SITE_RUNNING_MARK)
 		return names;

@@ -30,6 +30,7 @@ struct ir_node *read_bytes(const struct access *access, struct ir_node *address,
 /* access_user.c */
 
 bool resolve_user_context(const struct access *access, const struct ir_site *site);
+bool resolve_statement_context(const struct access *access, const struct ir_site *site);
 bool resolve_running_context(const struct access *access, struct manifest_site *place);
 bool resolve_user_member(const struct access *access, const struct user_member *member);
 

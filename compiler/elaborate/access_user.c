@@ -1,4 +1,4 @@
-/* The variables of user programs, as reads of registers and memory. */
+/* The variables that DWARF places, as reads of registers and memory. */
 #include "compiler/elaborate/access.h"
 #include "compiler/types/user_declared.h"
 #include "runtime/base/names.h"
@@ -30,7 +30,7 @@ static struct ir_node *lower_term(const struct access *access, const struct user
 				     architecture_of(access->elaborator)->instruction_pointer_word,
 				     number - site->address);
 	case TERM_READ:
-		return MAKE((IR_READ, .number = term->number, .reads_user = true), left);
+		return read_bytes(access, left, (uint32_t)term->number);
 	case TERM_BITS:
 		return MAKE((IR_EXTRACT, .number = term->number, .low_bit = term->low_bit,
 			     .is_signed = term->is_signed),
@@ -46,20 +46,18 @@ static bool become_variable(const struct access *access, const struct ir_site *s
 			    const struct user_variable *variable)
 {
 	const char *name = access->node->text;
-	struct access of_user = *access;
-	struct ir_node *value = lower_term(access, site->user, variable->term);
+	struct ir_node *value = lower_term(access, site->user ?: site->statement, variable->term);
 
-	of_user.is_user = true;
 	if (site->place->is_return && term_has(variable->term, TERM_ADDRESS))
 		return refuse(
 			access, "read it inside @entry(), or at a .statement() before the return",
 			"a return probe cannot find '%s', since it runs in the caller and %s may be loaded anywhere",
 			name, site->place->owner);
 	if (variable->is_stored)
-		return become_stored(&of_user, variable->type, value);
+		return become_stored(access, variable->type, value);
 	if (access->node->wants_address)
 		return refuse(access, "", "$%s has no address here: it is not in memory", name);
-	return become_word(&of_user, variable->type, value);
+	return become_word(access, variable->type, value);
 }
 
 static bool become_text(const struct access *access, const char *text)
@@ -102,6 +100,17 @@ bool resolve_user_context(const struct access *access, const struct ir_site *sit
 
 	if (nearest)
 		with_help(&error, "did you mean '$%s'?", nearest);
+	return refuse(access, error.help, "%s", error.cause);
+}
+
+bool resolve_statement_context(const struct access *access, const struct ir_site *site)
+{
+	struct user_variable variable;
+	struct error error = { 0 };
+
+	if (kernel_code_variable(&access->elaborator->kernel, site->place->owner, site->statement,
+				 access->node->text, &variable, &error))
+		return become_variable(access, site, &variable);
 	return refuse(access, error.help, "%s", error.cause);
 }
 
@@ -218,19 +227,20 @@ bool resolve_user_global(const struct access *access, const struct ir_site *site
 
 name_list user_parameter_names(const struct ir_site *site)
 {
-	return user_site_parameter_names(site->user);
+	return user_site_parameter_names(site->user ?: site->statement);
 }
 
 name_list user_local_names(const struct ir_site *site)
 {
-	return user_site_local_names(site->user);
+	return user_site_local_names(site->user ?: site->statement);
 }
 
 struct ir_node *user_frame_address(struct elaborator *elaborator, const struct ir_site *site,
 				   struct span span)
 {
 	const struct access *access =
-		&(struct access){ elaborator, .node = &(struct ir_node){ .span = span } };
+		&(struct access){ elaborator, .node = &(struct ir_node){ .span = span },
+				  .is_user = true };
 	const struct user_term *frame = user_site_frame(site->user);
 
 	if (site->place->is_return)

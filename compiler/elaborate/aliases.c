@@ -4,8 +4,8 @@
 #include "compiler/elaborate/routes.h"
 
 static const struct point_kind *const families[] = {
-	kernel_points, syscall_points, user_points,	running_points,
-	ring_points,   trigger_points, pipeline_points,
+	kernel_points,	data_points, syscall_points, user_points,
+	running_points, ring_points, trigger_points, pipeline_points,
 };
 
 /* SystemTap's points that BPF cannot have, or that ntap has not. A shape may have wildcards. */
@@ -20,8 +20,6 @@ static const struct {
 	  "count the samples of a probe with .sample(N)" },
 	{ "perf.*.process*", "ntap has no counters for one process",
 	  "leave .process out, and test pid() or execname()" },
-	{ "kernel.data()*", "ntap has no hardware breakpoints",
-	  "probe the functions that change the data" },
 	{ "input.*", "ntap reads no input while a script runs",
 	  "pass arguments, or set globals with -G" },
 	{ "process()*.begin", "ntap has no probe on one program's start",

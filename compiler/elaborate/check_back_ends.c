@@ -37,8 +37,7 @@ static const char *kernel_lacks(struct arena *arena, const struct ir_node *node)
 		return "changing an array's values in a foreach that sorts by them";
 	if (node->kind == IR_STATISTIC && node->extractor == EXTRACT_CHART_TEXT)
 		return "a histogram as a string";
-	if (node->kind == IR_STATISTIC &&
-	    (node->extractor == EXTRACT_PERCENTILE || node->extractor == EXTRACT_VARIANCE))
+	if (node->kind == IR_STATISTIC && node->extractor == EXTRACT_PERCENTILE)
 		return node->text;
 	if (node->kind == IR_BUILTIN && node->builtin->form == FORM_NONE)
 		return arena_printf(arena, "%s()", node->builtin->name);

@@ -33,8 +33,7 @@ static const char *label_of(struct arena *arena, const struct ir_handler *handle
 		return which == LABEL_NAME ? handler->name ?: handler->point : handler->point;
 	if (handler->site.syscalls.count)
 		return arena_printf(arena, "sys_%s", handler->site.syscalls.items[0]->name);
-	return place && (place->kind == SITE_KERNEL_FUNCTION || is_in_program(place)) ? place->name
-										      : "";
+	return place && (is_in_kernel_code(place) || is_in_program(place)) ? place->name : "";
 }
 
 /* One handler serves all the system calls of a wildcard, so there it is looked up by number. */
@@ -127,35 +126,55 @@ struct ir_node *lower_global_variable(struct scope *scope, const struct ast_node
 		     .detail = module, .is_global = true));
 }
 
+static bool is_in_kernel_function(const struct scope *scope)
+{
+	return place_of(scope) && is_in_kernel_code(place_of(scope));
+}
+
 static struct ir_node *saved_register(struct scope *scope, const struct ast_node *node, int word)
 {
-	int64_t bytes = architecture_of(scope->elaborator)->word_bytes;
+	const struct architecture *architecture = architecture_of(scope->elaborator);
+	int64_t bytes = architecture->word_bytes;
 
-	if (has_registers(scope))
-		return MAKE((IR_ARGUMENT, .number = word));
-	return MAKE((IR_READ, .number = bytes),
-		    BINARY(ARITHMETIC_ADD, MAKE((IR_ARGUMENT)), NUMBER(bytes * word)));
+	if (!has_registers(scope) && !is_in_kernel_function(scope))
+		return MAKE((IR_READ, .number = bytes),
+			    BINARY(ARITHMETIC_ADD, MAKE((IR_ARGUMENT)), NUMBER(bytes * word)));
+
+	struct ir_node *value = MAKE((IR_ARGUMENT, .number = word, .is_register = true));
+
+	if (is_in_kernel_function(scope) && !place_of(scope)->is_return &&
+	    word == architecture->instruction_pointer_word)
+		return BINARY(ARITHMETIC_SUBTRACT, value, NUMBER(architecture->kprobe_overshoot));
+	return value;
 }
 
 static struct ir_node *lower_register(struct scope *scope, const struct ast_node *node, int unused)
 {
+	const struct architecture *architecture = architecture_of(scope->elaborator);
 	const char *name = constant_string(scope->elaborator, PART(0));
+	int word = name ? architecture->named_register_word(name) : -1;
 
 	(void)unused;
 	if (!name)
 		return NULL;
-	if (architecture_of(scope->elaborator)->named_register_word(name) < 0) {
+	if (word < 0) {
 		ERROR(PART(0)->span, "this architecture has no register '%s'", name);
 		return NULL;
 	}
-	if (!has_registers(scope) && !(scope->site && scope->site->syscalls.count)) {
+	if (!has_registers(scope) && !is_in_kernel_function(scope) &&
+	    !(scope->site && scope->site->syscalls.count)) {
 		ERROR(node->span,
-		      "only probes on programs, system calls, timer.profile and perf.* have registers");
+		      "only probes on functions, system calls, timer.profile and perf.* have registers");
 		HELP("read a $parameter, or long_arg(N)");
 		return NULL;
 	}
-	return saved_register(scope, node,
-			      architecture_of(scope->elaborator)->named_register_word(name));
+	if (is_in_kernel_function(scope) && place_of(scope)->is_return &&
+	    architecture->word_bytes == 4) {
+		ERROR(node->span, "on arm the kernel does not give all registers at a return");
+		HELP("read $return");
+		return NULL;
+	}
+	return saved_register(scope, node, word);
 }
 
 static struct ir_node *lower_current_syscall(struct scope *scope, const struct ast_node *node,
@@ -206,7 +225,7 @@ static struct ir_node *lower_address(struct scope *scope, const struct ast_node 
 		return MAKE((IR_CONDITIONAL), lower_user_mode(scope, node, 0),
 			    instruction_pointer(scope, node),
 			    is_user ? NUMBER(0) : instruction_pointer(scope, node));
-	if (place && is_user && scope->site->syscalls.count)
+	if (place && (is_user ? scope->site->syscalls.count > 0 : scope->site->statement != NULL))
 		return instruction_pointer(scope, node);
 	if (!place || is_user || place->kind != SITE_KERNEL_FUNCTION)
 		return NUMBER(0);

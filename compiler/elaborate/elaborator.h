@@ -10,7 +10,7 @@
 #pragma once
 
 #include "compiler/elaborate/elaborate.h"
-#include "compiler/types/kernel_view.h"
+#include "compiler/types/kernel_code.h"
 #include "runtime/base/hash_table.h"
 
 struct searched_function {
@@ -33,6 +33,11 @@ struct found_programs {
 	misfit_list excluded;		  /* from all of that pipeline's marks */
 };
 
+struct opened_kernel_code {
+	const char *module;
+	struct kernel_code *code;
+};
+
 struct elaborator {
 	struct arena *arena;
 	const struct elaboration_input *input;
@@ -40,6 +45,7 @@ struct elaborator {
 	struct ir_program *program;
 	struct kernel_view kernel;
 	user_file_list user_files;
+	LIST(struct opened_kernel_code) kernel_files;
 	struct found_programs found;
 	struct error refusal; /* why the last access that failed did so */
 	LIST(const struct source *)
@@ -178,8 +184,8 @@ struct point_kind {
 };
 
 /* Each list ends with an empty entry. */
-extern const struct point_kind kernel_points[], syscall_points[], user_points[], running_points[],
-	ring_points[], trigger_points[], pipeline_points[];
+extern const struct point_kind kernel_points[], data_points[], syscall_points[], user_points[],
+	running_points[], ring_points[], trigger_points[], pipeline_points[];
 
 const struct ast_node *point_parameter(const struct ast_point *point, size_t component);
 bool point_ends_with(const struct ast_point *point, const char *name);

@@ -170,6 +170,7 @@ struct ir_node {
 
 	bool is_embedded; /* a struct that stands for its address */
 	bool is_global;	  /* of an IR_CONTEXT */
+	bool is_register; /* an IR_ARGUMENT that the script asks for as such */
 	bool is_decided;  /* a number that @defined gave */
 	bool is_label;	  /* a string that is all that tells the handlers of a wildcard apart */
 	bool is_unused;	  /* nothing takes its value */
@@ -228,6 +229,7 @@ struct ir_site {
 	struct manifest_site *place;
 	const struct user_site
 		*user; /* of a return: the function's entry, where its parameters are */
+	const struct user_site *statement; /* of the kernel */
 
 	/* Where the entry of a return's function is probed; it becomes a handler if @entry needs
 	 * one. */

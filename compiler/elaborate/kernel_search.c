@@ -197,24 +197,36 @@ static bool is_tracing_plumbing(const char *function)
 	return false;
 }
 
-static bool read_file_functions(const struct kernel_request *request, const char *module,
-				name_list *names, struct error *error)
+const char *find_kernel_debug_file(struct elaborator *elaborator, const char *module,
+				   const char *purpose, struct error *error)
 {
-	struct arena *arena = request->elaborator->arena;
-	const char *kernel = request->elaborator->input->kernel;
+	struct arena *arena = elaborator->arena;
+	const char *kernel = elaborator->input->kernel;
 	const char *release = target_release(&(struct target){ arena, .kernel = kernel }, error);
 
 	if (!release)
-		return false;
+		return NULL;
 
 	const char *root = kernel ? installed_kernel(arena, kernel).root : "";
 	const char *path = kernel_debug_file(arena, root, release, module);
 
+	if (!path)
+		fail(error, "%s needs the debug information of %s, for Linux %s", purpose, module,
+		     release);
+	return path;
+}
+
+static bool read_file_functions(const struct kernel_request *request, const char *module,
+				name_list *names, struct error *error)
+{
+	const char *path = find_kernel_debug_file(request->elaborator, module,
+						  "choosing functions by file", error);
+
 	if (path)
-		return kernel_functions_in(arena, path, request->file, names, error);
-	fail(error, "choosing functions by file needs the debug information of %s, for Linux %s",
-	     module, release);
-	return with_help(error, "install the kernel's debug package; or match them by name, as in "
+		return kernel_functions_in(request->elaborator->arena, path, request->file, names,
+					   error);
+	return !error->help[0] &&
+	       with_help(error, "install the kernel's debug package; or match them by name, as in "
 				"\"vfs_*\", or by module: module(\"NAME\").function(\"*\")");
 }
 

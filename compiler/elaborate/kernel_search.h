@@ -10,7 +10,8 @@ struct kernel_request {
 	const char *module; /* KERNEL_PROPER if none is written */
 	const char *system; /* of a tracepoint; or NULL */
 	const char *name;
-	const char *file; /* that a wildcard's functions must be in; or NULL */
+	const char *written; /* the name with all that is around it */
+	const char *file;    /* that a wildcard's functions must be in; or NULL */
 	bool is_tracepoint, is_kprobe, names_module;
 };
 
@@ -25,6 +26,14 @@ static inline bool is_wild(const char *name)
 	return name && strpbrk(name, "*?[");
 }
 
+static inline bool has_component(const struct ast_point *point, const char *name)
+{
+	EACH (component, point->components)
+		if (same(component->name, name))
+			return true;
+	return false;
+}
+
 static inline bool has_wildcard(const struct kernel_request *request)
 {
 	return is_wild(request->module) || is_wild(request->name);
@@ -33,3 +42,11 @@ static inline bool has_wildcard(const struct kernel_request *request)
 /* Adds at least one hook, or says why there is none. */
 bool kernel_search(const struct kernel_request *request, kernel_hook_list *hooks,
 		   struct error *absence);
+
+/* Of the module, for the kernel that is compiled for; or NULL. `purpose` is for the error. */
+const char *find_kernel_debug_file(struct elaborator *elaborator, const char *module,
+				   const char *purpose, struct error *error);
+
+/* point_kernel_code.c. As a point_kind's resolve(), for the places that only DWARF knows. */
+bool resolve_in_kernel_code(const struct kernel_request *request, handler_list *handlers,
+			    struct error *absence);

@@ -35,7 +35,9 @@ libcompiler_a_SOURCES += \
 	compiler/elaborate/operators.c \
 	compiler/elaborate/pick.c compiler/elaborate/pick.h \
 	compiler/elaborate/pipelines.c \
+	compiler/elaborate/point_data.c \
 	compiler/elaborate/point_kernel.c \
+	compiler/elaborate/point_kernel_code.c \
 	compiler/elaborate/point_ring.c \
 	compiler/elaborate/point_running.c \
 	compiler/elaborate/point_syscall.c \

@@ -1,14 +1,6 @@
 /* Probe points on the kernel's tracepoints and functions. */
 #include "compiler/elaborate/kernel_search.h"
 
-static bool has_component(const struct ast_point *point, const char *name)
-{
-	EACH (component, point->components)
-		if (same(component->name, name))
-			return true;
-	return false;
-}
-
 static bool read_module(struct kernel_request *request, const char *written, struct error *absence)
 {
 	struct arena *arena = request->elaborator->arena;
@@ -35,6 +27,7 @@ static void read_name(struct kernel_request *request, const char *written)
 	const char *before =
 		joint ? arena_strndup(elaborator->arena, written, joint - written) : NULL;
 
+	request->written = written;
 	request->system = request->is_tracepoint ? before : NULL;
 	request->name = !joint ? written : request->is_tracepoint ? joint + 1 : before;
 	if (joint && !request->is_tracepoint && is_wild(before) && !same(joint, "@*"))
@@ -102,10 +95,10 @@ static struct ir_handler *handler_for(const struct kernel_request *request, stru
 	return handler;
 }
 
-static bool resolve(struct elaborator *elaborator, const struct ast_point *point,
-		    handler_list *handlers, struct error *absence)
+static struct kernel_request new_request(struct elaborator *elaborator,
+					 const struct ast_point *point)
 {
-	struct kernel_request request = {
+	return (struct kernel_request){
 		elaborator,
 		point,
 		KERNEL_PROPER,
@@ -114,32 +107,59 @@ static bool resolve(struct elaborator *elaborator, const struct ast_point *point
 		.is_kprobe = has_component(point, "kprobe"),
 		.names_module = has_component(point, "module"),
 	};
+}
+
+/*
+ * DWARF is slow to search, and ties a bundle to one build. So it is only the last resort of a point
+ * that would otherwise be an error, and a tapset probes the same places with it as without.
+ */
+static bool may_be_inlined(const struct kernel_request *request)
+{
+	const struct ast_point *point = request->point;
+
+	return !request->is_tracepoint && !request->is_kprobe && !has_component(point, "return") &&
+	       !point->is_optional && !point->is_sufficient && !span_home(point->span)->is_tapset;
+}
+
+static bool resolve(struct elaborator *elaborator, const struct ast_point *point,
+		    handler_list *handlers, struct error *absence)
+{
+	struct kernel_request request = new_request(elaborator, point);
+	unsigned int errors = elaborator->diagnostics->errors;
 	kernel_hook_list hooks = { 0 };
 
-	if (!read_request(&request, absence) || !kernel_search(&request, &hooks, absence))
+	if (!read_request(&request, absence))
 		return false;
+	if (!kernel_search(&request, &hooks, absence))
+		return errors == elaborator->diagnostics->errors && may_be_inlined(&request) &&
+		       resolve_in_kernel_code(&request, handlers, &(struct error){ 0 });
 	EACH (hook, hooks)
 		PUSH(elaborator->arena, *handlers, handler_for(&request, hook));
 	return true;
 }
 
-/* These need DWARF. They are missing rather than wrong, so that `?` and `!` pass over them. */
+static bool resolve_within(struct elaborator *elaborator, const struct ast_point *point,
+			   handler_list *handlers, struct error *absence)
+{
+	struct kernel_request request = new_request(elaborator, point);
+
+	return read_request(&request, absence) &&
+	       resolve_in_kernel_code(&request, handlers, absence);
+}
+
+/* These are missing rather than wrong, so that `?` and `!` pass over them. */
 static bool refuse(struct elaborator *elaborator, const struct ast_point *point,
 		   handler_list *handlers, struct error *absence)
 {
 	(void)elaborator;
 	(void)handlers;
-	if (has_component(point, "inline")) {
-		fail(absence, "inlined copies of kernel functions cannot be probed: BTF has none");
-		return with_help(absence, "probe the callers, or a tracepoint near by");
-	}
 	if (has_component(point, "exported")) {
 		fail(absence, "BTF does not say which functions are exported");
 		return with_help(absence, "write .call, and narrow the pattern");
 	}
-	fail(absence, "only the entry and the return of a kernel function can be probed: BTF has "
-		      "no lines or labels");
-	return with_help(absence, "probe the function, one that it calls there, or a tracepoint");
+	fail(absence, "ntap has no probes on the kernel's %s",
+	     has_component(point, "label") ? "labels" : "addresses, which change with each boot");
+	return with_help(absence, "use .statement(\"FUNCTION@FILE:LINE\")");
 }
 
 /* clang-format off */
@@ -150,11 +170,11 @@ static bool refuse(struct elaborator *elaborator, const struct ast_point *point,
 	{ owner ".function().return.maxactive()", resolve }
 
 #define DWARF_POINTS(owner)                                                                        \
-	{ owner ".function().inline", refuse },                                                    \
+	{ owner ".function().inline", resolve_within },                                            \
 	{ owner ".function().exported", refuse },                                                  \
 	{ owner ".function().label()", refuse },                                                   \
-	{ owner ".statement()", refuse },                                                          \
-	{ owner ".statement().nearest", refuse },                                                  \
+	{ owner ".statement()", resolve_within },                                                  \
+	{ owner ".statement().nearest", resolve_within },                                          \
 	{ owner ".statement().absolute", refuse }
 
 const struct point_kind kernel_points[] = {

@@ -155,5 +155,7 @@ void close_user_files(struct elaborator *elaborator)
 {
 	EACH (file, elaborator->user_files)
 		user_file_close(file);
+	EACH (opened, elaborator->kernel_files)
+		kernel_code_close(opened.code);
 	user_survey_close(elaborator->found.survey);
 }

@@ -108,9 +108,10 @@ static struct route *extend(struct arena *arena, const struct route *route,
 	const struct trail *trail = alias ? NEW(arena, struct trail, "alias", alias->name->text,
 						point->span, route->trail)
 					  : route->trail;
+	bool may_lack = route->may_lack || point->is_optional || point->is_sufficient;
 
 	return NEW(arena, struct route, alias, point->condition, route, trail, route->name,
-		   route->depth + 1, route->may_lack || point->is_optional || point->is_sufficient);
+		   route->depth + 1, may_lack, route->is_spare || may_lack);
 }
 
 static void expand_list(struct expansion *expansion, ast_point_list points,
@@ -150,6 +151,7 @@ static void expand_alias(struct expansion *expansion, const struct ast_point *po
 	if (!may_enter(expansion->elaborator, alias, point, route))
 		return;
 
+	inner->is_spare |= has_wildcard(point, components);
 	inner->name = route->name ? filled_in(arena, route, alias, point, components)
 				  : arena_printf(arena, "%s%s%s", alias->name->text,
 						 suffix->components.count ? "." : "",
@@ -203,9 +205,11 @@ static void resolve(struct expansion *expansion, const struct point_kind *kind,
 	struct elaborator *elaborator = expansion->elaborator;
 	struct error absence = { 0 };
 	handler_list handlers = { 0 };
+	struct ast_point *sought = arena_copy(elaborator->arena, point, sizeof(*point));
 
+	sought->is_optional |= route->is_spare; /* so it is not searched for by every means */
 	if (!suits_architecture(elaborator, kind, &absence) ||
-	    !kind->resolve(elaborator, point, &handlers, &absence))
+	    !kind->resolve(elaborator, sought, &handlers, &absence))
 		choice->absence = arena_copy(elaborator->arena, &absence, sizeof(absence));
 	route = extend(elaborator->arena, route, point, NULL);
 	EACH (handler, handlers) {
@@ -269,8 +273,18 @@ static void expand_list(struct expansion *expansion, ast_point_list points,
 				     "the script's aliases expand to more than %d points",
 				     MAX_POINTS);
 		}
-		if (!elaborator->is_past_limit)
-			PUSH(elaborator->arena, list->points, expand(expansion, point, route));
+		if (elaborator->is_past_limit)
+			continue;
+
+		struct ir_choice *choice = expand(expansion, point, route);
+
+		PUSH(elaborator->arena, list->points, choice);
+		if (point->is_sufficient && !find_obstacle(choice)) {
+			struct route *spare = arena_copy(elaborator->arena, route, sizeof(*route));
+
+			spare->is_spare = true;
+			route = spare;
+		}
 	}
 }
 

@@ -131,7 +131,7 @@ static name_list listed_names(struct scope *scope, const struct ast_node *node)
 	}
 	if (!same(node->text, "$locals"))
 		names = parameter_names(scope->elaborator, scope->site);
-	if (!same(node->text, "$parms") && scope->site->user)
+	if (!same(node->text, "$parms") && (scope->site->user || scope->site->statement))
 		locals = user_local_names(scope->site);
 	EACH (local, locals)
 		PUSH(arena, names, local);

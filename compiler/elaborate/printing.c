@@ -10,6 +10,7 @@ enum printer_shape {
 	TAKES_DELIMITER, /* and then values */
 	TAKES_FORMAT,
 	TAKES_ONE_STRING,
+	TAKES_NOTHING,
 };
 
 static const struct printer {
@@ -32,6 +33,7 @@ static const struct printer {
 	{ "warn", CHANNEL_WARNING, TAKES_VALUES, "" },
 	{ "error", CHANNEL_ERROR, TAKES_VALUES, "" },
 	{ "system", CHANNEL_COMMAND, TAKES_ONE_STRING, "" },
+	{ "switch_file", CHANNEL_NEXT_FILE, TAKES_NOTHING, "" },
 };
 
 /* A print being put together. */
@@ -117,7 +119,8 @@ static bool is_sprintf(const struct ir_node *node)
 	return node->kind == IR_PRINT && node->channel == CHANNEL_STRING && !is_pick(node);
 }
 
-/* A label stays a value, or each point of a wildcard would need its own format, and so its own code. */
+/* A label stays a value, or each point of a wildcard would need its own format, and so its own
+ * code. */
 static bool is_literal(const struct ir_node *node)
 {
 	return node->kind == IR_STRING && !node->is_label;
@@ -221,11 +224,13 @@ struct ir_node *lower_print(struct scope *scope, const struct ast_node *call,
 {
 	struct arena *arena = scope->elaborator->arena;
 	size_t first = printer->shape == TAKES_FORMAT || printer->shape == TAKES_DELIMITER;
-	size_t least = printer->shape == TAKES_DELIMITER ? 2 : !printer->ending[0];
+	size_t least = printer->shape == TAKES_DELIMITER
+			       ? 2
+			       : printer->shape != TAKES_NOTHING && !printer->ending[0];
+	size_t most = printer->shape >= TAKES_ONE_STRING ? least : first + MAX_PRINTED;
 	struct ir_node values = { 0 };
 
-	if (!check_argument_count(scope, call, least,
-				  printer->shape == TAKES_ONE_STRING ? 1 : first + MAX_PRINTED))
+	if (!check_argument_count(scope, call, least, most))
 		return placeholder(scope, call->span);
 
 	const char *text = first ? constant_string(scope->elaborator, call->children.items[0]) : "";

@@ -13,6 +13,7 @@ struct route {
 	const char *name; /* the probe's own point, with its wildcards filled in */
 	unsigned int depth;
 	bool may_lack;
+	bool is_spare; /* it may lack, is a wildcard's match, or follows a `!` that is there */
 };
 
 /* aliases.c */

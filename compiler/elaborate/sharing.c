@@ -100,6 +100,9 @@ static void note_use(struct survey *survey, const struct ir_node *node, unsigned
 	global->uses |= use;
 	global->kernel_uses |= runs_in_vm(handler) ? 0 : use | (walks(node) ? USE_WALK : 0);
 	global->timer_uses |= is_timer(handler) ? use : 0;
+	if (node->kind == IR_STATISTIC && node->extractor == EXTRACT_VARIANCE &&
+	    !runs_in_vm(handler))
+		global->parts |= NTAP_PART_WRITERS;
 	/* A constant, or a change of its own value, makes it a flag rather than something of one
 	 * call. */
 	if (node->kind == IR_ASSIGN && handler->site.place && !handler->site.place->is_return &&
@@ -176,6 +179,7 @@ static void place_global(const struct ir_program *program, struct ir_variable *v
 			     (global->is_statistic && !variable->keys.count));
 	global->is_shared = global->is_banked ? uses & USE_READ : uses != 0;
 	variable->is_direct = can_be_direct(variable);
+	global->cell_words += (variable->parts & NTAP_PART_WRITERS) != 0;
 
 	/* A report may be JSON, so with one nothing is added to the output. */
 	global->is_shown = variable->item && !span_home(variable->span)->is_tapset &&

@@ -96,9 +96,9 @@ static bool use_histogram(struct scope *scope, struct ir_node *node,
 		    known->low == wanted.low && known->step == wanted.step)
 			return true;
 	}
-	if (global->cell_words + wanted.buckets > MAX_CELL_WORDS) {
+	if (global->cell_words + wanted.buckets >= MAX_CELL_WORDS) { /* one may count writers */
 		ERROR(node->span, "the histograms of '%s' have more than %d buckets in all",
-		      global->name, MAX_CELL_WORDS - NTAP_CELL_HEAD_WORDS);
+		      global->name, MAX_CELL_WORDS - NTAP_CELL_HEAD_WORDS - 1);
 		return false;
 	}
 	node->number = (int64_t)global->histograms.count;

@@ -15,8 +15,9 @@ static int compare_handlers(const void *first, const void *second)
 	const struct ir_handler *a = *(struct ir_handler *const *)first;
 	const struct ir_handler *b = *(struct ir_handler *const *)second;
 
-	return a->site.user && b->site.user ? strverscmp(a->name, b->name)
-					    : strcmp(a->name, b->name);
+	return (a->site.user && b->site.user) || (a->site.statement && b->site.statement)
+		       ? strverscmp(a->name, b->name)
+		       : strcmp(a->name, b->name);
 }
 
 static void add_variables(struct arena *arena, offered_list variables, struct text *out)

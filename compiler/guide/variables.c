@@ -164,6 +164,11 @@ static const struct ctype *context_type(struct kernel_view *kernel, const struct
 
 	if (site->syscalls.count)
 		return syscall_parameter_type(kernel, site->syscalls.items[0]->name, name);
+	if (site->statement)
+		return kernel_code_variable(kernel, site->place->owner, site->statement, name,
+					    &of_user, &ignored)
+			       ? of_user.type
+			       : NULL;
 	if (!site->user)
 		return kernel_parameter(kernel, site->place, name, &of_kernel) ? of_kernel.type
 									       : NULL;
@@ -199,7 +204,7 @@ static void add_site_variables(struct elaborator *elaborator, struct ir_handler 
 
 	if (site->place->is_return)
 		add_context(elaborator, handler, "return", false, offered);
-	else if (site->user)
+	else if (site->user || site->statement)
 		locals = user_local_names(site);
 	EACH (name, parameters)
 		add_context(elaborator, handler, name, false, offered);

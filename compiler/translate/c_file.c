@@ -1,6 +1,7 @@
 /* The sites' programs, and the file around them. */
 #include "compiler/translate/c_writer.h"
 #include "runtime/base/escape.h"
+#include "runtime/bpf/blank_abi.h"
 
 enum {
 	PRINT_RING_BYTES = 8 << 20,
@@ -97,6 +98,12 @@ static const char *load_argument(struct c_writer *site, const struct c_argument 
 	if (has_registers && manifest->layouts.items[layout]->kind == LAYOUT_RETURN)
 		return arena_printf(site->arena, "%s(context, %d)", word,
 				    architecture->return_value_word);
+	if (has_registers && manifest->layouts.items[layout]->position >= NTAP_NEAR_ARGUMENTS) {
+		manifest->layouts.items[layout]->is_far = true;
+		c_include(site->file, "far_arguments");
+		return arena_printf(site->arena, "ntap_far_argument(context, %lld, %d)", layout,
+				    architecture->stack_pointer_word);
+	}
 	return arena_printf(site->arena, "ntap_%s_argument(context, %lld)",
 			    has_registers ? "register" : "listed", layout);
 }
@@ -154,10 +161,10 @@ static void write_site(struct c_file *file, const struct manifest_site *site, in
 	write_all_handlers(&writer);
 	c_line(&writer, "return true;");
 
-	const char *run = c_define(
-		&writer, site->kind == SITE_KERNEL_FUNCTION ? "NTAP_CALLED" : "NTAP_INLINE", "run",
-		"void *context, const long *arguments, const volatile u8 *enabled",
-		&file->handlers);
+	const char *run =
+		c_define(&writer, is_in_kernel_code(site) ? "NTAP_CALLED" : "NTAP_INLINE", "run",
+			 "void *context, const long *arguments, const volatile u8 *enabled",
+			 &file->handlers);
 
 	switch (site->kind) {
 	case SITE_TRACEPOINT:
@@ -169,6 +176,8 @@ static void write_site(struct c_file *file, const struct manifest_site *site, in
 			      arena_printf(writer.arena, "%s/%s",
 					   site->is_return ? "fexit" : "fentry", site->name),
 			      "", false);
+		/* fall through */
+	case SITE_KERNEL_STATEMENT:
 		write_program(&writer, run, "kprobe", "_kprobe", true);
 		break;
 	case SITE_RUNNING_MARK:

@@ -13,6 +13,21 @@ static const char *bucket_of(struct c_writer *writer, const struct manifest_hist
 			    (long long)histogram->buckets);
 }
 
+static const char *writers_of(struct c_writer *writer, const struct ir_node *node, const char *cell)
+{
+	return arena_printf(writer->arena, "%s + %lld", cell,
+			    (long long)node->variable->global->cell_words - 1);
+}
+
+/* With its result in use, the addition is ordered before and after the others on every machine. */
+static void count_writer(struct c_writer *writer, const struct ir_node *node, const char *cell,
+			 int change)
+{
+	if (node->variable->parts & NTAP_PART_WRITERS)
+		c_line(writer, "ntap_opaque(__sync_fetch_and_add(%s, %d));",
+		       writers_of(writer, node, cell), change);
+}
+
 void c_accumulate(struct c_writer *writer, const struct ir_node *node, const char *cell,
 		  const char *value)
 {
@@ -23,9 +38,11 @@ void c_accumulate(struct c_writer *writer, const struct ir_node *node, const cha
 		c_line(writer, "__sync_fetch_and_add(ntap_cell_bucket(%s, %lld, %lld, %s), 1);",
 		       cell, (long long)histogram->word, (long long)histogram->buckets,
 		       bucket_of(writer, histogram, value));
+	count_writer(writer, node, cell, 1);
 	c_line(writer, "ntap_cell_add(%s, %s, 0x%x, %lld);", cell, value, parts,
 	       parts & (NTAP_PART_MIN | NTAP_PART_MAX) ? c_place(writer, node, FAULT_CONTENDED)
 						       : 0);
+	count_writer(writer, node, cell, -1);
 }
 
 static void print_chart(struct c_writer *writer, const struct ir_node *node, const char *cell)
@@ -60,6 +77,20 @@ static const char *read_bucket(struct c_writer *writer, const struct ir_node *no
 			    (long long)histogram->word, (long long)histogram->buckets, index);
 }
 
+static struct c_value variance(struct c_writer *writer, const struct ir_node *node,
+			       const char *cell)
+{
+	const char *copy = c_frame_take(writer, NTAP_CELL_HEAD_WORDS);
+
+	c_include(writer->file, "variance");
+	c_line(writer, "NTAP_CHECK(ntap_copy_head((void *)%s, (void *)%s, %s), %lld);", copy, cell,
+	       writers_of(writer, node, cell), c_place(writer, node, FAULT_UNSETTLED));
+	c_line(writer, "ntap_work_out_variance((void *)%s);", copy);
+	c_line(writer, "NTAP_REQUIRE((long)%s[0] >= 0, %lld);", copy,
+	       c_place(writer, node, FAULT_WIDE_VARIANCE));
+	return c_keep(writer, c_word_at(writer, copy, 0, 0));
+}
+
 const char *c_extractor_name(enum extractor extractor)
 {
 	static const char *const names[] = { [EXTRACT_COUNT] = "count",
@@ -87,6 +118,8 @@ struct c_value c_extract(struct c_writer *writer, const struct ir_node *node, co
 	if (node->extractor > EXTRACT_SUM)
 		c_line(writer, "NTAP_REQUIRE(ntap_cell_count(%s), %lld);", cell,
 		       c_place(writer, node, FAULT_EMPTY_STATISTIC));
+	if (node->extractor == EXTRACT_VARIANCE)
+		return variance(writer, node, cell);
 	if (node->extractor == EXTRACT_AVERAGE)
 		c_line(writer, "NTAP_REQUIRE(!%s[NTAP_CELL_SUM_WRAPS], %lld);", cell,
 		       c_place(writer, node, FAULT_WIDE_SUM));

@@ -186,8 +186,21 @@ const char *c_site_constant(struct c_writer *writer, const char *constant)
 	return site_argument(writer, (struct c_argument){ .constant = constant });
 }
 
+/* It is loaded where it is used, since all of them at once would crowd BPF's stack. */
+static struct c_value saved_register(struct c_writer *writer, const struct ir_node *node)
+{
+	struct manifest_site *site = writer->file->translator->manifest->sites.items[writer->site];
+
+	site->needs_registers = site->kind == SITE_KERNEL_FUNCTION;
+	return c_keep(writer,
+		      NUMBER("ntap_context_register(hit->context, %lld)", (long long)node->number));
+}
+
 static struct c_value argument(struct c_writer *writer, const struct ir_node *node)
 {
+	if (node->is_register)
+		return saved_register(writer, node);
+
 	struct c_argument wanted = { NULL, node->layout ? layout_of(writer, node) : -1,
 				     node->number };
 

@@ -39,6 +39,14 @@ void describe_globals(struct translator *translator)
 	}
 }
 
+/* One instruction may be in several functions, if some are inlined. */
+static bool has_same_name(const struct manifest_site *a, const struct manifest_site *b)
+{
+	if (a->kind == SITE_KERNEL_STATEMENT)
+		return is_same_statement(a, b);
+	return a->kind == SITE_USER_FUNCTION || same(a->name, b->name);
+}
+
 /* All the handlers of one place share a site, and so one program and one reading of the clock. */
 static int64_t add_site(struct translator *translator, struct manifest_site *site)
 {
@@ -48,8 +56,7 @@ static int64_t add_site(struct translator *translator, struct manifest_site *sit
 		if (known->kind != site->kind || known->offset != site->offset ||
 		    known->hz != site->hz || known->is_sampled != site->is_sampled ||
 		    (known->is_return != site->is_return && site->kind != SITE_TRACEPOINT) ||
-		    (site->kind != SITE_USER_FUNCTION && !same(known->name, site->name)) ||
-		    !same(known->owner, site->owner))
+		    !has_same_name(known, site) || !same(known->owner, site->owner))
 			continue;
 		known->is_matched &= site->is_matched;
 		known->is_found |= site->is_found;

@@ -1,7 +1,6 @@
 #include "compiler/types/kernel_sources.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
 
 #include "compiler/types/user_pattern.h"
 #include "runtime/base/file.h"
@@ -59,22 +58,32 @@ static int find_nothing(Dwfl_Module *module, void **data, const char *name, Dwar
 	return -1;
 }
 
-bool kernel_functions_in(struct arena *arena, const char *debug_file, const char *pattern,
-			 name_list *names, struct error *error)
+Dwarf *kernel_open_dwarf(const char *debug_file, Dwfl **session, struct error *error)
 {
 	/* A module's DWARF makes sense only once it is relocated, which libdwfl does. */
 	static const Dwfl_Callbacks callbacks = { .find_debuginfo = find_nothing,
 						  .section_address = dwfl_offline_section_address };
-	Dwfl *session = dwfl_begin(&callbacks);
-	Dwfl_Module *module = dwfl_report_offline(session, "", debug_file, -1);
+
+	*session = dwfl_begin(&callbacks);
+
+	Dwfl_Module *module = dwfl_report_offline(*session, "", debug_file, -1);
 	Dwarf_Addr bias;
 	Dwarf *dwarf = module ? dwfl_module_getdwarf(module, &bias) : NULL;
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die die;
 
 	if (!dwarf)
 		fail(error, "the debug information in '%s' cannot be read: %s", debug_file,
 		     dwfl_errmsg(-1));
+	return dwarf;
+}
+
+bool kernel_functions_in(struct arena *arena, const char *debug_file, const char *pattern,
+			 name_list *names, struct error *error)
+{
+	Dwfl *session;
+	Dwarf *dwarf = kernel_open_dwarf(debug_file, &session, error);
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+
 	while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
 		if (source_matches(pattern, dwarf_diename(&die)))
 			add_functions(arena, &die, pattern, names);

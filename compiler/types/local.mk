@@ -1,5 +1,7 @@
 libcompiler_a_SOURCES += \
 	compiler/types/ctype.c compiler/types/ctype.h \
+	compiler/types/kernel_code.c \
+	compiler/types/kernel_code.h \
 	compiler/types/kernel_ctype.c compiler/types/kernel_ctype.h \
 	compiler/types/kernel_hooks.c \
 	compiler/types/kernel_sources.c compiler/types/kernel_sources.h \

@@ -71,6 +71,7 @@ struct user_debug {
 	Dwarf *shared_dwarf; /* likewise */
 	Dwarf_CFI *eh_frame; /* likewise */
 	bool is_relocated;   /* it runs at other addresses than these */
+	bool is_kernel;	     /* only its functions matter, and their bytes may be absent */
 	uint64_t entry_point;
 	LIST(GElf_Phdr) code_segments;
 	LIST(struct user_slot *) slots;

@@ -73,7 +73,8 @@ bool user_loops_to_entry(struct user_debug *debug, uint64_t entry)
 	const struct user_symbol *symbol = user_symbol_at(debug, entry);
 	struct user_code code;
 
-	if (!symbol || !user_find_code(debug, entry, &code) || code.size < symbol->size)
+	if (!symbol || debug->is_kernel || !user_find_code(debug, entry, &code) ||
+	    code.size < symbol->size)
 		return false;
 	for (size_t at = 0; debug->machine->find_jump_to_start(code.bytes, symbol->size, &at); at++)
 		if (has_no_frame_at(debug, entry + at))

@@ -169,7 +169,7 @@ static void add_type(struct user_debug *debug, Dwarf_Die *die)
 {
 	const char *name = die_name(die);
 
-	if (!name || dwarf_hasattr(die, DW_AT_declaration))
+	if (!name || debug->is_kernel || dwarf_hasattr(die, DW_AT_declaration))
 		return;
 
 	struct user_name *named = intern(debug, name);

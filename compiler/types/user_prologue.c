@@ -100,7 +100,8 @@ uint64_t user_probe_address(const struct user_scope *scope)
 	Dwarf_Addr end;
 
 	/* A sanitizer moves parameters once more, after what passes for the prologue. */
-	if (scope->is_optimised || strstr(die_producer(&body.die).text, " -fsanitize="))
+	if (scope->is_optimised || scope->debug->is_kernel ||
+	    strstr(die_producer(&body.die).text, " -fsanitize="))
 		return scope->function_entry;
 	if (dwarf_highpc(&body.die, &end) == 0 &&
 	    find_body(&body.die, scope->function_entry, end, &body.probe) &&

@@ -8,6 +8,10 @@
 
 #include "runtime/bpf/abi.h"
 
+enum {
+	NTAP_NEAR_ARGUMENTS = 6 /* that a blank can load from a kprobe's registers */
+};
+
 enum ntap_blank {
 	NTAP_BLANK_VALUE,	 /* r = the layout's value */
 	NTAP_BLANK_ADD,		 /* r += that */

@@ -23,6 +23,7 @@ enum ntap_cell_part {
 	NTAP_PART_MIN = 1 << 1,
 	NTAP_PART_MAX = 1 << 2,
 	NTAP_PART_SQUARES = 1 << 3,
+	NTAP_PART_WRITERS = 1 << 4, /* in a word after the buckets; see variance.h */
 };
 
 enum {

@@ -51,16 +51,18 @@ static size_t item_size(const struct member *member)
 					    (const struct member[]){ __VA_ARGS__, { 0 } } }
 
 #define OWNER struct manifest_site
-SCHEMA(site, CHOICE(kind, SITE_RING), ONE(is_return, FLAG), ONE(owner, TEXT), ONE(name, TEXT),
-       ONE(build_id, TEXT), ONE(offset, NUMBER), ONE(is_library, FLAG), ONE(semaphore, NUMBER),
-       ONE(hz, NUMBER), ONE(is_matched, FLAG), ONE(is_found, FLAG), ONE(arguments, NUMBER),
-       ONE(is_sampled, FLAG), ONE(type, NUMBER), ONE(config, NUMBER), ONE(period, NUMBER));
+SCHEMA(site, CHOICE(kind, SITE_KERNEL_STATEMENT), ONE(is_return, FLAG), ONE(owner, TEXT),
+       ONE(name, TEXT), ONE(build_id, TEXT), ONE(offset, NUMBER), ONE(is_library, FLAG),
+       ONE(semaphore, NUMBER), ONE(hz, NUMBER), ONE(is_matched, FLAG), ONE(is_found, FLAG),
+       ONE(arguments, NUMBER), ONE(is_sampled, FLAG), ONE(type, NUMBER), ONE(config, NUMBER),
+       ONE(period, NUMBER), ONE(needs_registers, FLAG), ONE(length, NUMBER), ONE(symbol, TEXT),
+       ONE(copy, NUMBER));
 #undef OWNER
 
 #define OWNER struct manifest_layout
 SCHEMA(layout, CHOICE(kind, LAYOUT_SYMBOL), ONE(module, TEXT), ONE(scope, TEXT), ONE(name, TEXT),
        ONE(site, NUMBER), ONE(position, NUMBER), CHOICE(type, LAYOUT_STRUCT),
-       ONE(struct_name, TEXT));
+       ONE(struct_name, TEXT), ONE(is_far, FLAG));
 #undef OWNER
 
 #define OWNER struct manifest_handler
@@ -106,7 +108,7 @@ SCHEMA(argument, ONE(position, NUMBER), ONE(global, NUMBER), ONE(has_value, FLAG
 #undef OWNER
 
 #define OWNER struct manifest_format
-SCHEMA(format, CHOICE(channel, CHANNEL_EPISODE), ONE(text, TEXT), MANY(widths, NUMBER),
+SCHEMA(format, CHOICE(channel, CHANNEL_NEXT_FILE), ONE(text, TEXT), MANY(widths, NUMBER),
        ONE(cause, TEXT), ONE(keys, NUMBER));
 #undef OWNER
 

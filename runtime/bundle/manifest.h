@@ -60,6 +60,7 @@ enum site_kind {
 	SITE_COUNTER,	       /* a performance counter on every CPU, by `period` or by `hz` */
 	SITE_RUNNING_FUNCTION, /* in whichever files fit the manifest_program of its owner */
 	SITE_RING, /* records of one name, in rings of the format that its owner names */
+	SITE_KERNEL_STATEMENT, /* an instruction within a function, of one build of its owner */
 };
 
 /* The context that the runtime gives a ring's program. */
@@ -78,7 +79,7 @@ enum {
 	PASSED_OVER_ARGUMENT = 1,  /* from 0, of a mark that samples */
 };
 
-/* A place to attach. Its programs are site_N, and for a kernel function site_N_kprobe too. */
+/* A place to attach. Its program is site_N, or for a kprobe site_N_kprobe. */
 struct manifest_site {
 	enum site_kind kind;
 	bool is_return;
@@ -90,16 +91,21 @@ struct manifest_site {
 	bool is_library;
 	int64_t semaphore; /* a USDT mark's, as an offset in the file; or 0 */
 	int64_t hz;
-	bool is_matched; /* by a wildcard, so it is left out if the kernel will not probe it */
-	bool is_found;	 /* among the running programs, so the run says where */
+	bool is_matched;      /* by a wildcard, so it is left out if the kernel will not probe it */
+	bool is_found;	      /* among the running programs, so the run says where */
+	bool needs_registers; /* of a kernel function, which only a kprobe has */
 
 	/* A running mark. */
 	int64_t arguments; /* how many its handlers need */
 	bool is_sampled;   /* it is NAME_N for several N, and the program fires each as --sample N
 			      picks */
 
-	/* A counter, as perf_event_open() takes it. */
-	int64_t type, config, period;
+	/* A counter, as perf_event_open() takes it. A breakpoint's `config` is its kind. */
+	int64_t type, config, period, length;
+
+	/* What the `offset` of a statement or a breakpoint counts from; empty for address 0. */
+	const char *symbol;
+	int64_t copy; /* how many namesakes have lower addresses */
 };
 
 static inline bool is_breakpoint(const struct manifest_site *site)
@@ -111,6 +117,16 @@ static inline bool is_breakpoint(const struct manifest_site *site)
 static inline bool is_in_program(const struct manifest_site *site)
 {
 	return is_breakpoint(site) || site->kind == SITE_RING;
+}
+
+static inline bool is_in_kernel_code(const struct manifest_site *site)
+{
+	return site->kind == SITE_KERNEL_FUNCTION || site->kind == SITE_KERNEL_STATEMENT;
+}
+
+static inline bool is_same_statement(const struct manifest_site *a, const struct manifest_site *b)
+{
+	return a->offset == b->offset && a->copy == b->copy && same(a->symbol, b->symbol);
 }
 
 /* A function whose code shows where a member lies, and so which release a file is. */
@@ -157,6 +173,7 @@ struct manifest_layout {
 	int64_t site, position;
 	enum layout_type type;
 	const char *struct_name; /* that it is or points to; may be empty */
+	bool is_far; /* a parameter that a kprobe reads even if it is not among the first six */
 };
 
 static inline bool is_same_layout(const struct manifest_layout *a, const struct manifest_layout *b)
@@ -228,7 +245,9 @@ enum fault_kind {
 	FAULT_OUT_OF_RANGE,
 	FAULT_WIDE_SUM,
 	FAULT_LOST_EPISODE,
-	LAST_FAULT = FAULT_LOST_EPISODE,
+	FAULT_WIDE_VARIANCE,
+	FAULT_UNSETTLED,
+	LAST_FAULT = FAULT_UNSETTLED,
 };
 
 enum {
@@ -300,6 +319,7 @@ enum print_channel {
 	CHANNEL_STRING,	 /* sprintf */
 	CHANNEL_COMMAND, /* system() */
 	CHANNEL_EPISODE,
+	CHANNEL_NEXT_FILE, /* switch_file() */
 };
 
 /* The values of an @episode. Those of its evidence follow its keys. */

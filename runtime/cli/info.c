@@ -11,10 +11,11 @@
 const char *info_site_kind(const struct manifest_site *site)
 {
 	static const char *const kinds[] = {
-		[SITE_TRACEPOINT] = "tracepoint",   [SITE_KERNEL_FUNCTION] = "function",
-		[SITE_USER_FUNCTION] = "uprobe",    [SITE_PROFILE] = "timer",
-		[SITE_RUNNING_MARK] = "mark",	    [SITE_COUNTER] = "counter",
-		[SITE_RUNNING_FUNCTION] = "uprobe", [SITE_RING] = "ring",
+		[SITE_TRACEPOINT] = "tracepoint",      [SITE_KERNEL_FUNCTION] = "function",
+		[SITE_USER_FUNCTION] = "uprobe",       [SITE_PROFILE] = "timer",
+		[SITE_RUNNING_MARK] = "mark",	       [SITE_COUNTER] = "counter",
+		[SITE_RUNNING_FUNCTION] = "uprobe",    [SITE_RING] = "ring",
+		[SITE_KERNEL_STATEMENT] = "statement",
 	};
 
 	return kinds[site->kind];

@@ -99,9 +99,10 @@ static bool attach_event(struct probe *probe, const struct object *object,
 	return false;
 }
 
-static bool attach_sampler(struct probe *probe, const struct object *object)
+static bool attach_sampler(struct probe *probe, const struct probe_target *target,
+			   const struct object *object)
 {
-	struct perf_event_attr counter = counter_of(probe->site);
+	struct perf_event_attr counter = target->counter;
 
 	for (int cpu = 0; cpu < (int)object->config.cpus; cpu++)
 		if (!attach_event(probe, object, &counter, cpu) && errno != ENODEV /* offline */)
@@ -140,7 +141,8 @@ static bool attach_kprobes(struct probe *probe, const struct probe_target *targe
 			.size = sizeof(kprobe),
 			.config = probe->site->is_return,
 			.kprobe_func = address ? 0 : (uintptr_t)name,
-			.kprobe_addr = address,
+			.kprobe_addr =
+				address + probe->site->offset, /* with a name, only the offset */
 		};
 
 		if (!attach_event(probe, object, &kprobe, 0))
@@ -178,13 +180,14 @@ static bool attach(struct probe *probe, const struct probe_target *target,
 	case SITE_TRACEPOINT:
 		return attach_tracepoint(probe, object);
 	case SITE_KERNEL_FUNCTION:
+	case SITE_KERNEL_STATEMENT:
 		return probe->is_kprobe ? attach_kprobes(probe, target, object)
 					: attach_fentry(probe, object);
 	case SITE_USER_FUNCTION:
 		return attach_uprobe(probe, target, object);
 	case SITE_PROFILE:
 	case SITE_COUNTER:
-		return attach_sampler(probe, object);
+		return attach_sampler(probe, target, object);
 	case SITE_RUNNING_MARK:
 	case SITE_RUNNING_FUNCTION:
 		return attach_marks(probe, target, object);

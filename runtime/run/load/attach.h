@@ -28,4 +28,6 @@ bool probe_attach(struct probe *probe, const struct probe_target *target,
 void probe_detach(struct probe *probe);
 void probe_explain(const struct manifest_site *site, int error_number, struct error *error);
 
+#define NO_KPROBES "this kernel lacks CONFIG_KPROBE_EVENTS"
+
 bool kernel_has_kprobes(void);

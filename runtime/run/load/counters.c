@@ -6,17 +6,40 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/system/kernel/running.h"
+static bool watches_data(const struct manifest_site *site)
+{
+	return site->length != 0;
+}
+
+static bool aim_breakpoint(struct running_kernel *kernel, const struct manifest_site *site,
+			   struct perf_event_attr *counter, struct error *error)
+{
+	uint64_t address = 0;
+
+	if (site->symbol[0]) {
+		const struct kallsyms *symbols = running_symbols(kernel, error);
+
+		if (!symbols ||
+		    !kallsyms_address(symbols, KERNEL_PROPER, site->symbol, &address, error))
+			return false;
+	}
+	counter->config = 0;
+	counter->bp_type = site->config;
+	counter->bp_addr = address + site->offset;
+	counter->bp_len = site->length;
+	return true;
+}
 
 /*
  * Asked for as a frequency, a rate that the kernel would throttle is refused. A counter that is not
  * pinned would take turns with others, and miss events without a word.
  */
-struct perf_event_attr counter_of(const struct manifest_site *site)
+bool counter_describe(struct running_kernel *kernel, const struct manifest_site *site,
+		      struct perf_event_attr *counter, struct error *error)
 {
 	bool is_clock = site->kind == SITE_PROFILE;
 
-	return (struct perf_event_attr){
+	*counter = (struct perf_event_attr){
 		.type = is_clock ? PERF_TYPE_SOFTWARE : site->type,
 		.size = sizeof(struct perf_event_attr),
 		.config = is_clock ? PERF_COUNT_SW_CPU_CLOCK : site->config,
@@ -25,6 +48,7 @@ struct perf_event_attr counter_of(const struct manifest_site *site)
 		.pinned = !is_clock,
 		.disabled = true,
 	};
+	return !watches_data(site) || aim_breakpoint(kernel, site, counter, error);
 }
 
 static bool is_too_fast(const struct manifest_site *site)
@@ -39,9 +63,17 @@ static bool means_absent(const struct manifest_site *site, int error_number)
 	       (error_number == EINVAL && !is_too_fast(site));
 }
 
-bool counter_exists(const struct manifest_site *site, struct error *error)
+bool counter_exists(struct running_kernel *kernel, const struct manifest_site *site,
+		    struct error *error)
 {
-	struct perf_event_attr counter = counter_of(site);
+	struct perf_event_attr counter;
+	struct error why = { 0 };
+
+	if (!counter_describe(kernel, site, &counter, &why)) {
+		*error = error->cause[0] ? *error : why;
+		return false;
+	}
+
 	int event = (int)syscall(SYS_perf_event_open, &counter, -1, sched_getcpu(), -1,
 				 PERF_FLAG_FD_CLOEXEC);
 	int error_number = event < 0 ? errno : 0;
@@ -68,6 +100,15 @@ bool counter_is_running(int event)
 
 void counter_explain(const struct manifest_site *site, int error_number, struct error *error)
 {
+	if (watches_data(site)) {
+		fail(error, "cannot set a hardware breakpoint for %s: %s", site->name,
+		     error_number == ENOSPC ? "the CPU's four are in use" : strerror(error_number));
+		if (error_number == EINVAL)
+			with_help(
+				error,
+				"the address must be a multiple of the length, and not in the kernel's entry area");
+		return;
+	}
 	if (means_absent(site, error_number)) {
 		fail(error, "this machine has no counter for %s", site->name);
 		with_help(error,

@@ -5,12 +5,15 @@
 
 #include "runtime/base/error.h"
 #include "runtime/bundle/manifest.h"
+#include "runtime/system/kernel/running.h"
 
 /* For a site that is_sampling(). */
-struct perf_event_attr counter_of(const struct manifest_site *site);
+bool counter_describe(struct running_kernel *kernel, const struct manifest_site *site,
+		      struct perf_event_attr *counter, struct error *error);
 
 /* A lack of permission passes, since it says nothing of the machine. Keeps an earlier error. */
-bool counter_exists(const struct manifest_site *site, struct error *error);
+bool counter_exists(struct running_kernel *kernel, const struct manifest_site *site,
+		    struct error *error);
 
 /* Of an enabled event. Sets errno if not. */
 bool counter_is_running(int event);

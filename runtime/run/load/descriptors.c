@@ -60,6 +60,7 @@ static size_t count_for_site(const struct probe_target *target)
 	switch (target->first->kind) {
 	case SITE_TRACEPOINT:
 	case SITE_KERNEL_FUNCTION:
+	case SITE_KERNEL_STATEMENT:
 		return target->uses_kprobe ? 1 + 2 * target->addresses.count
 					   : 2 * target_copies(target);
 	case SITE_USER_FUNCTION:

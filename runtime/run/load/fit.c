@@ -1,8 +1,10 @@
 /* Whether a probe point fits this machine, and if not, what is in the way. */
 #include "runtime/base/file.h"
+#include "runtime/run/load/attach.h"
 #include "runtime/run/load/counters.h"
 #include "runtime/run/load/layout.h"
 #include "runtime/run/load/planner.h"
+#include "runtime/system/kernel/builds.h"
 
 #define OTHER_KERNEL_HELP                                                                          \
 	"the script or its tapset does not fit this kernel; give the probe an alternative "        \
@@ -103,6 +105,29 @@ static bool is_in_ring(struct planner *planner, const struct manifest_site *site
 	return false;
 }
 
+/* In another build its offset would be amid other code, and its variables elsewhere. */
+static bool statement_exists(struct planner *planner, const struct manifest_site *site,
+			     struct obstacle *obstacle)
+{
+	const char *running = running_build_id(planner->arena, site->owner);
+	struct error error = { 0 };
+
+	if (running[0] && same(running, site->build_id)) {
+		if (kernel_has_kprobes())
+			return true;
+		fail(&error, "cannot probe within %s: " NO_KPROBES, site->name);
+	} else {
+		fail(&error,
+		     "the place in %s is that of another build of %s: its build-id is %s, and %s is running",
+		     site->name, site->owner, site->build_id,
+		     running[0] ? running : "one without any");
+		with_help(&error,
+			  "compile the script with the debug package of the very kernel that runs");
+	}
+	blame(planner, site->owner, &error, obstacle);
+	return false;
+}
+
 static bool site_exists(struct planner *planner, const struct manifest_site *site,
 			struct obstacle *obstacle)
 {
@@ -113,7 +138,9 @@ static bool site_exists(struct planner *planner, const struct manifest_site *sit
 	if (site->kind == SITE_PROFILE)
 		return true;
 	if (site->kind == SITE_COUNTER)
-		return counter_exists(site, &obstacle->error);
+		return counter_exists(&planner->kernel, site, &obstacle->error);
+	if (site->kind == SITE_KERNEL_STATEMENT)
+		return statement_exists(planner, site, obstacle);
 	if (site->kind == SITE_RUNNING_MARK || site->kind == SITE_RUNNING_FUNCTION)
 		return is_in_running_file(planner, site, obstacle);
 	if (site->kind == SITE_RING)

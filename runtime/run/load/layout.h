@@ -6,8 +6,7 @@
 #include "runtime/system/kernel/running.h"
 
 enum {
-	MAX_REGISTER_ARGUMENTS = 6, /* that a kprobe reads */
-	MAX_LISTED_ARGUMENTS = 12,  /* of a tracepoint, or for fentry */
+	MAX_LISTED_ARGUMENTS = 12, /* of a tracepoint, or for fentry */
 };
 
 /* Fails if the kernel lacks the thing, or has it with another type than the script expects. */

@@ -57,7 +57,7 @@ struct lookout *lookout_new(const struct manifest *manifest, const struct load_s
 	name_list providers = { 0 }, symbols = { 0 };
 
 	EACH (site, manifest->sites) {
-		if (site->kind == SITE_TRACEPOINT || site->kind == SITE_KERNEL_FUNCTION)
+		if (site->kind == SITE_TRACEPOINT || is_in_kernel_code(site))
 			watch_module(lookout, site->owner);
 		if (site->kind == SITE_RUNNING_MARK)
 			add_name(arena, &providers, site->owner);

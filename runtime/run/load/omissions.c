@@ -41,11 +41,13 @@ static bool check_choice(const struct manifest *manifest, const struct plan *pla
 		if (!is_match_of(manifest, point, choice) &&
 		    !check_choice(manifest, plan, point, error))
 			return false;
-	if (!choice->points.count || !is_match_of(manifest, choice->points.items[0], choice) ||
-	    has_remains(manifest, plan, choice, &lack) || !lack)
+	if (!choice->points.count || has_remains(manifest, plan, choice, &lack) || !lack)
 		return true;
-	fail(error, "nothing that %s matches can be probed; for one, %s", choice->text,
-	     lack->cause);
+	if (is_match_of(manifest, choice->points.items[0], choice))
+		fail(error, "nothing that %s matches can be probed; for one, %s", choice->text,
+		     lack->cause);
+	else
+		fail(error, "%s", lack->cause);
 	return with_help(error, "%s", lack->help);
 }
 
@@ -64,6 +66,10 @@ void omissions_tell(const struct plan *plan, bool is_verbose)
 	size_t matched = 0;
 
 	EACH (target, plan->targets) {
+		if (target->lack && !target->is_matched) {
+			notice("warning: an optional point is left out: %s", target->lack->cause);
+			continue;
+		}
 		matched += target->is_matched;
 		if (target->lack)
 			PUSH(plan->arena, names, target->first->name);

@@ -3,6 +3,7 @@
 #include "runtime/base/names.h"
 #include "runtime/bundle/carried.h"
 #include "runtime/run/load/alike.h"
+#include "runtime/run/load/counters.h"
 #include "runtime/run/load/found.h"
 #include "runtime/run/load/layout.h"
 #include "runtime/run/load/planner.h"
@@ -178,9 +179,28 @@ static void survey(struct planner *planner, struct probe_target *target)
 	if (target->first->kind == SITE_KERNEL_FUNCTION)
 		target_survey(target, planner->arena, &planner->kernel, planner->manifest,
 			      planner->plan->layouts);
+	else if (target->first->kind == SITE_KERNEL_STATEMENT)
+		target_survey_statement(target, planner->arena, &planner->kernel);
+	else if (is_sampling(target->first))
+		counter_describe(&planner->kernel, target->first, &target->counter, &ignored);
 	else if (target->first->kind == SITE_RUNNING_MARK ||
 		 target->first->kind == SITE_RUNNING_FUNCTION)
 		target->places = ways_places(planner->ways, target->first, &ignored);
+}
+
+/* A report tells of the losses that were planned, so a hook with one cannot be dropped later. */
+static void note_needs(struct planner *planner, const struct manifest_hook *hook,
+		       const struct manifest_choice *choice)
+{
+	if (choice->is_optional && !hook->loss[0] && !hook->stage[0])
+		return;
+	EACH (point, choice->points)
+		note_needs(planner, hook, point);
+	if (choice->handler >= 0 && planner->plan->handler_is_enabled[choice->handler]) {
+		struct probe_target *target = target_for(planner, choice->handler);
+
+		target->is_needed = !target->is_matched;
+	}
 }
 
 static void plan_targets(struct planner *planner)
@@ -190,6 +210,9 @@ static void plan_targets(struct planner *planner)
 	for (size_t i = 0; i < planner->manifest->handlers.count; i++)
 		if (plan->handler_is_enabled[i])
 			target_for(planner, (int64_t)i);
+	EACH (unit, planner->manifest->units)
+		EACH (hook, unit->hooks)
+			note_needs(planner, hook, hook->choice);
 	EACH (misfit, planner->misfits)
 		leave_out(planner, misfit);
 	EACH (target, plan->targets)

@@ -35,9 +35,9 @@ struct job {
 /* After job->error has been set. Returns whether the run can do without the target. */
 static bool give_up(struct job *job, struct probe_target *target)
 {
-	if (target->is_matched)
+	if (!target->is_needed)
 		target->lack = arena_copy(job->arena, job->error, sizeof(*job->error));
-	return target->is_matched;
+	return !target->is_needed;
 }
 
 static bool give_up_function(struct job *job, struct probe_target *target)
@@ -59,13 +59,13 @@ static bool give_up_function(struct job *job, struct probe_target *target)
 
 static bool is_function(const struct probe_target *target)
 {
-	return target->first->kind == SITE_KERNEL_FUNCTION && !target->lack;
+	return is_in_kernel_code(target->first) && !target->lack;
 }
 
 static bool may_use_kprobe(const struct job *job, struct probe_target *target)
 {
 	if (!target->no_kprobe && !kernel_has_kprobes())
-		target->no_kprobe = "this kernel lacks CONFIG_KPROBE_EVENTS";
+		target->no_kprobe = NO_KPROBES;
 	return job->settings->attach != ATTACH_FENTRY && !target->no_kprobe;
 }
 
@@ -183,6 +183,8 @@ static const char *function_refusal(struct arena *arena, int error_number)
 {
 	if (error_number == EINVAL || error_number == EBUSY)
 		return "the kernel keeps tracers out of it";
+	if (error_number == EILSEQ)
+		return "no instruction begins there";
 	if (error_number == KERNEL_ENOTSUPP)
 		return "this kernel has no fentry, or none for such parameters";
 	return arena_strdup(arena, strerror(error_number));
@@ -197,7 +199,7 @@ static bool attach_target(struct job *job, struct probe_target *target, target_l
 		return true;
 	if (!is_function(target)) {
 		probe_explain(target->first, error_number, job->error);
-		return give_up(job, target);
+		return target->is_matched && give_up(job, target);
 	}
 	if (target->uses_kprobe && error_number == EACCES) {
 		probe_explain(target->first, error_number, job->error);

@@ -13,16 +13,6 @@ struct surveyor {
 	struct planner *planner;
 };
 
-/* Only attaching would tell for sure. Fentry needs ftrace's direct calls, which arm64 6.1 lacks. */
-static bool kernel_has_fentry(struct running_kernel *kernel)
-{
-	struct error ignored;
-	const struct kallsyms *symbols = running_symbols(kernel, &ignored);
-
-	return !symbols || !kallsyms_named(symbols, "_stext") ||
-	       kallsyms_named(symbols, "register_ftrace_direct");
-}
-
 static void choose_mechanism(const struct surveyor *surveyor, struct probe_target *target)
 {
 	/* Addresses are hidden from other users, but it is root who will attach. */
@@ -31,7 +21,7 @@ static void choose_mechanism(const struct surveyor *surveyor, struct probe_targe
 	if (!target->no_fentry && !kernel_has_fentry(planner_kernel(surveyor->planner)))
 		target->no_fentry = "this kernel has none";
 	if (!target->no_kprobe && !kernel_has_kprobes())
-		target->no_kprobe = "this kernel lacks CONFIG_KPROBE_EVENTS";
+		target->no_kprobe = NO_KPROBES;
 	if (surveyor->mode != ATTACH_AUTO)
 		*(surveyor->mode == ATTACH_KPROBE ? &target->no_fentry : &target->no_kprobe) =
 			"--attach rules it out";
@@ -44,7 +34,7 @@ static void survey_target(const struct surveyor *surveyor, int64_t handler,
 {
 	struct probe_target *target = planner_target(surveyor->planner, handler);
 
-	if (target->first->kind == SITE_KERNEL_FUNCTION)
+	if (is_in_kernel_code(target->first))
 		choose_mechanism(surveyor, target);
 	if (target->no_fentry && target->no_kprobe) {
 		result->state = SITE_MISSING;
@@ -73,7 +63,7 @@ static bool is_among(number_list numbers, int64_t wanted)
 }
 
 static void add_sites(const struct surveyor *surveyor, const struct manifest_choice *choice,
-		      number_list chosen, struct surveyed_hook *hook)
+		      bool is_needed, number_list chosen, struct surveyed_hook *hook)
 {
 	const struct manifest *manifest = surveyor->manifest;
 	struct arena *arena = surveyor->arena;
@@ -81,7 +71,7 @@ static void add_sites(const struct surveyor *surveyor, const struct manifest_cho
 	struct error why;
 
 	EACH (point, choice->points)
-		add_sites(surveyor, point, chosen, hook);
+		add_sites(surveyor, point, is_needed && !point->is_optional, chosen, hook);
 	if (choice->absence[0])
 		PUSH(arena, hook->sites,
 		     NEW(arena, struct surveyed_site, "", choice->text, .state = SITE_MISSING,
@@ -105,7 +95,8 @@ static void add_sites(const struct surveyor *surveyor, const struct manifest_cho
 	}
 
 	/* The loader has chosen by then, so it takes no alternative, and the run fails. */
-	if (is_chosen && result->state == SITE_MISSING && !site->is_matched) {
+	if (is_chosen && result->state == SITE_MISSING && !site->is_matched &&
+	    (is_needed || hook->loss[0])) {
 		hook->is_offered = hook->is_optional = false;
 		hook->cause =
 			arena_printf(arena, "cannot probe %s: %s", site->name, result->remark);
@@ -143,7 +134,7 @@ static void add_hooks(const struct surveyor *surveyor, const struct manifest_uni
 			planner_choose(surveyor->planner, hook->choice, &chosen, &why);
 		if (!surveyed->is_offered)
 			surveyed->cause = arena_strdup(arena, why.cause);
-		add_sites(surveyor, hook->choice, chosen, surveyed);
+		add_sites(surveyor, hook->choice, !hook->choice->is_optional, chosen, surveyed);
 		list_hook(arena, result, surveyed);
 		if (result->runs && !surveyed->is_offered && !surveyed->is_optional)
 			result->runs = fail(&result->obstacle, "%s", surveyed->cause);

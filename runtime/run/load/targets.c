@@ -1,9 +1,14 @@
 #include "runtime/run/load/targets.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 
+#include "runtime/bpf/blank_abi.h"
 #include "runtime/run/load/attach.h"
 #include "runtime/run/load/layout.h"
+
+#define BENEATH_BPF "BPF itself depends on it"
+#define READS_REGISTERS "a handler reads its registers"
 
 /*
  * These run on the way into every BPF program, before anything guards against recursion, or while
@@ -50,6 +55,8 @@ struct probe_target *targets_add(struct arena *arena, target_list *targets,
 		if (known->first->kind == place->kind && known->first->hz == place->hz &&
 		    known->first->is_sampled == place->is_sampled &&
 		    same(known->first->name, place->name) &&
+		    (place->kind != SITE_KERNEL_STATEMENT ||
+		     is_same_statement(known->first, place)) &&
 		    same(known->first->owner, place->owner))
 			target = known;
 	if (!target) {
@@ -67,6 +74,7 @@ const char *target_mechanism(const struct probe_target *target)
 	case SITE_TRACEPOINT:
 		return "tracepoint";
 	case SITE_KERNEL_FUNCTION:
+	case SITE_KERNEL_STATEMENT:
 		return target->uses_kprobe ? "kprobe" : "fentry";
 	case SITE_USER_FUNCTION:
 	case SITE_RUNNING_FUNCTION:
@@ -100,10 +108,22 @@ uint32_t site_words(const struct manifest *manifest, const struct ntap_layout *a
 	return words;
 }
 
+/* Otherwise its place on the stack does not follow from a parameter's position. */
+static bool takes_only_words(const struct kernel_signature *signature)
+{
+	for (uint32_t i = 0; i < signature->count; i++)
+		if (btf__resolve_size(signature->btf, signature->parameters[i].type) > 8)
+			return false;
+	return true;
+}
+
 static void survey_reads(struct probe_target *target, struct arena *arena,
-			 const struct manifest *manifest, const struct ntap_layout *answers)
+			 const struct kernel_signature *signature, const struct manifest *manifest,
+			 const struct ntap_layout *answers)
 {
 	EACH (site, target->sites) {
+		if (manifest->sites.items[site]->needs_registers)
+			target->no_fentry = READS_REGISTERS;
 		EACH (layout, manifest->layouts) {
 			int64_t word = answers[layout_index].value;
 
@@ -111,11 +131,11 @@ static void survey_reads(struct probe_target *target, struct arena *arena,
 				continue;
 			if (layout->kind == LAYOUT_RETURN && word >= MAX_LISTED_ARGUMENTS)
 				target->no_fentry = "it has too many parameters";
-			if (layout->kind == LAYOUT_PARAMETER && word >= MAX_REGISTER_ARGUMENTS &&
-			    !IS_ARM)
+			if (layout->kind == LAYOUT_PARAMETER && word >= NTAP_NEAR_ARGUMENTS &&
+			    !IS_ARM && !(layout->is_far && takes_only_words(signature)))
 				target->no_kprobe = arena_printf(
 					arena, "$%s is not in one of the first %d registers",
-					layout->name, MAX_REGISTER_ARGUMENTS);
+					layout->name, NTAP_NEAR_ARGUMENTS);
 		}
 	}
 }
@@ -180,6 +200,27 @@ static void survey_code(struct probe_target *target, struct arena *arena,
 	}
 }
 
+bool kernel_has_fentry(struct running_kernel *kernel)
+{
+	struct error ignored;
+	const struct kallsyms *symbols = running_symbols(kernel, &ignored);
+
+	return !symbols || !kallsyms_named(symbols, "_stext") ||
+	       kallsyms_named(symbols, "register_ftrace_direct");
+}
+
+/* Why fentry is out of the question for all of the module's functions; or NULL. */
+static const char *module_lacks_fentry(struct running_kernel *kernel, const char *module)
+{
+	if (IS_ARM)
+		return "32-bit ARM has none";
+	if (!kernel_btf_is_supplied(kernel->types, module))
+		return NULL;
+	return kernel_btf_is_supplied(kernel->types, KERNEL_PROPER)
+		       ? "this kernel has no BTF of its own"
+		       : "the kernel does not have its module's BTF";
+}
+
 const char *code_objection(struct arena *arena, struct running_kernel *kernel,
 			   const struct manifest_site *site, bool reads_parameters)
 {
@@ -188,14 +229,22 @@ const char *code_objection(struct arena *arena, struct running_kernel *kernel,
 	survey_code(&target, arena, kernel);
 	if (!target.symbol)
 		return target.no_fentry;
-	if (same(target.symbol, site->name))
-		return NULL;
-	if (reads_parameters)
+	if (reads_parameters && !same(target.symbol, site->name))
 		return arena_printf(arena, "%s, which may have moved its parameters and its result",
 				    target.no_fentry);
-	return kernel_has_kprobes()
-		       ? NULL
-		       : arena_printf(arena, "%s, and this kernel lacks kprobes", target.no_fentry);
+	if (kernel_has_kprobes())
+		return NULL;
+
+	const char *no_fentry = module_lacks_fentry(kernel, target.module) ?: target.no_fentry;
+
+	if (!no_fentry && site->needs_registers)
+		no_fentry = READS_REGISTERS;
+	if (!no_fentry && !kernel_has_fentry(kernel))
+		no_fentry = "this kernel has none";
+	return no_fentry
+		       ? arena_printf(arena, "not by fentry (%s), nor by a kprobe (" NO_KPROBES ")",
+				      no_fentry)
+		       : NULL;
 }
 
 void target_survey(struct probe_target *target, struct arena *arena, struct running_kernel *kernel,
@@ -204,20 +253,59 @@ void target_survey(struct probe_target *target, struct arena *arena, struct runn
 	const char *name = target->first->name;
 	struct kernel_signature signature = { 0 };
 
-	survey_reads(target, arena, manifest, answers);
-	survey_code(target, arena, kernel);
 	kernel_borrow_signature(kernel->types, target->first->owner, name, false, &signature);
+	survey_reads(target, arena, &signature, manifest, answers);
+	survey_code(target, arena, kernel);
 	target->btf_id = signature.id;
-	if (IS_ARM)
-		target->no_fentry = "32-bit ARM has none";
-	else if (kernel_btf_is_supplied(kernel->types, target->module))
-		target->no_fentry = kernel_btf_is_supplied(kernel->types, KERNEL_PROPER)
-					    ? "this kernel has no BTF of its own"
-					    : "the kernel does not have its module's BTF";
+	target->no_fentry = module_lacks_fentry(kernel, target->module) ?: target->no_fentry;
 	if (!same(target->module, KERNEL_PROPER))
 		return;
 	if (is_among(name, beneath_bpf, ARRAY_SIZE(beneath_bpf)))
-		target->no_fentry = target->no_kprobe = "BPF itself depends on it";
+		target->no_fentry = target->no_kprobe = BENEATH_BPF;
 	else if (target->is_matched && is_among(name, called_by_bpf, ARRAY_SIZE(called_by_bpf)))
 		target->no_fentry = "handlers may call it";
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+	return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* Of the statement's function and its namesakes, in order. */
+static number_list addresses_of(struct arena *arena, const struct kallsym *symbols,
+				const struct manifest_site *site)
+{
+	number_list addresses = { 0 };
+
+	for (const struct kallsym *each = symbols; each; each = each->next)
+		if (each->is_code && same(each->module, site->owner) &&
+		    same(each->name, site->symbol))
+			PUSH(arena, addresses, (int64_t)each->address);
+	SORT(addresses, compare_addresses);
+	return addresses;
+}
+
+void target_survey_statement(struct probe_target *target, struct arena *arena,
+			     struct running_kernel *kernel)
+{
+	const struct manifest_site *site = target->first;
+	const char *function = arena_strndup(arena, site->symbol, strcspn(site->symbol, "."));
+	struct error ignored;
+	const struct kallsyms *symbols = running_symbols(kernel, &ignored);
+	number_list copies =
+		addresses_of(arena, symbols ? kallsyms_named(symbols, function) : NULL, site);
+
+	target->module = site->owner;
+	target->symbol = site->symbol;
+	target->no_fentry = "it hooks only entries and returns";
+	if ((uint64_t)site->copy >= copies.count)
+		target->no_kprobe =
+			arena_printf(arena, RUNNING_KALLSYMS " does not list %s", site->symbol);
+	else if (copies.count > 1 && !copies.items[0])
+		target->no_kprobe = "kernel.kptr_restrict hides where its copies are";
+	else if (same(site->owner, KERNEL_PROPER) &&
+		 is_among(function, beneath_bpf, ARRAY_SIZE(beneath_bpf)))
+		target->no_kprobe = BENEATH_BPF;
+	else
+		PUSH(arena, target->addresses, copies.items[site->copy]);
 }

@@ -33,6 +33,9 @@ static const struct fault {
 	[FAULT_NO_STACK] = { "no_stack", "The kernel could not take a backtrace",
 			     "The handler stopped there; take it at another probe point." },
 	[FAULT_WIDE_SUM] = { .what = "the sum is too large for @avg in a kernel probe" },
+	[FAULT_WIDE_VARIANCE] = { .what = "the variance does not fit in 64 bits; divide the values before <<<" },
+	[FAULT_UNSETTLED] = { "unsettled", "A variance could not be read",
+			      "Other probes kept adding to it, so the handler stopped there; read it in a timer." },
 	[FAULT_OUT_OF_RANGE] = { .what = "an index is out of range" },
 };
 

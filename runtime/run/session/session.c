@@ -18,12 +18,39 @@ enum {
 	TRIES_AFTER_A_FAILURE = 2
 };
 
+/* FILE is followed by FILE.1, FILE.2 and so on. One that cannot be opened loses no output. */
+static void switch_file(void *context)
+{
+	struct session *session = context;
+	struct destination next, *results = &session->results;
+	struct error error;
+	struct stat status;
+
+	if (!results->is_open || fstat(results->descriptor, &status) != 0 ||
+	    !S_ISREG(status.st_mode) || fflush(session->output.file) != 0)
+		return;
+
+	const char *path = arena_printf(session->lasting_arena, "%s.%u",
+					session->settings.output_path, ++session->later_files);
+
+	if (!destination_open(&next, path, CONTENT_RESULTS, &error)) {
+		notice("warning: switch_file() keeps to %s: %s", results->path, error.cause);
+		return;
+	}
+	if (!destination_finish(results, &error))
+		output_fail(&session->output, -1, error.cause);
+	*results = next;
+	destination_begin(results);
+}
+
 static bool open_output(struct session *session, struct error *error)
 {
 	const char *path = session->settings.output_path;
 
 	if (!destination_open(&session->results, path, CONTENT_RESULTS, error))
 		return false;
+	session->output.switch_file = switch_file;
+	session->output.context = session;
 	session->output.file = path ? destination_stream(&session->results) : stdout;
 	return session->output.file || fail(error, "cannot write %s: %s", path, strerror(errno));
 }
@@ -143,6 +170,7 @@ static void take_down_run(struct session *session)
 		.manifest = session->manifest,
 		.settings = session->settings,
 		.results = session->results,
+		.later_files = session->later_files,
 		.output = session->output,
 		.command = session->command,
 		.waiter = session->waiter,

@@ -32,6 +32,7 @@ struct session {
 	const struct manifest *manifest;
 	struct session_settings settings;
 	struct destination results; /* behind output.file, if there is -o */
+	unsigned int later_files;   /* that switch_file() has begun */
 	struct output output;
 	struct globals *globals;
 	struct vm *vm;

@@ -22,5 +22,4 @@ libruntime_a_SOURCES += \
 	runtime/run/vm/string_natives.c runtime/run/vm/string_natives.h \
 	runtime/run/vm/summary.c runtime/run/vm/summary.h \
 	runtime/run/vm/symbol_natives.c \
-	runtime/run/vm/vm.c runtime/run/vm/vm.h \
-	runtime/run/vm/wide.h
+	runtime/run/vm/vm.c runtime/run/vm/vm.h

@@ -128,6 +128,10 @@ void output_print(struct output *output, const struct manifest_format *format,
 	case CHANNEL_COMMAND:
 		start_command(output, output->line.bytes);
 		break;
+	case CHANNEL_NEXT_FILE:
+		if (output->switch_file)
+			output->switch_file(output->context);
+		break;
 	case CHANNEL_STRING:
 	case CHANNEL_EPISODE:
 		break;

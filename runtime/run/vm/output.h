@@ -14,6 +14,7 @@ struct output {
 	struct symbols *symbols;
 	struct text line;
 	void (*hear)(void *context, const struct episode *episode); /* may be NULL */
+	void (*switch_file)(void *context);			    /* likewise */
 	void *context;
 	bool has_had_bad_time;
 	struct error error;	      /* the first that the script raised */

@@ -1,40 +1,8 @@
 #include "runtime/run/vm/statistic.h"
 
-#include "runtime/run/vm/wide.h"
+#include "runtime/bpf/moments.h"
 
 #define EMPTY "the statistic is empty; test @count() first"
-
-static struct wide sum_of(const uint64_t *cell)
-{
-	return wide_add((struct wide){ 0, cell[NTAP_CELL_SUM_WRAPS] },
-			wide_signed((int64_t)cell[NTAP_CELL_SUM]));
-}
-
-static struct wide squares_of(const uint64_t *cell)
-{
-	return (struct wide){ cell[NTAP_CELL_SQUARES], cell[NTAP_CELL_SQUARES_HIGH] };
-}
-
-/* Rounded toward 0. */
-static int64_t mean_of(const uint64_t *cell)
-{
-	struct wide sum = sum_of(cell);
-	uint64_t count = cell[NTAP_CELL_COUNT];
-
-	if ((int64_t)sum.high < 0)
-		return (int64_t)-wide_divide(wide_subtract(wide_unsigned(0), sum), count).low;
-	return (int64_t)wide_divide(sum, count).low;
-}
-
-static int64_t min_of(const uint64_t *cell)
-{
-	return (int64_t)ntap_rank(~cell[NTAP_CELL_INVERTED_MIN]);
-}
-
-static int64_t max_of(const uint64_t *cell)
-{
-	return (int64_t)ntap_rank(cell[NTAP_CELL_MAX]);
-}
 
 static void merge_heads(uint64_t *cell, const uint64_t *other)
 {
@@ -89,31 +57,6 @@ void cell_add(const struct manifest_global *shape, uint64_t *cell, int64_t value
 		cell[histogram->word + bucket_of(histogram, value)]++;
 }
 
-/*
- * The sample variance, rounded down. The squares may have wrapped, but those of the distances from
- * the mean come out of them exactly, as long as they themselves fit.
- */
-static const char *variance_of(const uint64_t *cell, int64_t *figure)
-{
-	uint64_t count = cell[NTAP_CELL_COUNT], range = (uint64_t)max_of(cell) - min_of(cell);
-	struct wide sum = sum_of(cell), mean = wide_signed(mean_of(cell));
-	struct wide rest = wide_subtract(sum, wide_multiply(wide_unsigned(count), mean));
-	struct wide spread =
-		wide_subtract(squares_of(cell), wide_multiply(mean, wide_add(sum, rest)));
-	struct wide excess = wide_divide_up(wide_multiply(rest, rest), count);
-	struct wide variance = count > 1 ? wide_divide(wide_subtract(spread, excess), count - 1)
-					 : wide_unsigned(0);
-	struct wide widest = wide_product(range, range);
-	struct wide bound_over_64_bits =
-		wide_add(wide_product(widest.high, count),
-			 wide_unsigned(wide_product(widest.low, count).high));
-
-	if (bound_over_64_bits.high || variance.high || variance.low > INT64_MAX)
-		return "the variance does not fit in 64 bits; divide the values before <<<";
-	*figure = (int64_t)variance.low;
-	return NULL;
-}
-
 const char *cell_extract(const uint64_t *cell, enum extractor extractor, int64_t *figure)
 {
 	if (extractor == EXTRACT_COUNT || extractor == EXTRACT_SUM)
@@ -124,8 +67,8 @@ const char *cell_extract(const uint64_t *cell, enum extractor extractor, int64_t
 		*figure = extractor == EXTRACT_MIN ? min_of(cell) : max_of(cell);
 	else if (extractor == EXTRACT_AVERAGE)
 		*figure = mean_of(cell);
-	else
-		return variance_of(cell, figure);
+	else if ((*figure = variance_of(cell)) < 0)
+		return "the variance does not fit in 64 bits; divide the values before <<<";
 	return NULL;
 }
 

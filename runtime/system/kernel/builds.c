@@ -21,8 +21,7 @@ static uint64_t padded(uint32_t size)
 	return (size + 3ULL) & ~3ULL;
 }
 
-/* Empty if it has none, or hides it. */
-static const char *running_build_id(struct arena *arena, const char *module)
+const char *running_build_id(struct arena *arena, const char *module)
 {
 	const char *id = "", *path = "/sys/kernel/notes";
 	struct text notes = { 0 };

@@ -14,3 +14,6 @@ enum build_verdict {
 
 enum build_verdict compare_with_running(const struct supplied_types *types, const struct btf *btf,
 					struct error *error);
+
+/* Of a module, or of KERNEL_PROPER. Empty if it has none, or hides it. */
+const char *running_build_id(struct arena *arena, const char *module);

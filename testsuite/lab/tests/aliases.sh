@@ -23,6 +23,8 @@ alias_table() {
 		vfs.write.return: $file $result buf bytes_to_write bytes_written
 		vfs.readv.return: $file $result vec vlen bytes_to_read bytes_read
 		vfs.writev.return: $file $result vec vlen bytes_to_write bytes_written
+		_vfs.generic_file_readonly_mmap: name file pathname vma
+		_vfs.generic_block_bmap: name mapping block
 		vfs.open: name path pathname cred argstr
 		vfs.open.return: name path pathname cred argstr $result
 		vfs.*_page_cache: name ino dev devname index nrpages
@@ -462,4 +464,31 @@ test_nfs_requests_are_exact() {
 		"1 nfsd.rename "{"$three old3","$four old4"} \
 		"1 nfsd."{proc3.remove,unlink}" $three new3" "1 nfsd."{proc4.remove,unlink}" $four new4" \
 		'1 nfsd.unlink.return new'{3,4}' 0' '1 nfsd.dispatch 100003 3' '2 old4'
+}
+
+write_through_buffers() {
+	dd if=/dev/zero of="$disk" bs=100 count=1 seek=41 conv=fsync status=none
+}
+
+# Later kernels write to a block device without these helpers.
+test_buffer_helpers() {
+	[[ $NTAP_SERIES == 6.1 ]] || skip "only Linux 6.1 uses them for a block device"
+	connect
+	compile -e 'probe _vfs.block_prepare_write { if (execname() == "dd") printdln(" ", name, write_from, write_upto) }
+		probe _vfs.block_write_begin { if (execname() == "dd") printdln(" ", name, pos, len) }
+		probe _vfs.block_write_end { if (execname() == "dd") printdln(" ", name, pos, len, copied) }'
+	trace write_through_buffers
+	expect_stdout '1 _vfs.block_prepare_write 4 104' '1 _vfs.block_write_begin 4100 100' \
+		'1 _vfs.block_write_end 4100 100 100'
+}
+
+test_node_of_an_address() {
+	compile -e 'probe syscall.umask {
+			println(addr_to_node(task_current()))
+			try { println(addr_to_node(4096)) } catch (why) { println(why) }
+			try { println(addr_to_node(@var("high_memory"))) } catch { println("past the end") }
+			println("last ", addr_to_node(@var("high_memory") - 1))
+		}'
+	try_profile -- perl -e 'syscall(95, 0)'
+	expect_stdout 0 "0x1000 is not in the kernel's direct map" 'past the end' 'last 0'
 }

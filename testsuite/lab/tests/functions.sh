@@ -10,10 +10,6 @@ copy_btf() {
 	(cd /sys/kernel/btf && cp vmlinux "$@" "$OLDPWD/btf")
 }
 
-is_linux_6_1() {
-	[[ $(in_guest uname -r) == 6.1.* ]]
-}
-
 read_attributes() {
 	list_probes >probes
 	cat "/sys/block/${disk#/dev/}"/{uuid,uuid,uuid,nsid,nsid} /proc/loadavg{,,,} >/dev/null
@@ -51,16 +47,39 @@ test_function_with_many_parameters() {
 		probe end { println(calls, " ", returns > calls) }'
 	try_profile -- dd if=/dev/zero of=/dev/null bs=$((0x702000 - 0x2000)) count=1 status=none
 	expect_stdout '1 1'
-	compile -r btf -e 'global seen
-		probe kernel.function("do_mmap") { if (execname() == "true") seen = $populate != 0 && $uf != $populate }
-		probe end { println(seen) }'
-	try_profile -- /bin/true
-	if is_linux_6_1; then
-		expect_status 1
-		expect_stderr_has 'is not in one of the first 6 registers'
-	else
-		expect_stdout 1
-	fi
+}
+
+send_to_port() {
+	perl -MIO::Socket::INET -e '$server = IO::Socket::INET->new(LocalAddr => "127.0.0.2:4567", Listen => 1);
+		IO::Socket::INET->new(PeerAddr => "127.0.0.2:4567") or die'
+}
+
+# The address and the port are the eighth and ninth parameters, or near that.
+test_kprobe_reads_parameters_from_the_stack() {
+	runs_on 6.1 6.12
+	in_guest copy_btf
+	compile -r btf -e 'probe kernel.function("__inet_lookup_listener") {
+			if ($hnum == 4567) println(ip_ntop($daddr), " ", $dif, " ", $sdif)
+		}'
+	try_profile --attach kprobe -- send_to_port
+	expect_stdout '127.0.0.2 1 0'
+}
+
+test_registers_of_a_kernel_function() {
+	runs_on 6.1 6.12
+	in_guest copy_btf
+	compile -r btf -e 'probe kernel.function("vfs_read") {
+			if ($count != 0x4321) next
+			println(register("rdi") == $file, " ", symname(register("rip")), " ", register("rip") - addr() <= 4)
+		}
+		probe kernel.function("vfs_read") { if ($count == 0x4321) { print_regs(); print_backtrace() } }
+		probe kernel.function("vfs_read").return { if ($count == 0x4321) printf("%x\n", register("rax")) }'
+	try_profile -v -- dd if=/dev/zero of=/dev/null bs=$((0x4321)) count=1 status=none
+	expect_stdout_has '1 vfs_read 1'
+	expect_stdout_has 'RDX: 0000000000004321'
+	expect_stdout_has ' : ksys_read+0x'
+	[[ $(tail -n 1 stdout) == 4321 ]] || fail "rax is not the result"
+	expect_stderr_has 'kprobe on vfs_read, as fentry will not do: a handler reads its registers'
 }
 
 # BTF knows the function, but its only code is do_sysinfo.isra.0, whose parameters cannot be trusted.
@@ -83,6 +102,22 @@ test_optional_hook_that_is_only_a_clone_is_left_out() {
 	try_profile -- true
 	expect_status 1
 	expect_stderr_has 'cannot probe do_sysinfo in vmlinux: the compiler reshaped it as do_sysinfo.isra'
+}
+
+# Only attaching shows that the kernel keeps tracers out of notify_die.
+test_optional_function_that_the_kernel_refuses_is_left_out() {
+	local rest='global reads, others probe end { println(reads > 0, " ", others) }
+		probe kernel.function("vfs_read") { reads += execname() == "cat" }'
+	in_guest copy_btf
+	compile -r btf -e "probe kernel.function(\"notify_die\")?, kernel.function(\"_raw_spin_lock\")? { others++ } $rest"
+	try_profile -- cat /dev/null
+	expect_stdout '1 0'
+	expect_stderr_has 'an optional point is left out: cannot probe notify_die in vmlinux'
+	expect_stderr_has 'an optional point is left out: cannot probe _raw_spin_lock in vmlinux'
+	compile -r btf -e "probe either = kernel.function(\"notify_die\")? { } probe either { others++ } $rest"
+	try_profile -- true
+	expect_status 1
+	expect_stderr_has 'error: cannot probe notify_die in vmlinux'
 }
 
 sleep_together() {

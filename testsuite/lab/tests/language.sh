@@ -21,3 +21,12 @@ test_walks_statistics_tries_and_entries_pass_the_verifier() {
 	run in_guest ntaprun -c './tree 2 200 0' script.nto
 	expect_stdout_has '400 -200 -100 99 0 3341'
 }
+
+# The oldest verifier must get through the divisions. The masks are 0, 6 and 12.
+# shellcheck disable=SC2016
+test_variance_in_a_kernel_probe() {
+	compile -e 'global masks
+		probe syscall.umask { masks[execname()] <<< $mask; println(@variance(masks[execname()])) }'
+	try_profile -- perl -e 'syscall(95, $_) for 0, 6, 12'
+	expect_stdout 0 18 36
+}

@@ -131,3 +131,24 @@ test_probe_that_needs_the_kernels_own_btf_is_left_out_or_refused() {
 	expect_status 1
 	expect_stderr_has 'syscall_nr() needs a kernel that has BTF of its own'
 }
+
+# Without BTF there is no fentry, and here the kprobes are hidden too.
+without_hooks() {
+	# shellcheck disable=SC2016
+	without_btf sh -c 'mount -t tmpfs none /sys/bus/event_source/devices/kprobe && exec "$@"' - "$@"
+}
+
+test_function_that_nothing_can_hook_is_a_missing_point() {
+	local rest='global seen probe end { println(seen) }'
+	connect
+	in_guest copy_btf
+	compile -r btf -e "probe kernel.function(\"vfs_read\")? { seen = pp() }
+		probe kernel.function(\"vfs_write\")!, kernel.trace(\"sched_process_exec\") { seen = pp() } $rest"
+	run in_guest without_hooks ntaprun --btf btf -c /bin/true script.nto
+	expect_status 0
+	expect_stdout 'kernel.trace("sched_process_exec")'
+	compile -r btf -e "probe kernel.function(\"vfs_read\") { seen = pp() } $rest"
+	run in_guest without_hooks ntaprun --btf btf -c /bin/true script.nto
+	expect_status 1
+	expect_stderr_has 'cannot probe vfs_read in vmlinux: not by fentry (this kernel has no BTF of its own), nor by a kprobe'
+}
