@@ -5,6 +5,7 @@ check_PROGRAMS = \
 	testsuite/bin/compare_test \
 	testsuite/bin/flights_test \
 	testsuite/bin/gate_test \
+	testsuite/bin/gateway_test \
 	testsuite/bin/hash_table_test \
 	testsuite/bin/histogram_test \
 	testsuite/bin/html_test \
@@ -49,6 +50,8 @@ testsuite_bin_flights_test_SOURCES = testsuite/unit/flights_test.c $(rig_sources
 testsuite_bin_races_test_SOURCES = testsuite/unit/races_test.c $(rig_sources) \
 	testsuite/unit/flight_sums.c testsuite/unit/flight_sums.h
 testsuite_bin_join_test_SOURCES = testsuite/unit/join_test.c $(traffic_sources)
+testsuite_bin_gateway_test_SOURCES = testsuite/unit/gateway_test.c \
+	testsuite/unit/mirror.c testsuite/unit/mirror.h testsuite/unit/rounds.c testsuite/unit/rounds.h
 testsuite_bin_neighbours_test_SOURCES = testsuite/unit/neighbours_test.c $(traffic_sources)
 testsuite_bin_compare_test_SOURCES = testsuite/unit/compare_test.c $(traffic_sources)
 testsuite_bin_causes_test_SOURCES = testsuite/unit/causes_test.c \
@@ -80,7 +83,10 @@ check_PROGRAMS += testsuite/bin/summary_test
 testsuite_bin_summary_test_SOURCES = testsuite/unit/summary_test.c \
 	testsuite/unit/scene.c testsuite/unit/scene.h
 
-check_PROGRAMS += testsuite/bin/make_traffic
+check_PROGRAMS += testsuite/bin/make_mirror testsuite/bin/make_traffic
+testsuite_bin_make_mirror_SOURCES = testsuite/programs/make_mirror.c \
+	testsuite/unit/mirror.c testsuite/unit/mirror.h
+testsuite_bin_make_mirror_LDADD = $(runtime_libs)
 testsuite_bin_make_traffic_SOURCES = testsuite/programs/make_traffic.c \
 	testsuite/unit/traffic.c testsuite/unit/traffic.h
 testsuite_bin_make_traffic_LDADD = $(runtime_libs)

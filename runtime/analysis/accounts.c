@@ -5,6 +5,10 @@
 #include "runtime/base/names.h"
 #include "runtime/report/figures.h"
 
+enum {
+	MOST_SERVERS = 64
+};
+
 struct ledger ledger_of(struct arena *arena, const struct scope *scope)
 {
 	const struct source *source = scope->end->source;
@@ -12,7 +16,70 @@ struct ledger ledger_of(struct arena *arena, const struct scope *scope)
 		scope_is_whole(scope) ? source->totals.report
 				      : source_totals(arena, source, scope->from_ns, scope->to_ns);
 
-	return (struct ledger){ .counted = end_profile_in(scope->end, totals, 0) };
+	return (struct ledger){ arena, .counted = end_profile_in(scope->end, totals, 0) };
+}
+
+static bool is_server(const struct report_server *server, const struct report_field *fields,
+		      size_t count)
+{
+	if (server->fields.count != count)
+		return false;
+	EACH (field, server->fields) {
+		const struct report_field *other = &fields[field_index];
+
+		if (!same(field->name, other->name) || !field->text != !other->text ||
+		    (field->text ? !same(field->text, other->text)
+				 : field->number != other->number))
+			return false;
+	}
+	return true;
+}
+
+static struct report_server *server_of(struct arena *arena, server_list *servers,
+				       const struct report_field *fields, size_t count)
+{
+	EACH (server, *servers)
+		if (is_server(server, fields, count))
+			return server;
+	if (count && servers->count >= MOST_SERVERS)
+		return server_of(arena, servers, NULL, 0);
+
+	struct report_server *server = arena_alloc(arena, sizeof(*server));
+
+	for (size_t i = 0; i < count; i++) {
+		struct report_field *field = arena_copy(arena, &fields[i], sizeof(*field));
+
+		field->text = field->text ? arena_strdup(arena, field->text) : NULL;
+		PUSH(arena, server->fields, field);
+	}
+	PUSH(arena, *servers, server);
+	return server;
+}
+
+static void add_followed(struct ledger *ledger, const struct journey *journey)
+{
+	const struct onward *onward = journey->pairing->onward;
+	const struct manifest_pipeline *shape = onward->pairing.end->shape;
+	size_t count = MIN(shape->servers.count, NTAP_MAX_FIELDS);
+	struct report_field fields[NTAP_MAX_FIELDS];
+
+	ledger->onward.fates[onward->pairing.fate]++;
+	ledger->onward.overlapped += journey->onward->is_overlapped;
+	if (!count)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		int64_t field = shape->servers.items[i];
+
+		fields[i] = flight_field(shape->fields.items[field],
+					 onward->pairing.flight->fields[field]);
+	}
+
+	struct report_server *server =
+		server_of(ledger->arena, &ledger->onward.servers, fields, count);
+
+	server->count++;
+	server->raced += onward->count > 1;
+	server->lag_ns += onward->lag_ns;
 }
 
 void ledger_add(struct ledger *ledger, const struct journey *journey)
@@ -23,6 +90,10 @@ void ledger_add(struct ledger *ledger, const struct journey *journey)
 	ledger->clamped += journey->is_clamped;
 	ledger->failed += journey->is_failed;
 	ledger->overlapped += journey->is_overlapped;
+	if (journey->onward)
+		add_followed(ledger, journey);
+	else if (journey->pairing->partner && journey->pairing->other_end->onward.count)
+		ledger->onward.unfollowed++;
 	if (!ledger->last_end_ns || journey->start_ns < ledger->first_start_ns)
 		ledger->first_start_ns = journey->start_ns;
 	if (journey->start_ns + journey->total_ns > ledger->last_end_ns)
@@ -119,21 +190,64 @@ static struct report_unmatched *unmatched_of(struct arena *arena, struct report_
 	return join->unmatched.items[join->unmatched.count - 1];
 }
 
-static void add_join(struct arena *arena, const struct view *view, const struct ledger *ledger,
-		     struct report_profile *profile)
+static void add_join(struct arena *arena, const struct view *view, const uint64_t *fates,
+		     uint64_t overlapped, struct report_join **join)
 {
 	name_list others = { 0 };
 
 	EACH (end, view->ends)
 		EACH (link, end->links)
 			add_name(arena, &others, link->inner->shape->name);
-	if (!profile->join)
-		profile->join = NEW(arena, struct report_join,
-				    .pipeline = join_names(arena, others, ", ", " and "));
-	profile->join->matched += ledger->fates[FATE_MATCHED];
-	profile->join->overlapped += ledger->overlapped;
+	if (!others.count)
+		return;
+	if (!*join)
+		*join = NEW(arena, struct report_join,
+			    .pipeline = join_names(arena, others, ", ", " and "));
+	(*join)->matched += fates[FATE_MATCHED];
+	(*join)->overlapped += overlapped;
 	for (enum fate fate = 0; fate < FATE_MATCHED; fate++)
-		unmatched_of(arena, profile->join, fate, false)->count += ledger->fates[fate];
+		unmatched_of(arena, *join, fate, false)->count += fates[fate];
+}
+
+static int compare_servers(const void *first, const void *second)
+{
+	const struct report_server *a = *(struct report_server *const *)first,
+				   *b = *(struct report_server *const *)second;
+
+	return ORDER(b->lag_ns, a->lag_ns) ?: ORDER(b->count, a->count);
+}
+
+static void add_server(struct arena *arena, server_list *servers, const struct report_server *added)
+{
+	struct report_field fields[NTAP_MAX_FIELDS];
+
+	EACH (field, added->fields)
+		fields[field_index] = *field;
+
+	struct report_server *server = server_of(arena, servers, fields, added->fields.count);
+
+	server->count += added->count;
+	server->raced += added->raced;
+	server->lag_ns += added->lag_ns;
+}
+
+static void add_onward(struct arena *arena, const struct view *view,
+		       const struct onward_ledger *ledger, struct report_join *join)
+{
+	name_list clients = { 0 };
+
+	EACH (end, view->ends)
+		add_name(arena, &clients, end->shape->name);
+	if (!join->onward)
+		join->onward = NEW(arena, struct report_onward,
+				   .pipeline = join_names(arena, clients, ", ", " and "));
+	for (enum fate fate = 0; fate < FATES; fate++)
+		join->onward->followed += ledger->fates[fate];
+	join->onward->unfollowed += ledger->unfollowed;
+	add_join(arena, view, ledger->fates, ledger->overlapped, &join->onward->join);
+	EACH (server, ledger->servers)
+		add_server(arena, &join->onward->servers, server);
+	SORT(join->onward->servers, compare_servers);
 }
 
 /* Several machines' clocks cannot be compared, so the longest of their times stands for all. */
@@ -172,7 +286,9 @@ void account_for_end(struct arena *arena, const struct scope *scope, const struc
 	profile->slower_than_ns = MAX(profile->slower_than_ns, (uint64_t)recording->slower_than_ns);
 	profile->active_ns = MAX(profile->active_ns, ledger->last_end_ns - ledger->first_start_ns);
 	if (scope->end->links.count)
-		add_join(arena, scope->view, ledger, profile);
+		add_join(arena, scope->view, ledger->fates, ledger->overlapped, &profile->join);
+	if (profile->join && scope->view->onward.view)
+		add_onward(arena, scope->view->onward.view, &ledger->onward, profile->join);
 	add_time(scope, report);
 }
 
@@ -192,6 +308,13 @@ void account_for_inner_ends(struct arena *arena, const struct view *view, struct
 	}
 	for (enum fate fate = 0; fate < FATE_MATCHED; fate++)
 		unmatched_of(arena, join, fate, true)->count = counts[fate];
+	if (!join->onward)
+		return;
+	EACH (client, view->onward.view->ends)
+		for (uint64_t ordinal = 0; ordinal < client->flights; ordinal++)
+			join->onward->unclaimed += end_fate(client, ordinal) != FATE_MATCHED;
+	if (join->onward->join)
+		account_for_inner_ends(arena, view->onward.view, join->onward->join);
 }
 
 void account_for_sources(struct arena *arena, const struct run *run, bool adds_losses,

@@ -4,14 +4,22 @@
 #include "runtime/analysis/airborne.h"
 #include "runtime/analysis/run.h"
 
+/* What was read beyond a gateway. */
+struct onward_ledger {
+	uint64_t fates[FATES], overlapped, unfollowed;
+	server_list servers;
+};
+
 /* What was read of one end, within the scope's time. */
 struct ledger {
+	struct arena *arena;
 	const struct report_profile *counted;  /* by the kernel, in whole increments; or NULL */
 	const struct report_profile *airborne; /* as airborne_finish() gives it */
 
 	uint64_t sampled, aborted, clamped, failed, overlapped;
 	uint64_t fates[FATES];
 	uint64_t first_start_ns, last_end_ns; /* of those that entered statistics */
+	struct onward_ledger onward;
 
 	/* Of those that meet the condition: in the file, and known only from the totals. */
 	uint64_t longest_ns, longest_unrecorded_ns;

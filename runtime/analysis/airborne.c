@@ -234,7 +234,23 @@ static struct whereabouts find_flight(const struct view *view, const struct pair
 	if (there.last_row == NOWHERE)
 		there.last_row = remainder;
 	there.in_stage_ns = MIN(there.in_stage_ns, here.in_stage_ns);
-	return there;
+	if (!pairing->onward || there.row != view_forwarding_row(view, pairing))
+		return there;
+
+	const struct pairing *onward = &pairing->onward->pairing;
+
+	if (other_ns < onward->flight->stamps_ns[0] ||
+	    other_ns >= end_landing_ns(onward->end, onward->flight))
+		return there;
+
+	struct whereabouts beyond = find_flight(view->onward.view, onward, other_ns);
+
+	if (beyond.row == NOWHERE)
+		return there;
+	beyond.row = view->onward.stages[beyond.row];
+	beyond.last_row =
+		beyond.last_row == NOWHERE ? there.row : view->onward.stages[beyond.last_row];
+	return beyond;
 }
 
 void airborne_add_times(struct airborne *airborne, uint64_t start_ns, uint64_t total_ns)

@@ -3,7 +3,5 @@
 
 #include "runtime/analysis/end.h"
 
-typedef LIST(struct end *) end_list;
-
 /* Fills each end's `links` and `is_inner`. Two in one file are linked only `within_files`. */
 bool align_ends(struct arena *arena, end_list ends, bool within_files, struct error *error);

@@ -1,5 +1,7 @@
 #include "runtime/analysis/causes.h"
 
+#include <sys/param.h>
+
 #include "runtime/report/findings.h"
 
 #define ALL_MARKS UINT32_MAX
@@ -64,8 +66,40 @@ static void hear_poller(struct view *view, const struct pairing *pairing, struct
 		suspect_excuse(outer, pairing->end->remote_marks, 0, seen_ns - pairing->offset_ns);
 }
 
+/* The onward flight answers for the time that the gateway waited for it. */
+static void hear_onward(struct view *view, const struct pairing *pairing,
+			const struct suspect *outer, struct suspect *inner, uint64_t until_ns)
+{
+	const struct annex *annex = &view->onward;
+	const struct pairing *onward = &pairing->onward->pairing;
+	uint64_t from_ns = onward->flight->stamps_ns[0];
+	uint64_t to_ns = end_landing_ns(onward->end, onward->flight);
+
+	if (until_ns < outer->end_ns)
+		to_ns = MIN(to_ns, until_ns + pairing->offset_ns);
+	if (to_ns <= from_ns)
+		return;
+	suspect_excuse(inner, ALL_MARKS, from_ns, to_ns);
+
+	/* The offset between the clocks is only about right, but it lay within the outer flight. */
+	uint64_t began_ns = MIN(less(from_ns, inner->start_ns),
+				less(until_ns - outer->start_ns, to_ns - from_ns));
+	delay_list delays = causes_of(annex->view, onward, to_ns);
+
+	EACH (delay, delays) {
+		struct report_delay renamed = *delay;
+		size_t row = annex->stages[view_row(annex->view, delay->stage)];
+
+		renamed.stage = view->layout->stages.items[row]->name;
+		renamed.first_ns += began_ns;
+		renamed.last_ns += began_ns;
+		inquest_add(&view->inquest, &renamed);
+	}
+}
+
 /* The partner answers for its own stages, as far as the outer flight waited for them. */
-static void hear_partner(struct view *view, const struct pairing *pairing, struct suspect *outer)
+static void hear_partner(struct view *view, const struct pairing *pairing, struct suspect *outer,
+			 uint64_t until_ns)
 {
 	const struct end *there = pairing->other_end;
 	int64_t offset_ns = pairing->offset_ns;
@@ -81,6 +115,8 @@ static void hear_partner(struct view *view, const struct pairing *pairing, struc
 		suspect_excuse(outer, pairing->end->remote_marks,
 			       inner.stays[i].from_ns - offset_ns,
 			       inner.stays[i].to_ns - offset_ns);
+	if (pairing->onward && view_forwarding_row(view, pairing) != NOWHERE)
+		hear_onward(view, pairing, outer, &inner, until_ns);
 	inquest_hear(&view->inquest, &inner,
 		     (struct testimony){ .episodes = there->source->episodes });
 	if (there->remote_marks && flight_hides_its_poll(there->shape, &partner))
@@ -96,14 +132,14 @@ delay_list causes_of(struct view *view, const struct pairing *pairing, uint64_t 
 	uint64_t start_ns = flight->stamps_ns[0];
 	struct suspect suspect;
 
-	if (!episodes_may_touch(here, start_ns, until_ns) &&
+	if (!pairing->onward && !episodes_may_touch(here, start_ns, until_ns) &&
 	    !(there && episodes_may_touch(there, start_ns + pairing->offset_ns,
 					  until_ns + pairing->offset_ns)))
 		return (delay_list){ 0 };
 	begin_in_view(&suspect, view, pairing->end, NULL, flight, view_remainder(view, pairing));
 	suspect_excuse(&suspect, ALL_MARKS, until_ns, UINT64_MAX);
 	if (there)
-		hear_partner(view, pairing, &suspect);
+		hear_partner(view, pairing, &suspect, until_ns);
 	inquest_hear(&view->inquest, &suspect, (struct testimony){ .episodes = here });
 	if (there && there != here)
 		inquest_hear(&view->inquest, &suspect,

@@ -89,6 +89,11 @@ void doubt_inner_ends(struct arena *arena, const struct view *view, struct repor
 		EACH (link, end->links) {
 			const struct source *here = end->source, *there = link->inner->source;
 
+			doubt(arena, report, "sampled_gateway", link->inner->is_sampled_gateway,
+			      "%s: %s are not followed through the gateway, since %s has only a sample, "
+			      "which may lack the one that was waited for. Record the gateway without --sample.",
+			      link->inner->shape->name, link->inner->shape->flights_word,
+			      there->path);
 			if (link->fate != FATE_OUTSIDE)
 				doubt_stuck(arena, link->inner, report);
 			else
@@ -100,4 +105,9 @@ void doubt_inner_ends(struct arena *arena, const struct view *view, struct repor
 				      beginning_of(arena, there));
 		}
 	}
+	if (!view->onward.view)
+		return;
+	EACH (client, view->onward.view->ends)
+		doubt_stuck(arena, client, report);
+	doubt_inner_ends(arena, view->onward.view, report);
 }

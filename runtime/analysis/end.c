@@ -261,6 +261,13 @@ void end_raise_fate(struct end *end, uint64_t ordinal, enum fate fate)
 		end->fates[ordinal / 2] += (fate - old) << ordinal % 2 * 4;
 }
 
+void end_forget_fates(struct end *end)
+{
+	free(end->fates);
+	end->fates = NULL;
+	end->fate_bytes = 0;
+}
+
 const char *fate_name(enum fate fate)
 {
 	static const char *const names[FATES] = {

@@ -43,6 +43,8 @@ struct link {
 	struct offset offset; /* from the outer clock to the inner */
 };
 
+typedef LIST(struct end *) end_list;
+
 struct end {
 	struct source *source;
 	uint32_t pipeline;
@@ -61,6 +63,11 @@ struct end {
 	uint8_t *fates; /* of an inner end's flights, two to a byte */
 	size_t fate_bytes;
 	uint64_t flights; /* of an inner end, once it has been joined */
+
+	/* Of an inner end that is a gateway: the ends that carry its flights on. */
+	end_list onward;
+	bool is_onward;		 /* it is one of those; its fates say which flights served one */
+	bool is_sampled_gateway; /* so its flights cannot be followed */
 };
 
 struct end *end_new(struct arena *arena, struct source *source, uint32_t pipeline);
@@ -109,6 +116,7 @@ static inline enum fate end_fate(const struct end *end, uint64_t ordinal)
 }
 
 void end_raise_fate(struct end *end, uint64_t ordinal, enum fate fate);
+void end_forget_fates(struct end *end);
 
 /* A stable word for programs. */
 const char *fate_name(enum fate fate);

@@ -40,15 +40,16 @@ static void fold_end(struct arena *arena, struct run *run, struct end *end, cons
 			arena, &run->folded,
 			arena_printf(arena, "%s is counted in %s", stage->name, stage->split_from));
 	}
+	EACH (link, end->links)
+		fold_end(arena, run, link->inner, other);
+	EACH (client, end->onward)
+		fold_end(arena, run, client, other);
 }
 
 void fold_what_it_lacks(struct arena *arena, struct run *run, const struct run *other)
 {
-	EACH (end, run->leads) {
+	EACH (end, run->leads)
 		fold_end(arena, run, end, other);
-		EACH (link, end->links)
-			fold_end(arena, run, link->inner, other);
-	}
 }
 
 void fold_rows(const struct end *end, uint64_t *rows_ns)

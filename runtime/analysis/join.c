@@ -7,6 +7,7 @@
 #include "runtime/analysis/join.h"
 
 #include "runtime/analysis/fit.h"
+#include "runtime/analysis/relay.h"
 #include "runtime/analysis/window.h"
 
 enum {
@@ -21,6 +22,7 @@ struct tracker {
 	const struct link *link;
 	const struct join *join;
 	struct window window;
+	struct relay *relay; /* NULL unless that end is a gateway */
 	struct offset offset;
 	int64_t paired_ns, paired_total_ns; /* the end and the length of the last to confirm it */
 	uint64_t next_refit, refit_pause;
@@ -28,6 +30,10 @@ struct tracker {
 
 struct join {
 	const struct end *end;
+	struct reader *reader;
+	uint64_t read;
+	struct pairing pairing;
+	struct flight partner;
 	struct tracker *trackers;
 	struct span span;	   /* the flight in hand */
 	int64_t first_ns, last_ns; /* all flights so far lie between these */
@@ -238,6 +244,8 @@ static void pair(struct join *join, struct pairing *pairing, struct flight *part
 	pairing->partner_ordinal = best.partner->ordinal;
 	pairing->offset_ns = offset_low(&winner->offset, span->from_ns) +
 			     offset_play(&winner->offset, span->from_ns) / 2;
+	if (winner->relay)
+		pairing->onward = relay_follow(winner->relay, partner);
 }
 
 static void note_single(void *context, const struct span *span, uint32_t flags)
@@ -255,7 +263,7 @@ static void note_single(void *context, const struct span *span, uint32_t flags)
 	end_raise_fate(tracker->window.end, span->ordinal, fate);
 }
 
-static bool open_trackers(struct join *join, struct error *error)
+static bool open_trackers(struct join *join, size_t bytes, struct error *error)
 {
 	EACH (link, join->end->links) {
 		struct tracker *tracker = &join->trackers[link_index];
@@ -267,8 +275,12 @@ static bool open_trackers(struct join *join, struct error *error)
 					     .paired_total_ns = offset_play(&link->offset,
 									    link->offset.low.at_ns),
 					     .refit_pause = REFIT_PAUSE };
-		if (!window_open(&tracker->window, link->inner,
-				 WINDOWS_BYTES / join->end->links.count, error))
+
+		size_t share = bytes / join->end->links.count;
+
+		if (!window_open(&tracker->window, link->inner, share, error) ||
+		    (link->inner->onward.count && link->fate == FATE_MATCHED &&
+		     !relay_open(&tracker->relay, link->inner, share, error)))
 			return false;
 		tracker->window.on_single = note_single;
 		tracker->window.context = tracker;
@@ -278,28 +290,34 @@ static bool open_trackers(struct join *join, struct error *error)
 	return join->scout || !join->end->links.count;
 }
 
-static bool visit_flights(struct join *join, struct reader *reader, pairing_visitor *visit,
-			  void *context)
+bool join_open(struct join **join, const struct end *end, size_t bytes, struct error *error)
 {
-	const struct flight *flight;
-	struct flight partner = { 0 };
+	*join = xcalloc(1, sizeof(**join));
+	(*join)->end = end;
+	(*join)->reader = end_open(end, false, error);
+	(*join)->trackers = xcalloc(end->links.count + 1, sizeof(struct tracker));
+	(*join)->first_ns = INT64_MAX;
+	(*join)->last_ns = INT64_MIN;
+	return (*join)->reader && open_trackers(*join, bytes, error);
+}
 
-	for (uint64_t ordinal = 0; (flight = reader_next(reader)); ordinal++) {
-		struct pairing pairing = { join->end, .flight = flight, .fate = FATE_ALONE };
+const struct pairing *join_next(struct join *join)
+{
+	const struct flight *flight = reader_next(join->reader);
 
-		if (join->end->links.count) {
-			join->span = end_span(join->end, flight, true);
-			join->span.ordinal = ordinal;
-			if (join->span.from_ns < join->first_ns)
-				join->first_ns = join->span.from_ns;
-			if (join->span.to_ns > join->last_ns)
-				join->last_ns = join->span.to_ns;
-			pair(join, &pairing, &partner);
-		}
-		if (!visit(context, &pairing))
-			return false;
-	}
-	return true;
+	if (!flight)
+		return NULL;
+	join->pairing = (struct pairing){ join->end, .flight = flight, .fate = FATE_ALONE };
+	if (!join->end->links.count)
+		return &join->pairing;
+	join->span = end_span(join->end, flight, true);
+	join->span.ordinal = join->read++;
+	if (join->span.from_ns < join->first_ns)
+		join->first_ns = join->span.from_ns;
+	if (join->span.to_ns > join->last_ns)
+		join->last_ns = join->span.to_ns;
+	pair(join, &join->pairing, &join->partner);
+	return &join->pairing;
 }
 
 static void note_damage(struct arena *arena, struct source *source, const struct reader *reader)
@@ -308,37 +326,37 @@ static void note_damage(struct arena *arena, struct source *source, const struct
 		source->damage = arena_strdup(arena, reader_damage(reader));
 }
 
-bool join_end(struct arena *arena, const struct end *end, pairing_visitor *visit, void *context,
-	      struct error *error)
+void join_close(struct arena *arena, struct join *join, bool is_finished)
 {
-	struct join *join = xcalloc(1, sizeof(*join));
-	struct reader *reader = end_open(end, false, error);
-
-	join->end = end;
-	join->trackers = xcalloc(end->links.count + 1, sizeof(*join->trackers));
-	join->first_ns = INT64_MAX;
-	join->last_ns = INT64_MIN;
-
-	bool ok =
-		reader && open_trackers(join, error) && visit_flights(join, reader, visit, context);
-
-	EACH (link, end->links) {
+	EACH (link, join->end->links) {
 		struct window *window = &join->trackers[link_index].window;
 
-		if (ok) {
+		if (is_finished) {
 			window_drain(window);
 			link->inner->flights = window->read;
 			note_damage(arena, link->inner->source, window->reader);
 		}
 		window_close(window);
+		relay_close(arena, join->trackers[link_index].relay, is_finished);
 	}
-	if (ok)
-		note_damage(arena, end->source, reader);
+	if (is_finished)
+		note_damage(arena, join->end->source, join->reader);
 	if (join->scout)
 		reader_close(join->scout);
-	if (reader)
-		reader_close(reader);
+	if (join->reader)
+		reader_close(join->reader);
 	free(join->trackers);
 	free(join);
+}
+
+bool join_end(struct arena *arena, const struct end *end, pairing_visitor *visit, void *context,
+	      struct error *error)
+{
+	struct join *join;
+	bool ok = join_open(&join, end, WINDOWS_BYTES, error);
+
+	for (const struct pairing *pairing; ok && (pairing = join_next(join));)
+		ok = visit(context, pairing);
+	join_close(arena, join, ok);
 	return ok;
 }

@@ -10,6 +10,14 @@ struct pairing {
 	uint64_t partner_ordinal; /* among its end's flights */
 	int64_t offset_ns; /* about what must be added to the flight's clock to give its partner's
 			    */
+	const struct onward *onward; /* if its partner is at a gateway, and was followed on */
+};
+
+/* Of the flights that a gateway made for one of its own, the last to end. */
+struct onward {
+	struct pairing pairing;
+	uint64_t count;	 /* of them all */
+	uint64_t lag_ns; /* after the next last; 0 if it was the only one */
 };
 
 /* A partner that was kept only for being slow would skew the statistics of its stages. */
@@ -28,3 +36,12 @@ typedef bool pairing_visitor(void *context, const struct pairing *pairing);
  */
 bool join_end(struct arena *arena, const struct end *end, pairing_visitor *visit, void *context,
 	      struct error *error);
+
+/* The same, a flight at a time, with windows of about that size. Even after a failure it must be
+ * closed. */
+struct join;
+bool join_open(struct join **join, const struct end *end, size_t bytes, struct error *error);
+
+/* It lasts until the next call, and is NULL after the last. */
+const struct pairing *join_next(struct join *join);
+void join_close(struct arena *arena, struct join *join, bool is_finished);

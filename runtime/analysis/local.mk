@@ -9,6 +9,7 @@ libruntime_a_SOURCES += \
 	runtime/analysis/filter.c runtime/analysis/filter.h \
 	runtime/analysis/fit.c runtime/analysis/fit.h \
 	runtime/analysis/folding.c runtime/analysis/folding.h \
+	runtime/analysis/gateways.c runtime/analysis/gateways.h \
 	runtime/analysis/grouping.c runtime/analysis/grouping.h \
 	runtime/analysis/heat.c runtime/analysis/heat.h \
 	runtime/analysis/join.c runtime/analysis/join.h \
@@ -19,11 +20,13 @@ libruntime_a_SOURCES += \
 	runtime/analysis/proof.c runtime/analysis/proof.h \
 	runtime/analysis/quantity.c runtime/analysis/quantity.h \
 	runtime/analysis/query.c runtime/analysis/query.h \
+	runtime/analysis/relay.c runtime/analysis/relay.h \
 	runtime/analysis/run.c runtime/analysis/run.h \
 	runtime/analysis/settings.h \
 	runtime/analysis/slowdown.c runtime/analysis/slowdown.h \
 	runtime/analysis/spans.c runtime/analysis/spans.h \
 	runtime/analysis/stays.c runtime/analysis/stays.h \
+	runtime/analysis/stowage.c runtime/analysis/stowage.h \
 	runtime/analysis/summary.c runtime/analysis/summary.h \
 	runtime/analysis/tenants.c runtime/analysis/tenants.h \
 	runtime/analysis/trail.c runtime/analysis/trail.h \

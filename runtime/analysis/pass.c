@@ -81,16 +81,30 @@ static void add_journey(struct reading *reading, const struct journey *journey, 
 			grouping_add(pass->groupings[i], journey, roles);
 }
 
+/* Such a partner counts only among the slow ones. */
+static struct pairing without_partner(const struct pairing *pairing)
+{
+	return (struct pairing){ pairing->end, .flight = pairing->flight,
+				 .fate = FATE_NOT_SAMPLED };
+}
+
 static void add_held(struct reading *reading, const struct pairing *pairing)
 {
 	struct view *view = reading->pass->scope.view;
 	unsigned int roles = ROLE_SLOW | ROLE_RANKED;
 
 	if (partner_would_skew(pairing)) {
-		struct pairing single = { pairing->end, .flight = pairing->flight,
-					  .fate = FATE_NOT_SAMPLED };
+		struct pairing single = without_partner(pairing);
 
 		add_journey(reading, view_journey(view, &single), ROLE_COUNTED);
+	} else if (pairing->flight->flags & FLIGHT_SAMPLED && pairing->onward &&
+		   partner_would_skew(&pairing->onward->pairing)) {
+		struct onward onward = *pairing->onward;
+		struct pairing shorter = *pairing;
+
+		onward.pairing = without_partner(&onward.pairing);
+		shorter.onward = &onward;
+		add_journey(reading, view_journey(view, &shorter), ROLE_COUNTED);
 	} else if (pairing->flight->flags & FLIGHT_SAMPLED) {
 		roles |= ROLE_COUNTED;
 	}

@@ -1,5 +1,7 @@
 #include "runtime/analysis/run.h"
 
+#include "runtime/analysis/gateways.h"
+
 static bool is_same_recording(const struct recording *a, const struct recording *b)
 {
 	return *a->boot_id && same(a->boot_id, b->boot_id) && a->start_ns == b->start_ns;
@@ -81,13 +83,14 @@ static bool find_leads(struct arena *arena, struct run *run, bool joins_within_f
 
 	if (!ends.count)
 		return fail(error, "%s holds no pipeline", run->sources.items[0]->path);
-	if (!align_ends(arena, ends, joins_within_files, error))
+	if (!align_ends(arena, ends, joins_within_files, error) ||
+	    !find_gateways(arena, ends, error))
 		return false;
 	EACH (end, ends)
 		is_any_active |= is_active(end);
 	EACH (end, ends) {
 		run->is_joined |= end->is_inner;
-		if (!end->is_inner && is_active(end) == is_any_active)
+		if (!end->is_inner && !end->is_onward && is_active(end) == is_any_active)
 			PUSH(arena, run->leads, end);
 	}
 	return true;
@@ -108,15 +111,19 @@ struct run *run_open(struct arena *arena, name_list paths, bool joins_within_fil
 	return NULL;
 }
 
+static void forget_fates_from(struct end *end)
+{
+	end_forget_fates(end);
+	EACH (link, end->links)
+		forget_fates_from(link->inner);
+	EACH (client, end->onward)
+		forget_fates_from(client);
+}
+
 void run_forget_fates(const struct run *run)
 {
-	EACH (lead, run->leads) {
-		EACH (link, lead->links) {
-			free(link->inner->fates);
-			link->inner->fates = NULL;
-			link->inner->fate_bytes = 0;
-		}
-	}
+	EACH (lead, run->leads)
+		forget_fates_from(lead);
 }
 
 void run_close(struct run *run)

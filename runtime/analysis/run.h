@@ -5,7 +5,8 @@
 
 struct run {
 	LIST(struct source *) sources;
-	end_list leads; /* all but the inner ends; if any saw flights, only those that did */
+	end_list leads; /* all but the inner and onward ends; if any saw flights, only those that
+			   did */
 	bool is_joined;
 	name_list folded; /* words for each stage that folding.h has folded */
 };

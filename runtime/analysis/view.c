@@ -2,6 +2,7 @@
 
 #include "runtime/analysis/causes.h"
 #include "runtime/analysis/folding.h"
+#include "runtime/analysis/gateways.h"
 #include "runtime/base/escape.h"
 #include "runtime/base/names.h"
 
@@ -18,6 +19,12 @@ static const char network_or_poll_meaning[] =
 	"is not known.";
 static const char unjoined_meaning[] =
 	"On the network or at the other end: the remote time of flights that have no partner there.";
+static const char forwarding_meaning[] =
+	"In the gateway itself, before and after the onward flight that it waited for. If a flight was "
+	"not followed on, all that lies beyond.";
+static const char forwarding_advice[] =
+	"It grows with a busy gateway, with retries, and with work that the gateway does itself. Report "
+	"--by onward_match to see the flights that were not followed.";
 static const char network_advice[] =
 	"It grows with distance, congestion, packet loss and interrupt moderation. Check the drop and "
 	"pause counters of the adapters and the switches.";
@@ -141,6 +148,59 @@ static void place_parts(struct arena *arena, struct view *view, struct placement
 			place_part(arena, view, part, placement->stages[part->stage]);
 }
 
+static bool is_a_local_stage(const struct view *view, const char *name)
+{
+	EACH (end, view->ends) {
+		if (has_local_stage(end->shape, name))
+			return true;
+		EACH (link, end->links)
+			if (has_local_stage(link->inner->shape, name))
+				return true;
+	}
+	return false;
+}
+
+static const char *onward_name(struct arena *arena, const char *name, bool is_far)
+{
+	bool is_renamed = strncmp(name, "other_", strlen("other_")) == 0;
+
+	return arena_printf(arena, "%s%s", is_far || is_renamed ? FAR_PREFIX : ONWARD_PREFIX,
+			    name + (is_renamed ? strlen("other_") : 0));
+}
+
+/* They follow the stage that they are taken from, which is then the gateway's own time. */
+static void place_onward_rows(struct arena *arena, struct view *view, struct report_stage *origin)
+{
+	struct annex *annex = &view->onward;
+	const struct report_profile *layout = annex->view->layout;
+
+	if (annex->stages)
+		return;
+	origin->meaning = forwarding_meaning;
+	origin->advice = forwarding_advice;
+	annex->stages = arena_alloc(arena, layout->stages.count * sizeof(size_t));
+	annex->parts = arena_alloc(arena, layout->parts.count * sizeof(size_t));
+	EACH (stage, layout->stages) {
+		struct report_stage placed = *stage;
+
+		placed.name = onward_name(arena, stage->name, stage->is_other_end);
+		placed.is_onward = true;
+		while (is_a_local_stage(view, placed.name) ||
+		       view_row(view, placed.name) != NOWHERE)
+			placed.name = arena_printf(arena, "%s_", placed.name);
+		annex->stages[stage_index] = place_stage(arena, view, placed);
+	}
+	EACH (part, layout->parts)
+		annex->parts[part_index] =
+			place_part(arena, view,
+				   &(struct manifest_part){ .name = part->name,
+							    .meaning = part->meaning,
+							    .advice = part->advice },
+				   annex->stages[part->stage]);
+	EACH (cause, layout->causes)
+		add_name(arena, &view->layout->causes, cause);
+}
+
 static void place_inner(struct arena *arena, struct view *view, const struct end *end,
 			const struct end *outer)
 {
@@ -156,20 +216,13 @@ static void place_inner(struct arena *arena, struct view *view, const struct end
 			stage->is_remote || end->folded_stages >> stage_index & 1
 				? NOWHERE
 				: place_stage(arena, view, placed);
+		if (end->onward.count && stage_index == forwarding_stage(end->shape) &&
+		    placement->stages[stage_index] != NOWHERE)
+			place_onward_rows(
+				arena, view,
+				view->layout->stages.items[placement->stages[stage_index]]);
 	}
 	place_parts(arena, view, placement);
-}
-
-static bool is_a_local_stage(const struct view *view, const char *name)
-{
-	EACH (end, view->ends) {
-		if (has_local_stage(end->shape, name))
-			return true;
-		EACH (link, end->links)
-			if (has_local_stage(link->inner->shape, name))
-				return true;
-	}
-	return false;
 }
 
 static size_t place_own_stage(struct arena *arena, struct view *view, const char *name,
@@ -222,28 +275,62 @@ static void place_end(struct arena *arena, struct view *view, const struct end *
 	view->layout->counts_failures &= end->shape->counts_failures;
 }
 
-static size_t place_machine(struct arena *arena, struct view *view, const char *name)
+static size_t place_new_field(struct arena *arena, struct view *view, const char *name,
+			      const struct manifest_field *field)
 {
 	while (view_field(view, name) != NOWHERE)
 		name = arena_printf(arena, "%s_", name);
-	return place_field(arena, view, name,
-			   &(struct manifest_field){ .width = NTAP_STRING_WORDS });
+	return place_field(arena, view, name, field);
+}
+
+static size_t place_text(struct arena *arena, struct view *view, const char *name)
+{
+	return place_new_field(arena, view, name,
+			       &(struct manifest_field){ .width = NTAP_STRING_WORDS });
+}
+
+static void place_onward_fields(struct arena *arena, struct view *view)
+{
+	struct annex *annex = &view->onward;
+
+	annex->match = place_text(arena, view, ONWARD_PREFIX "match");
+	annex->count =
+		place_new_field(arena, view, ONWARD_PREFIX "count", &(struct manifest_field){ 0 });
+	annex->fields = arena_alloc(arena, annex->view->fields.count * sizeof(size_t));
+	EACH (field, annex->view->fields)
+		annex->fields[field_index] =
+			place_new_field(arena, view, onward_name(arena, field->name, false), field);
+}
+
+static struct view *view_beyond(struct arena *arena, end_list ends)
+{
+	end_list clients = { 0 };
+
+	EACH (end, ends)
+		EACH (link, end->links)
+			EACH (client, link->inner->onward)
+				if (!HAS(clients, client))
+					PUSH(arena, clients, client);
+	return clients.count ? view_new(arena, clients) : NULL;
 }
 
 struct view *view_new(struct arena *arena, end_list ends)
 {
 	const struct manifest_pipeline *first = ends.items[0]->shape;
-	struct view *view = NEW(arena, struct view, ends, .network = NOWHERE,
-				.network_or_poll = NOWHERE, .unjoined = NOWHERE);
+	struct view *view =
+		NEW(arena, struct view, ends, .network = NOWHERE, .network_or_poll = NOWHERE,
+		    .unjoined = NOWHERE, .onward.view = view_beyond(arena, ends));
 
 	view->layout = NEW(arena, struct report_profile, .pipeline = first->name,
 			   .flights_word = first->flights_word, .rate_word = first->rate_word,
 			   .counts_failures = true, .sample = 1);
 	EACH (end, ends)
 		place_end(arena, view, end);
-	view->machine = place_machine(arena, view, "machine");
+	view->machine = place_text(arena, view, "machine");
 	view->other_machine =
-		view->network == NOWHERE ? NOWHERE : place_machine(arena, view, "other_machine");
+		view->network == NOWHERE ? NOWHERE : place_text(arena, view, "other_machine");
+	if (view->onward.view)
+		place_onward_fields(arena, view);
 	view->journey.rows_ns = arena_alloc(arena, report_rows(view->layout) * sizeof(uint64_t));
 	view->journey.fields = arena_alloc(arena, view->fields.count * sizeof(union flight_value));
 	view->unknown_fields = arena_alloc(arena, view->fields.count * sizeof(union flight_value));
@@ -287,6 +374,15 @@ size_t view_remainder(const struct view *view, const struct pairing *pairing)
 		       : view->network;
 }
 
+size_t view_forwarding_row(const struct view *view, const struct pairing *pairing)
+{
+	const struct end *gateway = pairing->other_end;
+
+	return pairing->onward ? placement_of(view, gateway, pairing->end)
+					 ->stages[forwarding_stage(gateway->shape)]
+			       : NOWHERE;
+}
+
 struct report_profile *view_profile(struct arena *arena, const struct view *view)
 {
 	struct report_profile *profile = arena_copy(arena, view->layout, sizeof(*view->layout));
@@ -312,6 +408,9 @@ const char *view_meaning(const struct view *view, const struct journey *journey,
 
 	if (!view->fields.items[field]->names.count)
 		return NULL;
+	for (size_t i = 0; journey->onward && i < view->onward.view->fields.count; i++)
+		if (view->onward.fields[i] == field)
+			return view_meaning(view->onward.view, journey->onward, i);
 
 	const struct manifest_field *own =
 		field_placed_at(placement_of(view, pairing->end, NULL), field);
@@ -359,6 +458,64 @@ static uint64_t spend(uint64_t budget_ns, uint64_t *row_ns)
 	return budget_ns - *row_ns;
 }
 
+static struct journey *measure_journey(struct view *view, const struct pairing *pairing)
+{
+	uint64_t rows_ns[NTAP_MAX_ROWS];
+	uint64_t total_ns =
+		flight_measure(pairing->end->shape, pairing->flight->stamps_ns, rows_ns);
+
+	return view_measured_journey(view, pairing, total_ns, rows_ns);
+}
+
+/* Returns what is left of the budget, which is short only if the gateway's flight overlapped. */
+static uint64_t copy_onward_rows(struct view *view, uint64_t budget_ns)
+{
+	const struct annex *annex = &view->onward;
+	const struct report_profile *layout = annex->view->layout;
+	const uint64_t *beyond_ns = view->journey.onward->rows_ns;
+	uint64_t *rows_ns = view->journey.rows_ns, *parts_ns = rows_ns + view->layout->stages.count;
+
+	for (size_t stage = 0; stage < layout->stages.count; stage++) {
+		uint64_t stage_ns = beyond_ns[stage];
+
+		budget_ns = spend(budget_ns, &stage_ns);
+		rows_ns[annex->stages[stage]] = stage_ns;
+		EACH (part, layout->parts) {
+			if (part->stage != stage)
+				continue;
+			parts_ns[annex->parts[part_index]] =
+				beyond_ns[layout->stages.count + part_index];
+			stage_ns = spend(stage_ns, &parts_ns[annex->parts[part_index]]);
+		}
+	}
+	return budget_ns;
+}
+
+/* The forwarding stage's own parts could hold the onward time, so they are left out. */
+static void add_onward(struct view *view, const struct pairing *pairing)
+{
+	const struct annex *annex = &view->onward;
+	const struct onward *onward = pairing->onward;
+	struct journey *journey = &view->journey;
+	size_t row = view_forwarding_row(view, pairing);
+
+	journey->fields[annex->match].text = "not_followed";
+	if (row == NOWHERE || journey->rows_ns[row] == REPORT_NO_SAMPLE)
+		return;
+	journey->onward = measure_journey(annex->view, &onward->pairing);
+	journey->rows_ns[row] = copy_onward_rows(view, journey->rows_ns[row]);
+	EACH (part, view->layout->parts)
+		if (part->stage == row)
+			journey->rows_ns[view->layout->stages.count + part_index] =
+				REPORT_NO_SAMPLE;
+	for (size_t field = 0; field < annex->view->fields.count; field++)
+		journey->fields[annex->fields[field]] = journey->onward->fields[field];
+	journey->fields[annex->match].text = fate_name(
+		partner_would_skew(&onward->pairing) ? FATE_NOT_SAMPLED : onward->pairing.fate);
+	journey->fields[annex->count].number = (int64_t)onward->count;
+	journey->is_clamped |= journey->onward->is_clamped;
+}
+
 /* The local stages are paid from the outer flight's remote time in order, so the last go short. */
 static void add_partner(struct view *view, const struct pairing *pairing, uint64_t remote_ns)
 {
@@ -388,6 +545,8 @@ static void add_partner(struct view *view, const struct pairing *pairing, uint64
 	journey->rows_ns[view_remainder(view, pairing)] = remote_ns;
 	journey->fields[view->other_machine].text = pairing->other_end->source->machine;
 	journey->is_clamped |= (pairing->partner->flags & FLIGHT_CLAMPED) != 0;
+	if (pairing->other_end->onward.count)
+		add_onward(view, pairing);
 }
 
 struct journey *view_measured_journey(struct view *view, const struct pairing *pairing,
@@ -433,12 +592,9 @@ struct journey *view_measured_journey(struct view *view, const struct pairing *p
 
 const struct journey *view_journey(struct view *view, const struct pairing *pairing)
 {
-	uint64_t rows_ns[NTAP_MAX_ROWS];
-	uint64_t total_ns =
-		flight_measure(pairing->end->shape, pairing->flight->stamps_ns, rows_ns);
-	struct journey *journey = view_measured_journey(view, pairing, total_ns, rows_ns);
+	struct journey *journey = measure_journey(view, pairing);
 
-	journey->delays = causes_of(view, pairing, journey->start_ns + total_ns);
+	journey->delays = causes_of(view, pairing, journey->start_ns + journey->total_ns);
 	return journey;
 }
 

@@ -3,6 +3,9 @@
  * stages are replaced there by its inner ends' local ones, and by `network`, which is what remains.
  * That is `network_or_poll` if a message may have waited unseen for an end that polls.
  * A flight with no partner has its remote time in `unjoined`.
+ *
+ * What lies beyond a gateway is a view of its own, whose columns are taken in under longer names.
+ * Their time is taken out of the stage in which the gateway forwards.
  */
 #pragma once
 
@@ -19,8 +22,16 @@ struct journey {
 	uint64_t *rows_ns; /* a time or REPORT_NO_SAMPLE for each */
 	union flight_value *fields;
 	bool is_sampled, is_slow, is_aborted, is_clamped, is_failed;
-	bool is_overlapped; /* the inner flight took longer than the outer one waited */
-	delay_list delays;  /* at either end, under the view's names for stages */
+	bool is_overlapped;	      /* the inner flight took longer than the outer one waited */
+	delay_list delays;	      /* at either end, under the view's names for stages */
+	const struct journey *onward; /* in the onward view, if it was followed on */
+};
+
+/* Where the columns of an onward view are. */
+struct annex {
+	struct view *view; /* NULL if no inner end is a gateway */
+	size_t *stages, *parts, *fields;
+	size_t match, count; /* fields of its own */
 };
 
 struct view {
@@ -32,6 +43,7 @@ struct view {
 	size_t network, network_or_poll, unjoined; /* rows, or NOWHERE */
 	size_t machine, other_machine;		   /* fields, or NOWHERE */
 	union flight_value *unknown_fields;
+	struct annex onward;
 	struct journey journey;
 	struct inquest inquest;
 };
@@ -62,6 +74,9 @@ size_t view_stage_of(const struct view *view, const struct end *end, const struc
 
 /* The row of a flight's remote time, less its partner's stages. */
 size_t view_remainder(const struct view *view, const struct pairing *pairing);
+
+/* The row that its onward flight's time is taken from; NOWHERE if it was not followed. */
+size_t view_forwarding_row(const struct view *view, const struct pairing *pairing);
 
 /* The layout, with stages of its own to count in. */
 struct report_profile *view_profile(struct arena *arena, const struct view *view);

@@ -6,19 +6,13 @@ enum {
 	MARGIN_PARTS = 16, /* this part of it is kept on each side of the time reached */
 };
 
-/* A record is the flags, the stamps, and the fields. */
-static void lay_out(struct window *window)
+struct stowage partner_stowage(const struct end *end)
 {
-	const struct manifest_pipeline *shape = window->end->shape;
+	const struct manifest_pipeline *shape = end->shape;
 
-	window->record_words = 1 + shape->stage_of_mark.count;
-	EACH (field, shape->fields) {
-		if (HAS(shape->identity, (int64_t)field_index) &&
-		    !HAS(shape->sharers, (int64_t)field_index))
-			continue;
-		window->field_words[field_index] = window->record_words;
-		window->record_words += field->width + 1; /* a text has room for its NUL */
-	}
+	return stowage_for(shape, ~field_bits(shape->identity) | field_bits(shape->sharers) |
+					  field_bits(shape->forwarded) |
+					  field_bits(shape->forwarders));
 }
 
 bool window_open(struct window *window, struct end *end, size_t bytes, struct error *error)
@@ -28,43 +22,31 @@ bool window_open(struct window *window, struct end *end, size_t bytes, struct er
 				   .first_ns = INT64_MAX,
 				   .last_ns = INT64_MIN,
 				   .forgotten_ns = INT64_MIN,
-				   .covered_ns = INT64_MIN };
-	lay_out(window);
+				   .covered_ns = INT64_MIN,
+				   .stowage = partner_stowage(end) };
 
 	size_t fitting =
-		bytes / (window->record_words * sizeof(uint64_t) + 2 * sizeof(struct span));
+		bytes / (window->stowage.record_words * sizeof(uint64_t) + 2 * sizeof(struct span));
 
 	window->capacity = fitting > MOST_FLIGHTS    ? MOST_FLIGHTS
 			   : fitting < LEAST_FLIGHTS ? LEAST_FLIGHTS
 						     : fitting;
 	window->spans = xcalloc(window->capacity, sizeof(struct span));
-	window->records = xcalloc(window->capacity, window->record_words * sizeof(uint64_t));
+	window->records =
+		xcalloc(window->capacity, window->stowage.record_words * sizeof(uint64_t));
 	return window->reader;
 }
 
 static uint64_t *record_at(const struct window *window, size_t place)
 {
-	return window->records + place * window->record_words;
+	return window->records + place * window->stowage.record_words;
 }
 
 static void store(struct window *window, const struct flight *flight)
 {
-	const struct manifest_pipeline *shape = window->end->shape;
 	struct span span = end_span(window->end, flight, false);
-	uint64_t *record = record_at(window, window->count);
 
-	record[0] = flight->flags;
-	memcpy(record + 1, flight->stamps_ns, shape->stage_of_mark.count * sizeof(uint64_t));
-	EACH (field, shape->fields) {
-		union flight_value value = flight->fields[field_index];
-		uint64_t *word = record + window->field_words[field_index];
-
-		if (word != record && field->width)
-			*(char *)mempcpy(word, value.text, strnlen(value.text, field->width * 8)) =
-				0;
-		else if (word != record)
-			*word = (uint64_t)value.number;
-	}
+	stow(&window->stowage, flight, record_at(window, window->count));
 	span.ordinal = window->read++;
 	span.place = window->count;
 	window->spans[window->count++] = span;
@@ -76,20 +58,7 @@ static void store(struct window *window, const struct flight *flight)
 
 void window_flight(const struct window *window, const struct span *span, struct flight *flight)
 {
-	const struct manifest_pipeline *shape = window->end->shape;
-	const uint64_t *record = record_at(window, span->place);
-
-	flight->flags = (uint32_t)record[0];
-	memcpy(flight->stamps_ns, record + 1, shape->stage_of_mark.count * sizeof(uint64_t));
-	EACH (field, shape->fields) {
-		const uint64_t *word = record + window->field_words[field_index];
-
-		if (field->width)
-			flight->fields[field_index].text = word == record ? "" : (const char *)word;
-		else
-			flight->fields[field_index].number =
-				word == record ? NTAP_UNKNOWN : (int64_t)*word;
-	}
+	unstow(&window->stowage, record_at(window, span->place), flight);
 }
 
 static bool is_single(const struct window *window, size_t place)
@@ -111,13 +80,13 @@ static void make_room(struct window *window, size_t newest, size_t singles)
 			continue;
 		if (place < oldest) {
 			window->on_single(window->context, &span,
-					  (uint32_t)*record_at(window, place));
+					  stowed_flags(record_at(window, place)));
 			if (span.from_ns > window->forgotten_ns)
 				window->forgotten_ns = span.from_ns;
 			continue;
 		}
 		memmove(record_at(window, kept), record_at(window, place),
-			window->record_words * sizeof(uint64_t));
+			window->stowage.record_words * sizeof(uint64_t));
 		span.place = kept;
 		window->spans[kept++] = span;
 	}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/analysis/end.h"
+#include "runtime/analysis/stowage.h"
 
 struct window {
 	struct end *end;
@@ -14,13 +15,16 @@ struct window {
 	int64_t covered_ns; /* all that end by then have been read, if they came in any order */
 	struct span *spans; /* in the order of the file */
 	uint64_t *records;
-	size_t count, capacity, record_words;
-	size_t field_words[NTAP_MAX_FIELDS]; /* where each is in a record; 0 if it is left out */
+	size_t count, capacity;
+	struct stowage stowage;
 
 	/* Is told of each flight that it drops without a partner. */
 	void (*on_single)(void *context, const struct span *span, uint32_t flags);
 	void *context;
 };
+
+/* What is kept of an inner end's flights. */
+struct stowage partner_stowage(const struct end *end);
 
 bool window_open(struct window *window, struct end *end, size_t bytes, struct error *error);
 

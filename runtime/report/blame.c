@@ -59,14 +59,23 @@ const char *blame_advice(struct blame blame)
 /* Its name has underscores at the end if a pipeline has a stage of that name. */
 bool is_unjoined(const struct report_profile *profile, const struct report_stage *stage)
 {
-	return profile->join && stage->is_remote &&
-	       strncmp(stage->name, "unjoined", strlen("unjoined")) == 0;
+	const char *name = stage->is_onward ? ONWARD_PREFIX "unjoined" : "unjoined";
+
+	return profile->join && stage->is_remote && strncmp(stage->name, name, strlen(name)) == 0;
+}
+
+const struct report_join *join_of(const struct report_profile *profile,
+				  const struct report_stage *stage)
+{
+	const struct report_join *join = profile->join;
+
+	return !stage->is_onward ? join : join && join->onward ? join->onward->join : NULL;
 }
 
 /* Whether a join gave it remote time: it is the network, `unjoined` or the other end's. */
 static bool is_away(const struct report_stage *stage)
 {
-	return stage->is_remote || stage->is_other_end;
+	return stage->is_remote || stage->is_other_end || stage->is_onward;
 }
 
 static uint64_t away_ns(const struct report_profile *profile, const uint64_t *rows_ns)
@@ -141,15 +150,20 @@ const char *blame_caveat(struct arena *arena, const struct report_profile *profi
 {
 	uint64_t *split_ns = arena_alloc(arena, report_rows(profile) * sizeof(*split_ns));
 	const struct histogram *unjoined = NULL;
+	const struct report_join *join = NULL;
 	struct text caveat = { 0 };
 
 	EACH (stage, profile->stages) {
-		if (is_unjoined(profile, stage))
-			unjoined = &group->stages[stage_index];
-		else if (is_away(stage))
-			split_ns[stage_index] = group->stages[stage_index].sum_ns;
+		const struct histogram *times = &group->stages[stage_index];
+
+		if (!is_unjoined(profile, stage)) {
+			split_ns[stage_index] = is_away(stage) ? times->sum_ns : 0;
+		} else if (!unjoined || times->sum_ns > unjoined->sum_ns) {
+			unjoined = times;
+			join = join_of(profile, stage);
+		}
 	}
-	if (!unjoined || unjoined->sum_ns <= group->total.sum_ns / 100)
+	if (!unjoined || !join || unjoined->sum_ns <= group->total.sum_ns / 100)
 		return NULL;
 
 	struct blame split = blame_of_flight(profile, split_ns);
@@ -158,8 +172,7 @@ const char *blame_caveat(struct arena *arena, const struct report_profile *profi
 		    "%s of the time is that of %s with no partner, and cannot be split between the "
 		    "network and %s.",
 		    units_percent(arena, unjoined->sum_ns, group->total.sum_ns),
-		    units_things(arena, unjoined->count, profile->flights_word),
-		    profile->join->pipeline);
+		    units_things(arena, unjoined->count, profile->flights_word), join->pipeline);
 	if (split.stage)
 		text_printf(&caveat, " Of the remote time that can, most is in %s (%s).",
 			    split.stage->name,

@@ -34,6 +34,10 @@ const char *blame_advice(struct blame blame);
 /* Whether it is a join's stage for the remote time of flights with no partner. */
 bool is_unjoined(const struct report_profile *profile, const struct report_stage *stage);
 
+/* The profile's join, or for a stage beyond a gateway, the gateway's; or NULL. */
+const struct report_join *join_of(const struct report_profile *profile,
+				  const struct report_stage *stage);
+
 /* "Most time is in", "bake", "(75.0%): Waiting for heat." */
 struct sentence {
 	const char *opening, *name, *rest;

@@ -55,40 +55,50 @@ struct hearing {
 };
 
 /* NULL if there is no room. */
-static struct charge *charge_for(struct inquest *inquest, const struct manifest_cause *cause)
+static struct charge *charge_for(struct inquest *inquest, const struct report_delay *delay)
 {
 	struct charge *charge = inquest->charges;
 
 	for (; charge < inquest->charges + inquest->count; charge++)
-		if (same(charge->delay.cause, cause->name) &&
-		    same(charge->delay.words, cause->words))
+		if (same(charge->delay.cause, delay->cause) &&
+		    same(charge->delay.words, delay->words))
 			return charge;
 	if (inquest->count == MAX_DELAYS)
 		return NULL;
 	inquest->count++;
-	*charge = (struct charge){ .delay = { cause->name, cause->words, .first_ns = UINT64_MAX,
-					      .advice = cause->advice } };
+	*charge = (struct charge){ .delay = *delay };
+	charge->delay.lost_ns = 0;
 	return charge;
+}
+
+void inquest_add(struct inquest *inquest, const struct report_delay *delay)
+{
+	struct charge *charge = charge_for(inquest, delay);
+
+	if (!charge)
+		return;
+	charge->delay.lost_ns += delay->lost_ns;
+	if (delay->first_ns < charge->delay.first_ns)
+		charge->delay.first_ns = delay->first_ns;
+	if (delay->last_ns > charge->delay.last_ns)
+		charge->delay.last_ns = delay->last_ns;
+	if (delay->lost_ns <= charge->longest_ns)
+		return;
+	charge->longest_ns = delay->lost_ns;
+	charge->delay.stage = delay->stage;
+	charge->delay.evidence = delay->evidence;
 }
 
 static void add_charge(const struct hearing *hearing, struct stay taken, const char *evidence)
 {
 	const struct suspect *suspect = hearing->suspect;
-	struct charge *charge = charge_for(hearing->inquest, hearing->cause);
-	uint64_t lost_ns = taken.to_ns - taken.from_ns;
+	const struct manifest_cause *cause = hearing->cause;
 
-	if (!charge)
-		return;
-	charge->delay.lost_ns += lost_ns;
-	if (taken.from_ns - suspect->start_ns < charge->delay.first_ns)
-		charge->delay.first_ns = taken.from_ns - suspect->start_ns;
-	if (taken.to_ns - suspect->start_ns > charge->delay.last_ns)
-		charge->delay.last_ns = taken.to_ns - suspect->start_ns;
-	if (lost_ns <= charge->longest_ns)
-		return;
-	charge->longest_ns = lost_ns;
-	charge->delay.stage = suspect->stages[taken.mark];
-	charge->delay.evidence = evidence;
+	inquest_add(hearing->inquest,
+		    &(struct report_delay){ cause->name, cause->words, suspect->stages[taken.mark],
+					    evidence, taken.to_ns - taken.from_ns,
+					    taken.from_ns - suspect->start_ns,
+					    taken.to_ns - suspect->start_ns, cause->advice });
 }
 
 static void try_spell(const struct hearing *hearing, struct stay *stay, const struct spell *spell)

@@ -58,6 +58,9 @@ struct testimony {
 
 void inquest_hear(struct inquest *inquest, struct suspect *suspect, struct testimony testimony);
 
+/* Takes over a delay that another inquest has found. */
+void inquest_add(struct inquest *inquest, const struct report_delay *delay);
+
 /* The delays that are worth telling. They last until the next hearing, which begins anew. */
 delay_list inquest_close(struct inquest *inquest, uint64_t total_ns, bool is_failed);
 

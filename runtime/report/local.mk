@@ -10,6 +10,7 @@ libruntime_a_SOURCES += \
 	runtime/report/histogram.c runtime/report/histogram.h \
 	runtime/report/inquest.c runtime/report/inquest.h \
 	runtime/report/neighbours.c runtime/report/neighbours.h \
+	runtime/report/onward.c runtime/report/onward.h \
 	runtime/report/report.c runtime/report/report.h \
 	runtime/report/span.h \
 	runtime/report/tail.c runtime/report/tail.h \

@@ -25,6 +25,10 @@ struct report_field {
 
 typedef LIST(struct report_field *) report_field_list;
 
+/* Of the names of what lies beyond a gateway: at its own clients, and at their servers. */
+#define ONWARD_PREFIX "onward_"
+#define FAR_PREFIX "far_"
+
 struct report_stage {
 	const char *name;
 	const char *meaning; /* the comment above it, on one line; may be empty */
@@ -33,6 +37,8 @@ struct report_stage {
 	uint64_t waiting;   /* flights now in this stage, the overdue too */
 	uint64_t oldest_ns; /* the age of the oldest of them */
 	bool is_other_end;  /* a join took it from the other machine's pipeline */
+	bool is_onward; /* it lies beyond a gateway, which is then the end that the flags above see
+			   it from */
 };
 
 /* Some of a stage's time, which the stage includes. */
@@ -175,6 +181,26 @@ struct report_join {
 	uint64_t matched;
 	uint64_t overlapped; /* matched, but the other end took longer than this one waited */
 	LIST(struct report_unmatched *) unmatched; /* those with a count of 0 are not shown */
+	struct report_onward *onward;		   /* NULL unless the other end is a gateway */
+};
+
+/* One of a gateway's servers, and the flights that ended there last. */
+struct report_server {
+	report_field_list fields; /* none for all that there was no room for */
+	uint64_t count;
+	uint64_t raced,
+		lag_ns; /* those that had gone to several, and by how much in all it was last */
+};
+
+typedef LIST(struct report_server *) server_list;
+
+/* What became of the matched flights at a gateway. */
+struct report_onward {
+	const char *pipeline; /* of its clients */
+	uint64_t followed, unfollowed;
+	uint64_t unclaimed;	  /* flights of those clients that served none of these */
+	server_list servers;	  /* by lag_ns, and then by count */
+	struct report_join *join; /* of the followed ones; NULL if no server was recorded */
 };
 
 struct report_profile {

@@ -139,11 +139,9 @@ static void check_timing(struct doubts *doubts)
 			      "start its 'at'.");
 }
 
-static void check_join(struct doubts *doubts)
+static void check_join(struct doubts *doubts, const struct report_join *join, uint64_t tried)
 {
-	const struct report_join *join = doubts->profile->join;
-
-	if (join && !join->matched && doubts->profile->counts.completed)
+	if (join && !join->matched && tried)
 		doubt(doubts,
 		      "no %s matched those of %s. Record both ends at the same time, with the same "
 		      "--sample.",
@@ -153,6 +151,8 @@ static void check_join(struct doubts *doubts)
 			doubts, join->overlapped,
 			"took longer at the other end than this end waited (overlapped): totals "
 			"hold, but the network reads 0 and the other end's last stages read short.");
+	if (join && join->onward)
+		check_join(doubts, join->onward->join, join->onward->followed);
 }
 
 static double surprise(double observed, double expected)
@@ -204,7 +204,7 @@ name_list report_warnings(struct arena *arena, const struct report *report)
 		check_groups(&doubts);
 		check_timing(&doubts);
 		check_sampling(&doubts);
-		check_join(&doubts);
+		check_join(&doubts, profile->join, profile->counts.completed);
 	}
 	EACH (loss, report->losses)
 		PUSH(arena, doubts.warnings, loss->message);

@@ -37,7 +37,7 @@ tell_callgrind() {
 
 # The functions that the patch changes or adds, and the clock.
 patched_code='^fn=(nvmf_tcp_req_process|nvmf_tcp_send_r2t_pdu|nvme_qpair_submit_request|nvme_tcp_qpair_submit_request'
-patched_code+='|nvme_tcp_qpair_cmd_send_complete|nvme_tcp_req_complete|.*ntap|.*clock_gettime)'
+patched_code+='|nvme_tcp_qpair_cmd_send_complete|nvme_tcp_req_complete|thread_poll|.*ntap|.*clock_gettime)'
 
 # count_instructions SERIES FUNCTION: in steady state, for each call of the function. Each line of the
 # series has all instructions, and those in the patched code.

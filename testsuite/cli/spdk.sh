@@ -117,6 +117,23 @@ test_two_listeners_each_get_their_own_rate() {
 	expect_json '.profiles[] | (.completed | within(140; 260)), (.completed + .unsampled | within(19000; 20000))' sparse.json
 }
 
+test_stuck_io_is_found_in_a_stripped_programs_lists() {
+	own_stamper
+	strip -o stamper.bare stamper && ln -sf stamper.bare stamper
+	start_stamper 0 --hang
+	run ntaprun spdk_tcp_stages --no-causes --format json --sample 1000 -T 1.5 -x "$stamper"
+	expect_json '[.profiles[].stuck[] | [.stage, (.fields | .device, .op, .size, .nqn, .controller_id, .queue, .command_id, .nsid, .lba)]]
+		| equals([["fabric", "192.0.2.9"], ["write_data", "Delay0"]] | map(. + ["write", 8192, "nqn.hung", 7, 5, 9, 1, 77]))'
+
+	listen busy -x "$stamper"
+	for _ in {1..8}; do
+		sleep 0.2
+		stamp
+	done
+	stop_listening $listener
+	expect_json '[.profiles[].stuck[]] | equals([])' busy.json
+}
+
 test_program_is_found_though_its_file_was_replaced() {
 	start_stamper 100
 	rm mine

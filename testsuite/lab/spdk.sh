@@ -17,14 +17,37 @@ spdk_call() {
 	echo "{\"method\": \"$1\", \"params\": {$2}}"
 }
 
+# spdk_null_bdev NAME
+spdk_null_bdev() {
+	spdk_call bdev_null_create '"name": "'"$1"'", "num_blocks": 2097152, "block_size": 512'
+}
+
+# spdk_delay_bdev BASE DELAY_US: it is called Delay0.
+spdk_delay_bdev() {
+	spdk_call bdev_delay_create '"base_bdev_name": "'"$1"'", "name": "Delay0",
+		"avg_read_latency": '"$2"', "p99_read_latency": '"$2"',
+		"avg_write_latency": '"$2"', "p99_write_latency": '"$2"
+}
+
+# spdk_offer TRANSPORT BDEV [NQN [PORT]]
+spdk_offer() {
+	local nqn='"nqn": "'${3-$spdk_nqn}'"'
+	echo "$(spdk_call nvmf_create_subsystem "$nqn"', "allow_any_host": true'),
+		$(spdk_call nvmf_subsystem_add_ns "$nqn"', "namespace": {"bdev_name": "'"$2"'"}'),
+		$(spdk_call nvmf_subsystem_add_listener "$nqn, \"listen_address\": {$(spdk_place "$1" "${4-4420}")}")"
+}
+
+# spdk_place TRANSPORT PORT
+spdk_place() {
+	echo '"trtype": "'"$1"'", "adrfam": "IPv4", "traddr": "'"$(spdk_address "$1")"'", "trsvcid": "'"$2"'"'
+}
+
 # spdk_config TRANSPORT DELAY_US: one namespace on a null bdev, behind a delay bdev unless that is 0.
+# The calls in $spdk_bdevs and $spdk_offers take their place.
 spdk_config() {
-	local bdev=Null0 delay=''
-	if (($2 > 0)); then
-		bdev=Delay0 delay=,$(spdk_call bdev_delay_create '"base_bdev_name": "Null0", "name": "Delay0",
-			"avg_read_latency": '"$2"', "p99_read_latency": '"$2"',
-			"avg_write_latency": '"$2"', "p99_write_latency": '"$2")
-	fi
+	local bdev=Null0 bdevs
+	bdevs=$(spdk_null_bdev Null0)
+	(($2 == 0)) || bdev=Delay0 bdevs+=,$(spdk_delay_bdev Null0 "$2")
 	cat <<-CONFIG
 		{"subsystems": [
 		{"subsystem": "iobuf", "config": [
@@ -33,14 +56,11 @@ spdk_config() {
 			$(spdk_call accel_set_options '"task_count": 256, "sequence_count": 256, "buf_count": 256')]},
 		{"subsystem": "bdev", "config": [
 			$(spdk_call bdev_set_options '"bdev_io_pool_size": 1024, "bdev_auto_examine": false'),
-			$(spdk_call bdev_null_create '"name": "Null0", "num_blocks": 2097152, "block_size": 512')$delay]},
+			${spdk_bdevs:-$bdevs}]},
 		{"subsystem": "nvmf", "config": [
 			$(spdk_call nvmf_create_transport '"trtype": "'"$1"'", "max_io_qpairs_per_ctrlr": 4,
 				"iobuf_small_cache_size": 64, "iobuf_large_cache_size": 32, "no_srq": true'),
-			$(spdk_call nvmf_create_subsystem '"nqn": "'$spdk_nqn'", "allow_any_host": true'),
-			$(spdk_call nvmf_subsystem_add_ns '"nqn": "'$spdk_nqn'", "namespace": {"bdev_name": "'$bdev'"}'),
-			$(spdk_call nvmf_subsystem_add_listener '"nqn": "'$spdk_nqn'", "listen_address": {
-				"trtype": "'"$1"'", "adrfam": "IPv4", "traddr": "'"$(spdk_address "$1")"'", "trsvcid": "4420"}')]}]}
+			${spdk_offers:-$(spdk_offer "$1" $bdev)}]}]}
 	CONFIG
 }
 

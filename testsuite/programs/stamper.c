@@ -2,10 +2,12 @@
  * Passes made-up I/Os through the header of the SPDK patch, as a host and a target of each
  * transport would, with known delays.
  *
- *	stamper COUNT [--linger] [--same-block] [--first-revision] [PLACE=MICROSECONDS...]
+ *	stamper COUNT [--linger] [--same-block] [--first-revision] [--hang]
+ *		[PLACE=MICROSECONDS...]
  *
  * Every fourth I/O is a large write, and every hundredth fails. With --linger it prints a line,
- * does its I/Os at each line of its input, and prints how many of them it stamped.
+ * does its I/Os at each line of its input, and prints how many of them it stamped. With --hang it
+ *has an I/O in the lists of its TCP host and target, which each line replaces with an equal one.
  */
 #include <stddef.h>
 #include <stdio.h>
@@ -36,6 +38,55 @@ struct end {
 	struct ntap_queue queue;
 };
 
+struct command {
+	uint8_t opcode, flags;
+	uint16_t command_id;
+	uint32_t nsid;
+	uint64_t pointers[4], lba, rest[2];
+};
+
+/* It stands for every struct that a map leads through, and each list has only it. */
+static struct everything {
+	struct everything *none, *self, **namespaces;
+	const char *device;
+	struct command *listed;
+	struct command command;
+	struct ntap_io io;
+	uint32_t transport, size, max_nsid, state;
+	uint16_t controller_id, queue_id;
+	char nqn[32], address[16];
+} hung = { .self = &hung,
+	   .namespaces = &hung.self,
+	   .device = "Delay0",
+	   .listed = &hung.command,
+	   .command = { OP_WRITE, .command_id = 9, .nsid = 1, .lba = 77 },
+	   .transport = 3,
+	   .size = 8192,
+	   .max_nsid = 1,
+	   .state = 2,
+	   .controller_id = 7,
+	   .queue_id = 5,
+	   .nqn = "nqn.hung",
+	   .address = "192.0.2.9" };
+
+#define AT(member) offsetof(struct everything, member)
+#define ONLY_IT { AT(self), AT(none) }
+
+NTAP_MAP(tcp_host, ntap_host_map, .root = &ntap_controllers, .next_controller = AT(none),
+	 .controller_id = AT(controller_id), .nqn = AT(nqn), .address = AT(address),
+	 .queues = ONLY_IT, .queue_id = AT(queue_id), .transport = AT(transport), .taken = ONLY_IT,
+	 .queued = { AT(none) }, .request = AT(self), .io = AT(io), .command = AT(command),
+	 .size = AT(size))
+
+NTAP_MAP(tcp_target, ntap_target_map, .root = &ntap_targets, .next_target = AT(none),
+	 .groups = ONLY_IT, .queues = ONLY_IT, .queue_id = AT(queue_id), .transport = AT(self),
+	 .operations = AT(self), .type = AT(transport), .controller = AT(self),
+	 .controller_id = AT(controller_id), .subsystem = AT(self), .nqn = AT(nqn),
+	 .max_nsid = AT(max_nsid), .namespaces = AT(namespaces), .device = AT(device),
+	 .command = AT(listed), .size = AT(size), .io = AT(io), .state = AT(state),
+	 .unused = 1 << 0, .buffering = 1 << 1, .fetching = 1 << 2, .executing = 1 << 3,
+	 .requests[0] = ONLY_IT)
+
 static void spend(enum place place)
 {
 	for (uint64_t until_ns = delays_ns[place] ? ntap_now_ns() + delays_ns[place] : 0;
@@ -53,12 +104,8 @@ static void forget_revisions(struct ntap_io *io)
 static void begin(struct end *end, uint64_t listeners, struct ntap_identity identity,
 		  const char *device)
 {
-	struct {
-		uint8_t opcode, flags;
-		uint16_t command_id;
-		uint32_t nsid;
-		uint64_t pointers[4], lba, rest[2];
-	} command = { identity.opcode, 0, identity.command_id, identity.nsid, .lba = identity.lba };
+	struct command command = { identity.opcode, 0, identity.command_id, identity.nsid,
+				   .lba = identity.lba };
 
 	if (listeners && !ntap_passes_over(&end->queue, listeners, &command) &&
 	    ntap_begin(&end->io, &end->queue, listeners, identity)) {
@@ -127,6 +174,7 @@ static void do_ios(uint64_t count)
 	stamped = 0;
 	for (uint64_t number = 0; number < count; number++)
 		do_io(number);
+	hung.io.turn++;
 }
 
 int main(int argc, char **argv)
@@ -139,6 +187,8 @@ int main(int argc, char **argv)
 		lingers |= strcmp(argv[i], "--linger") == 0;
 		is_same_block |= strcmp(argv[i], "--same-block") == 0;
 		is_first_revision |= strcmp(argv[i], "--first-revision") == 0;
+		if (strcmp(argv[i], "--hang") == 0)
+			ntap_controllers = ntap_targets = &hung.self;
 		for (enum place place = 0; place < PLACES; place++)
 			if (strncmp(argv[i], place_names[place], strlen(place_names[place])) == 0)
 				delays_ns[place] =

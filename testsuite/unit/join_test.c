@@ -360,13 +360,6 @@ static void play_clockwork(struct arena *arena)
 	assert_int_equal(join(arena, &traffic).right, 3000);
 }
 
-#define PROPERTY(name, rounds, play)                                                               \
-	static void name(void **state)                                                             \
-	{                                                                                          \
-		(void)state;                                                                       \
-		play_rounds(rounds, play);                                                         \
-	}
-
 PROPERTY(any_offset_and_drift_are_found, 30, play_clocks)
 PROPERTY(losses_make_no_wrong_pair, 20, play_losses)
 PROPERTY(recordings_may_overlap_in_part, 15, play_partial_overlap)

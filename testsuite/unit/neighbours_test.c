@@ -411,7 +411,7 @@ static void play_window(struct arena *arena)
 	expect_near(behind(&account, "host0", "host1").ahead, 31, 0.05);
 }
 
-#define PROPERTY(name, rounds, play)                                                               \
+#define PROPERTY_OF_RUNS(name, rounds, play)                                                       \
 	static void name##_round(struct arena *arena)                                              \
 	{                                                                                          \
 		last_run = NULL;                                                                   \
@@ -424,20 +424,20 @@ static void play_window(struct arena *arena)
 		play_rounds(rounds, name##_round);                                                 \
 	}
 
-PROPERTY(the_figures_follow_their_definition, 5, play_model)
-PROPERTY(a_noisy_neighbour_is_blamed_for_the_time_in_the_queue, 4, play_noisy_neighbour)
-PROPERTY(blame_goes_by_time_and_not_by_count, 3, play_large_flights)
-PROPERTY(overlap_on_a_parallel_device_is_no_harm, 4, play_parallel_device)
-PROPERTY(no_idle_device_has_a_noisy_neighbour, 20, play_any_idle_device)
-PROPERTY(a_crowd_that_a_stall_gathers_is_not_blamed, 3, play_stalls)
-PROPERTY(a_steady_crowd_gets_no_verdict, 3, play_steady_crowd)
-PROPERTY(a_hosts_own_queue_is_its_own_fault, 3, play_own_queue)
-PROPERTY(a_neighbour_need_not_be_recorded, 2, play_unrecorded_neighbour)
-PROPERTY(the_target_alone_can_tell, 2, play_target_alone)
-PROPERTY(clones_have_accounts_of_their_own, 2, play_clones)
-PROPERTY(a_host_answers_for_what_it_did_not_sample, 2, play_sampled_host)
-PROPERTY(a_sample_gives_estimates_and_no_acquittal, 2, play_sampled_target)
-PROPERTY(a_window_has_only_its_own_time, 2, play_window)
+PROPERTY_OF_RUNS(the_figures_follow_their_definition, 5, play_model)
+PROPERTY_OF_RUNS(a_noisy_neighbour_is_blamed_for_the_time_in_the_queue, 4, play_noisy_neighbour)
+PROPERTY_OF_RUNS(blame_goes_by_time_and_not_by_count, 3, play_large_flights)
+PROPERTY_OF_RUNS(overlap_on_a_parallel_device_is_no_harm, 4, play_parallel_device)
+PROPERTY_OF_RUNS(no_idle_device_has_a_noisy_neighbour, 20, play_any_idle_device)
+PROPERTY_OF_RUNS(a_crowd_that_a_stall_gathers_is_not_blamed, 3, play_stalls)
+PROPERTY_OF_RUNS(a_steady_crowd_gets_no_verdict, 3, play_steady_crowd)
+PROPERTY_OF_RUNS(a_hosts_own_queue_is_its_own_fault, 3, play_own_queue)
+PROPERTY_OF_RUNS(a_neighbour_need_not_be_recorded, 2, play_unrecorded_neighbour)
+PROPERTY_OF_RUNS(the_target_alone_can_tell, 2, play_target_alone)
+PROPERTY_OF_RUNS(clones_have_accounts_of_their_own, 2, play_clones)
+PROPERTY_OF_RUNS(a_host_answers_for_what_it_did_not_sample, 2, play_sampled_host)
+PROPERTY_OF_RUNS(a_sample_gives_estimates_and_no_acquittal, 2, play_sampled_target)
+PROPERTY_OF_RUNS(a_window_has_only_its_own_time, 2, play_window)
 
 int main(int argc, char **argv)
 {

@@ -18,6 +18,13 @@ const char *round_script(const char *script);
 /* A cmocka teardown: says how to repeat the round that did not end, if there is one. */
 int explain_failed_round(void **state);
 
+#define PROPERTY(name, rounds, play)                                                               \
+	static void name(void **state)                                                             \
+	{                                                                                          \
+		(void)state;                                                                       \
+		play_rounds(rounds, play);                                                         \
+	}
+
 #define RANDOM_TEST(test) cmocka_unit_test_teardown(test, explain_failed_round)
 
 int64_t random_below(int64_t limit);

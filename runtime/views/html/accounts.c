@@ -1,5 +1,6 @@
 /* What became of every flight of a profile: those that are in no figure too. */
 #include "runtime/report/figures.h"
+#include "runtime/report/onward.h"
 #include "runtime/report/trouble.h"
 #include "runtime/report/units.h"
 #include "runtime/views/html/sections.h"
@@ -72,9 +73,10 @@ static void put_counts(struct html *html, const struct report_profile *profile)
 	html_put(html, "</table></article>\n");
 }
 
-static void put_join(struct html *html, const struct report_profile *profile)
+/* `own` is the pipeline that was joined with it, and `prefix` that of its stages. */
+static void put_join(struct html *html, const struct report_join *join, const char *own,
+		     const char *prefix)
 {
-	const struct report_join *join = profile->join;
 	uint64_t singles = 0;
 
 	html_put(html, "<article><h4>The join with %s</h4><table class='accounts'>",
@@ -86,21 +88,38 @@ static void put_join(struct html *html, const struct report_profile *profile)
 		singles += unmatched->count;
 	put_entry(html, ENTRY_LOSS, singles, "unmatched");
 	EACH (unmatched, join->unmatched)
-		put_entry(
-			html, ENTRY_WITHIN, unmatched->count,
-			arena_printf(html->arena, "of %s %s",
-				     html_short(html, unmatched->is_other_end ? join->pipeline
-									      : profile->pipeline),
-				     unmatched->reason));
+		put_entry(html, ENTRY_WITHIN, unmatched->count,
+			  arena_printf(
+				  html->arena, "of %s %s",
+				  html_short(html, unmatched->is_other_end ? join->pipeline : own),
+				  unmatched->reason));
 	html_put(html,
 		 "</table><p class='aside'>The figures keep all of %s. One with no partner has its "
-		 "remote time in the stage <b>unjoined</b>.</p></article>\n",
-		 html_short(html, profile->pipeline));
+		 "remote time in the stage <b>%sunjoined</b>.</p></article>\n",
+		 html_short(html, own), prefix);
+}
+
+static void put_onward(struct html *html, const struct report_onward *onward)
+{
+	html_put(html, "<article><h4>On through %s</h4><table class='accounts'>",
+		 html_short(html, onward->pipeline));
+	put_entry(html, ENTRY_PLAIN, onward->followed, "followed on");
+	EACH (server, onward->servers)
+		put_entry(html, ENTRY_WITHIN, server->count,
+			  onward_server_words(html->arena, server));
+	put_entry(html, ENTRY_LOSS, onward->unfollowed,
+		  "not followed: the gateway made no flight at their address");
+	put_entry(html, ENTRY_LOSS, onward->unclaimed, "of the gateway's own served none of them");
+	html_put(html, "</table></article>\n");
+	if (onward->join)
+		put_join(html, onward->join, onward->pipeline, ONWARD_PREFIX);
 }
 
 void html_accounts(struct html *html, const struct report_profile *profile)
 {
 	put_counts(html, profile);
 	if (profile->join)
-		put_join(html, profile);
+		put_join(html, profile->join, profile->pipeline, "");
+	if (profile->join && profile->join->onward)
+		put_onward(html, profile->join->onward);
 }

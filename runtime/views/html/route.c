@@ -5,7 +5,9 @@
 #include "runtime/report/blame.h"
 #include "runtime/report/units.h"
 
-static const char *const place_classes[PLACES] = { "here", "away", "there", "away" };
+static const char *const place_classes[PLACES] = {
+	"here", "away", "there", "away", "there", "away"
+};
 
 /* A stage, or half of one, as a stretch of the flight's time. */
 struct leg {
@@ -19,6 +21,10 @@ static enum place place_of(const struct route *route, const struct report_stage 
 {
 	if (is_unjoined(route->profile, stage))
 		return PLACE_UNJOINED;
+	if (stage->is_onward)
+		return stage->is_other_end ? PLACE_FAR
+		       : stage->is_remote  ? PLACE_BEYOND
+					   : PLACE_THERE;
 	return stage->is_other_end ? PLACE_THERE : stage->is_remote ? PLACE_AWAY : PLACE_HERE;
 }
 
@@ -87,16 +93,16 @@ static bool has(const struct route *route, size_t row)
 	return route->rows_ns[row] != REPORT_NO_SAMPLE;
 }
 
-/* The stage that has the way to the other end and back, or SIZE_MAX if that end is not known. */
-static size_t crossing_of(const struct route *route)
+/* The stage that has the way to that end and back, or SIZE_MAX if the end is not known. */
+static size_t crossing_to(const struct route *route, enum place end)
 {
+	enum place way = end == PLACE_FAR ? PLACE_BEYOND : PLACE_AWAY;
 	bool has_been_there = false;
 
 	EACH (stage, route->profile->stages) {
-		if (has(route, stage_index) && place_of(route, stage) == PLACE_AWAY &&
-		    has_been_there)
+		if (has(route, stage_index) && place_of(route, stage) == way && has_been_there)
 			return stage_index;
-		has_been_there |= has(route, stage_index) && place_of(route, stage) == PLACE_THERE;
+		has_been_there |= has(route, stage_index) && place_of(route, stage) == end;
 	}
 	return SIZE_MAX;
 }
@@ -111,18 +117,22 @@ static void add_leg(struct arena *arena, leg_list *legs, size_t stage, double ns
 /* Only the sum of the way there and back is known, so half is drawn on each side. */
 static leg_list legs_of(struct arena *arena, const struct route *route)
 {
-	size_t crossing = crossing_of(route);
-	bool has_left = false;
+	size_t near = crossing_to(route, PLACE_THERE), far = crossing_to(route, PLACE_FAR);
+	bool has_reached[PLACES] = { 0 };
 	leg_list legs = { 0 };
 
 	EACH (stage, route->profile->stages) {
+		enum place place = place_of(route, stage);
+		size_t crossing = place == PLACE_THERE ? near : place == PLACE_FAR ? far : SIZE_MAX;
+
 		if (!has(route, stage_index))
 			continue;
-		if (crossing != SIZE_MAX && stage->is_other_end && !has_left)
+		if (crossing != SIZE_MAX && !has_reached[place])
 			add_leg(arena, &legs, crossing, (double)route->rows_ns[crossing] / 2);
-		has_left |= stage->is_other_end;
+		has_reached[place] = true;
 		add_leg(arena, &legs, stage_index,
-			(double)route->rows_ns[stage_index] / (stage_index == crossing ? 2 : 1));
+			(double)route->rows_ns[stage_index] /
+				(stage_index == near || stage_index == far ? 2 : 1));
 	}
 	return legs;
 }
@@ -160,7 +170,15 @@ static const char *place_name(const struct report_profile *profile, enum place p
 		return "network and other end";
 	if (place == PLACE_UNJOINED)
 		return "network or other end";
-	return place == PLACE_AWAY ? "network" : profile->join->pipeline;
+	if (place == PLACE_AWAY || place == PLACE_THERE)
+		return place == PLACE_AWAY ? "network" : profile->join->pipeline;
+
+	const struct report_join *beyond =
+		profile->join->onward ? profile->join->onward->join : NULL;
+
+	if (!beyond)
+		return "beyond the gateway";
+	return place == PLACE_BEYOND ? "onward network" : beyond->pipeline;
 }
 
 static void put_lane(struct html *html, const struct route *route, leg_list legs, enum place place)
@@ -209,7 +227,7 @@ void html_lanes(struct html *html, const struct route *route)
 		html,
 		"</div></div><figcaption>Time runs from left to right. A stage that is passed twice is "
 		"drawn once.%s%s</figcaption></figure>\n",
-		crossing_of(route) == SIZE_MAX
+		crossing_to(route, PLACE_THERE) == SIZE_MAX
 			? ""
 			: " Only the sum of the way there and back is measured; half is drawn on each side.",
 		has_unjoined(route)

@@ -8,7 +8,9 @@ enum place {
 	PLACE_HERE,
 	PLACE_AWAY, /* the network, and the other end too unless it was joined */
 	PLACE_THERE,
-	PLACE_UNJOINED, /* either of those two */
+	PLACE_BEYOND, /* from a gateway on, as PLACE_AWAY */
+	PLACE_FAR,
+	PLACE_UNJOINED, /* the network or an end beyond it */
 	PLACES,
 };
 

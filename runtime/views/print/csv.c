@@ -161,6 +161,15 @@ static void put_tail(struct writer *csv, const struct row *row)
 	    slowest ? number(csv, true, slowest->start_unix_ns) : NULL);
 }
 
+static void put_onward(struct writer *csv, const struct report_onward *onward)
+{
+	const struct report_join *join = onward ? onward->join : NULL;
+
+	put(csv, "followed", number(csv, onward, onward ? onward->followed : 0));
+	put(csv, "unfollowed", number(csv, onward, onward ? onward->unfollowed : 0));
+	put(csv, "matched_onward", number(csv, join, join ? join->matched : 0));
+}
+
 static void put_join(struct writer *csv, const struct report_join *join)
 {
 	static const struct report_join none;
@@ -272,6 +281,7 @@ static void put_row(struct writer *csv, struct row row)
 	put_by_names(csv, group->by);
 	put_findings(csv, &row);
 	put_delays(csv, &row);
+	put_onward(csv, row.profile->join ? row.profile->join->onward : NULL);
 	fputc('\n', csv->out);
 }
 

@@ -229,10 +229,33 @@ static void put_stuck(struct json *json, struct arena *arena, const struct repor
 	}
 }
 
-static void put_join(struct json *json, const struct report_profile *profile)
-{
-	const struct report_join *join = profile->join;
+static void put_join(struct json *json, const struct report_join *join, const char *own);
 
+static void put_onward(struct json *json, const struct report_onward *onward)
+{
+	JSON_OBJECT (json, "onward") {
+		json_put_text(json, "pipeline", onward->pipeline);
+		json_put_unsigned(json, "followed", onward->followed);
+		json_put_unsigned(json, "unfollowed", onward->unfollowed);
+		json_put_unsigned(json, "unclaimed", onward->unclaimed);
+		JSON_ARRAY (json, "servers") {
+			EACH (server, onward->servers) {
+				JSON_OBJECT (json, NULL) {
+					put_fields(json, "fields", server->fields);
+					json_put_unsigned(json, "count", server->count);
+					json_put_unsigned(json, "raced", server->raced);
+					json_put_unsigned(json, "lag_ns", server->lag_ns);
+				}
+			}
+		}
+		if (onward->join)
+			put_join(json, onward->join, onward->pipeline);
+	}
+}
+
+/* `own` is the pipeline that was joined with it. */
+static void put_join(struct json *json, const struct report_join *join, const char *own)
+{
 	JSON_OBJECT (json, "join") {
 		json_put_text(json, "pipeline", join->pipeline);
 		json_put_unsigned(json, "matched", join->matched);
@@ -245,13 +268,15 @@ static void put_join(struct json *json, const struct report_profile *profile)
 					json_put_text(json, "kind", unmatched->kind);
 					json_put_text(json, "pipeline",
 						      unmatched->is_other_end ? join->pipeline
-									      : profile->pipeline);
+									      : own);
 					json_put_flag(json, "other_end", unmatched->is_other_end);
 					json_put_unsigned(json, "count", unmatched->count);
 					json_put_text(json, "reason", unmatched->reason);
 				}
 			}
 		}
+		if (join->onward)
+			put_onward(json, join->onward);
 	}
 }
 
@@ -286,7 +311,7 @@ static void put_profile(struct json *json, struct arena *arena, const struct rep
 		json_put_texts(json, "causes", profile->causes);
 		json_put_unsigned(json, "unexplained_ns", unexplained_ns(report, profile));
 		if (profile->join)
-			put_join(json, profile);
+			put_join(json, profile->join, profile->pipeline);
 		JSON_ARRAY (json, "waiting")
 			EACH (stage, profile->stages)
 				if (stage->waiting)

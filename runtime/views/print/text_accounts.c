@@ -1,6 +1,7 @@
 /* What became of a profile's flights, and of its join. */
 #include "runtime/base/text.h"
 #include "runtime/report/figures.h"
+#include "runtime/report/onward.h"
 #include "runtime/report/trouble.h"
 #include "runtime/report/units.h"
 #include "runtime/views/print/text_parts.h"
@@ -117,14 +118,23 @@ static void print_basis_of_rates(struct page *page, const struct report *report,
 	}
 }
 
-static void print_join(struct page *page, const struct report_profile *profile)
+static void print_detail(struct page *page, const char *sentence)
 {
-	const struct report_join *join = profile->join;
+	page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
+	page_words(page, TONE_PLAIN, sentence);
+	page_end_line(page);
+}
+
+/* `own` is the pipeline that was joined with it. */
+static void print_join(struct page *page, const struct report_profile *profile,
+		       const struct report_join *join, const char *own)
+{
 	struct arena *arena = page->arena;
-	bool has_unjoined = false;
+	bool is_onward = join != profile->join, has_unjoined = false;
 
 	page_begin_line(page, 0, PAGE_INDENT);
-	page_phrase(page, TONE_PLAIN, "Joined with %s:", join->pipeline);
+	page_phrase(page, TONE_PLAIN, "Joined %swith %s:", is_onward ? "beyond the gateway " : "",
+		    join->pipeline);
 	page_phrase(page, join->matched ? TONE_PLAIN : TONE_ALARM, "%s matched%s",
 		    units_things(arena, join->matched, profile->flights_word),
 		    join->overlapped ? "," : ".");
@@ -135,24 +145,47 @@ static void print_join(struct page *page, const struct report_profile *profile)
 	EACH (unmatched, join->unmatched) {
 		if (!unmatched->count)
 			continue;
-		page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
-		page_words(
-			page, TONE_PLAIN,
-			arena_printf(arena, "%s of %s %s.",
-				     units_things(arena, unmatched->count, profile->flights_word),
-				     unmatched->is_other_end ? join->pipeline : profile->pipeline,
-				     unmatched->reason));
-		page_end_line(page);
+		print_detail(page, arena_printf(arena, "%s of %s %s.",
+						units_things(arena, unmatched->count,
+							     profile->flights_word),
+						unmatched->is_other_end ? join->pipeline : own,
+						unmatched->reason));
 		has_unjoined |= !unmatched->is_other_end;
 	}
-	if (!has_unjoined)
-		return;
-	page_begin_line(page, PAGE_INDENT, 2 * PAGE_INDENT);
-	page_words(page, TONE_PLAIN,
-		   arena_printf(arena,
-				"The totals keep those of %s, with their remote time in unjoined.",
-				profile->pipeline));
+	if (has_unjoined)
+		print_detail(
+			page,
+			arena_printf(
+				arena,
+				"The totals keep those of %s, with their remote time in %sunjoined.",
+				own, is_onward ? ONWARD_PREFIX : ""));
+}
+
+static const char *server_sentence(struct arena *arena, const struct report_profile *profile,
+				   const struct report_server *server)
+{
+	return arena_printf(arena, "%s %s.",
+			    units_things(arena, server->count, profile->flights_word),
+			    onward_server_words(arena, server));
+}
+
+static void print_onward(struct page *page, const struct report_profile *profile)
+{
+	const struct report_onward *onward = profile->join->onward;
+	struct arena *arena = page->arena;
+
+	page_begin_line(page, 0, PAGE_INDENT);
+	page_words(page, TONE_PLAIN, onward_summary(arena, profile));
 	page_end_line(page);
+	EACH (server, onward->servers)
+		print_detail(page, server_sentence(arena, profile, server));
+	if (onward->unclaimed)
+		print_detail(page, arena_printf(arena, "%s of %s served none of them.",
+						units_things(arena, onward->unclaimed,
+							     profile->flights_word),
+						onward->pipeline));
+	if (onward->join)
+		print_join(page, profile, onward->join, onward->pipeline);
 }
 
 void print_account(struct page *page, const struct report *report,
@@ -161,7 +194,9 @@ void print_account(struct page *page, const struct report *report,
 	print_counts(page, report, profile);
 	print_basis_of_rates(page, report, profile);
 	if (profile->join)
-		print_join(page, profile);
+		print_join(page, profile, profile->join, profile->pipeline);
+	if (profile->join && profile->join->onward)
+		print_onward(page, profile);
 }
 
 /* Those that are not 0. */
@@ -205,6 +240,19 @@ static void print_join_in_short(struct page *page, const struct report_profile *
 		page_phrase(page, TONE_PLAIN, "%s not.", units_count(page->arena, single));
 }
 
+static void print_onward_in_short(struct page *page, const struct report_profile *profile)
+{
+	server_list servers = profile->join->onward->servers;
+
+	page_begin_line(page, 0, PAGE_INDENT);
+	page_limit(page, 3);
+	page_words(page, TONE_PLAIN, onward_summary(page->arena, profile));
+	if (servers.count && servers.items[0]->raced)
+		page_words(page, TONE_PLAIN,
+			   server_sentence(page->arena, profile, servers.items[0]));
+	page_end_line(page);
+}
+
 void print_account_in_short(struct page *page, const struct report *report,
 			    const struct report_profile *profile)
 {
@@ -237,4 +285,6 @@ void print_account_in_short(struct page *page, const struct report *report,
 		page_phrase(page, TONE_PLAIN, "Rates are over %s.",
 			    units_time(arena, profile->active_ns));
 	page_end_line(page);
+	if (profile->join && profile->join->onward)
+		print_onward_in_short(page, profile);
 }

@@ -36,6 +36,19 @@ static void add_side(struct timeline *timeline, const struct end *end, const nam
 		PUSH(timeline->arena, timeline->sides, side_new(timeline->arena, end, by));
 }
 
+static void add_outer(struct timeline *timeline, const struct end *end, const name_list *by)
+{
+	add_side(timeline, end, by);
+	EACH (link, end->links) {
+		add_side(timeline, link->inner, by);
+		PUSH(timeline->arena, timeline->bridges,
+		     NEW(timeline->arena, struct bridge, end, link->inner, link->offset));
+		EACH (client, link->inner->onward)
+			if (!side_of(timeline, client))
+				add_outer(timeline, client, by);
+	}
+}
+
 static bool check_fields(const struct timeline *timeline, name_list by, struct error *error)
 {
 	struct arena *arena = timeline->arena;
@@ -76,14 +89,8 @@ struct timeline *timeline_new(struct arena *arena, const struct run *run, const 
 {
 	struct timeline *timeline = NEW(arena, struct timeline, .arena = arena);
 
-	EACH (end, run->leads) {
-		add_side(timeline, end, by);
-		EACH (link, end->links) {
-			add_side(timeline, link->inner, by);
-			PUSH(arena, timeline->bridges,
-			     NEW(arena, struct bridge, end, link->inner, link->offset));
-		}
-	}
+	EACH (end, run->leads)
+		add_outer(timeline, end, by);
 	if (by && !check_fields(timeline, *by, error))
 		return NULL;
 	EACH (end, run->leads)
@@ -153,6 +160,30 @@ static void draw_arrow(struct timeline *timeline, const char *word,
 }
 
 static void draw_partner(struct timeline *timeline, const struct pairing *pairing,
+			 const struct placed_flight *outer);
+
+/* It has the gateway's clock. */
+static void draw_onward(struct timeline *timeline, const struct pairing *pairing,
+			const struct placed_flight *gateway)
+{
+	int64_t start_ns = (int64_t)pairing->flight->stamps_ns[0];
+	struct placed_flight onward = {
+		side_of(timeline, pairing->end),
+		pairing->flight,
+		.shift_ns = gateway->shift_ns,
+		.is_unjoined = pairing->end->links.count && !pairing->partner,
+		.match = pairing->fate == FATE_ALONE ? NULL : fate_name(pairing->fate),
+		.clocks = gateway->clocks
+	};
+
+	if (!draw(timeline, &onward))
+		return;
+	draw_arrow(timeline, "forward", gateway, start_ns, &onward, start_ns);
+	if (pairing->partner)
+		draw_partner(timeline, pairing, &onward);
+}
+
+static void draw_partner(struct timeline *timeline, const struct pairing *pairing,
 			 const struct placed_flight *outer)
 {
 	struct flight partner = whole_partner(pairing);
@@ -170,6 +201,8 @@ static void draw_partner(struct timeline *timeline, const struct pairing *pairin
 	/* A slice holds its start but not its end, and the reply needs one at each of its own. */
 	if (work.last_ns > work.from_ns && wait.last_ns < wait.to_ns)
 		draw_arrow(timeline, "reply", &inner, work.last_ns - 1, outer, wait.last_ns);
+	if (pairing->onward)
+		draw_onward(timeline, &pairing->onward->pairing, &inner);
 }
 
 bool timeline_add(struct timeline *timeline, const struct journey *journey)
