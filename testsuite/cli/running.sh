@@ -53,7 +53,7 @@ test_programs_that_do_not_fit_are_left_out_and_named() {
 		echo | $shop; done'
 	expect_status 0
 	expect_json '.profiles[0] | [.started, .completed, .groups[0].by.size] | equals([3, 3, 7])'
-	expect_stderr_has "shop: by uprobes on the functions of $PWD/good"$'\n'
+	expect_stderr_has "shop: by uprobes on the functions of $PWD/good; a flight meets 2 of them"
 	expect_stderr_has "renamed_member does not fit: struct order has no member 'id'"
 	expect_stderr_has "renamed_function has no function 'serve'"
 	expect_stderr_has 'no_types has no debug information'
