@@ -90,7 +90,7 @@ test_completion_knows_values_scripts_and_files() {
 	offers json ntap --format j
 	offers csv ntap dump --format = c
 	offers arm,arm64,x86_64 ntap -a ''
-	offers auto,fentry,kprobe ntaprun --attach ''
+	offers auto,fentry,kprobe,ring,uprobe ntaprun --attach ''
 }
 
 test_vim_tells_keywords_from_names() {
