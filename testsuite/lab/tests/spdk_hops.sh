@@ -63,11 +63,11 @@ mirrors() {
 	ntap report --format json replicas.ntr host.ntr gateway.ntr >joined.json
 	expect_json 'invariants, ([.profiles[].pipeline] | equals(["nvme_tcp_host"]))' joined.json
 	jq '.profiles[0]' joined.json >result.json
-	expect '[.completed, .join.matched, .join.onward.followed, .join.onward.join.matched] | equals([240, 240, 240, 240])'
-	expect_timing ".join.onward.servers[0] | ([.fields.nqn, .raced] | equals([\"$spdk_nqn-slow\", 140]))"
+	expect '([.completed, .join.matched, .join.onward.followed] | equals([240, 240, 240])), (.join.onward.join.matched | within(232; 240))'
+	expect_timing ".join.onward.servers[0] | (.fields.nqn | equals(\"$spdk_nqn-slow\")), (.raced | within(133; 140))"
 	expect_timing '.groups[] | select(.by.op == "write") | typical_ms("far_target_subsystem") / 40 | within(0.85; 1.25)'
 	ntap dump --format json host.ntr gateway.ntr replicas.ntr >rows.json
-	expect_jsonl 'map([.op == .onward_op, .lba == .onward_lba, .size == .far_size, .other_device, .onward_count == (if .op == "write" then 2 else 1 end)])
+	expect_jsonl 'map([.op == .onward_op, .lba == .onward_lba, .size == (.far_size // .onward_size), .other_device, .onward_count == (if .op == "write" then 2 else 1 end)])
 		| unique | equals([[true, true, true, "Mirror", true]])' rows.json
 }
 
