@@ -23,6 +23,32 @@ needs_debug_package() {
 	export NTAP_DEBUG_PATH=$folder/usr/lib/debug
 }
 
+read_and_fail() {
+	perl -e '$0 = "reader"; open(F, "</dev/zero"); sysread(F, $a, 4321) for 1..3;
+		open(W, ">/dev/null"); $a = "x" x 4321; syscall(0, fileno(W), $a, 4321)'
+}
+
+# Three reads succeed, and one gets no further than the first line.
+test_lines_have_their_variables() {
+	needs_debug_package
+	compile -r btf -e 'global hits, results, places, counts, names
+		probe kernel.statement("vfs_read@*:*") {
+			if (execname() != "reader") next
+			if (@choose_defined($count, 0) == 4321) hits[pp()]++
+			if (@choose_defined($ret, 0) == 4321) results[d_name($file->f_path->dentry)] = 1
+			places[ppfunc(), addr(), stack(1)] = 1
+		}
+		probe end {
+			foreach (line in hits) counts[hits[line]] = 1
+			foreach (count+ in counts) println(count)
+			foreach (name in results) println(name)
+			foreach ([name, here, caller] in places) names[name, symname(here), symname(caller)] = 1
+			foreach ([name, inside, outside] in names) printdln(" ", name, inside, outside)
+		}'
+	try_profile -- read_and_fail
+	expect_stdout 3 4 zero 'vfs_read vfs_read ksys_read'
+}
+
 test_inlined_function_of_a_module() {
 	needs_debug_package
 	compile -r btf -e 'global sizes
