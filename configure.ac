@@ -23,7 +23,7 @@ AS_CASE([$machine], [x86_64*], [NATIVE_ARCH=x86_64], [aarch64*], [NATIVE_ARCH=ar
 AC_SUBST([NATIVE_ARCH])
 
 AC_SUBST([RUNTIME_PACKAGES],
-	['libbpf libdw libelf jansson zlib libutf8proc ncursesw libevent_extra libevent_core'])
+	['libbpf libdw libelf jansson zlib liblzma libutf8proc ncursesw libevent_extra libevent_core'])
 PKG_CHECK_MODULES([RUNTIME], [libbpf >= 1.0 $RUNTIME_PACKAGES])
 PKG_CHECK_MODULES([COMPILER], [libkmod >= 30 libzstd])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([without cmocka the unit tests cannot be built])])

@@ -4,18 +4,18 @@
 prebuilt_scripts = nvme_stages nvme_tcp_stages nvme_rdma_stages \
 	$(if $(filter arm,$1),,spdk_tcp_stages spdk_rdma_stages block_stages)
 prebuilt_for = $(foreach script,$(call prebuilt_scripts,$1),\
-	prebuilt/$1/$(script).nto.gz prebuilt/$1/$(script).all_fields.nto.gz)
+	prebuilt/$1/$(script).nto.xz prebuilt/$1/$(script).all_fields.nto.xz)
 
 # A bundle's folder names its architecture. The cache spares clang when only ntap has changed.
 prebuild = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
 	XDG_CACHE_HOME='$(abs_builddir)/prebuilt' NTAP_TAPSET= ./ntap -p4 -a $(notdir $(@D)) $1 \
-		-m $(@:.gz=) $(basename $(basename $(basename $(@F)))).ntp >/dev/null && gzip -9nf $(@:.gz=)
+		-m $(@:.xz=) $(basename $(basename $(basename $(@F)))).ntp >/dev/null && xz -6f -T1 --check=crc32 $(@:.xz=)
 prebuilt_inputs = ntap$(EXEEXT) ntap-clang.so$(EXEEXT) $(tapsets) $(dist_script_DATA)
 
-prebuilt/%.all_fields.nto.gz: $(prebuilt_inputs) | all-local
+prebuilt/%.all_fields.nto.xz: $(prebuilt_inputs) | all-local
 	$(call prebuild,--keep-fields)
 
-prebuilt/%.nto.gz: $(prebuilt_inputs) | all-local
+prebuilt/%.nto.xz: $(prebuilt_inputs) | all-local
 	$(call prebuild,)
 
 prebuilt_flags = -DPREBUILT_FOLDER='"prebuilt/$1"' \

@@ -1,28 +1,23 @@
 /* runner.mk compiles the bundles, and defines PREBUILT_FOLDER and EACH_PREBUILT. */
 #include "runtime/cli/prebuilt.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
+#include <lzma.h>
 
 #include "runtime/base/text.h"
 
 #define EMBED_FILE(symbol, file)                                                                   \
-	extern const Bytef symbol[] __attribute__((visibility("hidden")));                         \
-	extern const Bytef symbol##_end[] __attribute__((visibility("hidden")));                   \
+	extern const uint8_t symbol[] __attribute__((visibility("hidden")));                       \
+	extern const uint8_t symbol##_end[] __attribute__((visibility("hidden")));                 \
 	__asm__(".pushsection .rodata\n" #symbol ": .incbin \"" PREBUILT_FOLDER "/" file           \
 		"\"\n" #symbol "_end:\n.popsection");
 #define EMBED(name)                                                                                \
-	EMBED_FILE(plain_##name, #name ".nto.gz")                                                  \
-	EMBED_FILE(full_##name, #name ".all_fields.nto.gz")
+	EMBED_FILE(plain_##name, #name ".nto.xz")                                                  \
+	EMBED_FILE(full_##name, #name ".all_fields.nto.xz")
 #define LIST_ENTRY(name)                                                                           \
 	{ #name, { plain_##name, plain_##name##_end }, { full_##name, full_##name##_end } },
 
-enum {
-	GZIP_WINDOW_BITS = 16 + MAX_WBITS
-};
-
 struct packed {
-	const Bytef *start, *end;
+	const uint8_t *start, *end;
 };
 
 EACH_PREBUILT(EMBED)
@@ -61,18 +56,18 @@ bool is_prebuilt(const char *name)
 
 static bool unpack(struct packed packed, struct text *bytes)
 {
-	z_stream stream = { .next_in = packed.start, .avail_in = packed.end - packed.start };
-	int status = inflateInit2(&stream, GZIP_WINDOW_BITS);
-	Bytef block[16384];
+	lzma_stream stream = { .next_in = packed.start, .avail_in = packed.end - packed.start };
+	lzma_ret status = lzma_stream_decoder(&stream, UINT64_MAX, 0);
+	uint8_t block[16384];
 
-	while (status == Z_OK) {
+	while (status == LZMA_OK) {
 		stream.next_out = block;
 		stream.avail_out = sizeof(block);
-		status = inflate(&stream, Z_NO_FLUSH);
+		status = lzma_code(&stream, LZMA_FINISH);
 		text_add(bytes, (char *)block, sizeof(block) - stream.avail_out);
 	}
-	inflateEnd(&stream);
-	return status == Z_STREAM_END;
+	lzma_end(&stream);
+	return status == LZMA_STREAM_END;
 }
 
 struct bundle *prebuilt_bundle(const char *name, bool has_all_fields, struct error *error)
