@@ -6,6 +6,12 @@
 SPDK_ROUNDS=${NTAP_BENCH_ROUNDS:-3}
 SPDK_DEPTH=32
 STAMPER_IOS=50000
+RINGER_JOBS=200000
+
+# The tracepoints that spdk_trace.ntp asks for.
+TARGET_TRACE=(-e 'nvmf_tcp:0x12201,bdev:0x1')
+HOST_TRACE=(-y 'nvme_tcp:0x3,sock:0x2')
+target_options=() host_options=()
 
 # In the guest.
 
@@ -40,7 +46,7 @@ patched_code='^fn=(nvmf_tcp_req_process|nvmf_tcp_send_r2t_pdu|nvme_qpair_submit_
 patched_code+='|nvme_tcp_qpair_cmd_send_complete|nvme_tcp_req_complete|thread_poll|.*ntap|.*clock_gettime)'
 
 # count_instructions SERIES FUNCTION: in steady state, for each call of the function. Each line of the
-# series has all instructions, and those in the patched code.
+# series has all instructions, those in the patched code, and those in SPDK's own tracing.
 count_instructions() {
 	local round
 	tell_callgrind instrumentation on
@@ -51,10 +57,10 @@ count_instructions() {
 		tell_callgrind dump
 		awk -v called="cfn=$2" -v patched="$patched_code" '
 			/^fn=/ { is_patched = $0 ~ patched }
-			/^cfn=/ { is_io = $0 == called }
-			/^calls=/ { if (is_io) ios += substr($1, 7); getline; next }
+			/^cfn=/ { is_io = $0 == called; is_trace = $0 == "cfn=_spdk_trace_record" }
+			/^calls=/ { if (is_io) ios += substr($1, 7); getline; if (is_trace) trace += $2; next }
 			/^[-+*0-9]/ { all += $2; if (is_patched) own += $2 }
-			END { print all / ios, own / ios }' "/run/counts.$round" >>"samples/$1.counts"
+			END { print all / ios, own / ios, trace / ios }' "/run/counts.$round" >>"samples/$1.counts"
 	done
 	rm /run/counts*
 }
@@ -71,7 +77,7 @@ has_io_queue_or_ended() {
 # Under Valgrind a queue can take longer to connect than the host waits.
 start_perf() {
 	for _ in {1..5}; do
-		sh -c "exec $(spdk_perf tcp $SPDK_DEPTH 1000000000 read:4096)" >perf.log 2>&1 &
+		sh -c "exec $(spdk_perf tcp $SPDK_DEPTH 1000000000 read:4096 "$@")" >perf.log 2>&1 &
 		perf=$!
 		wait_until has_io_queue_or_ended
 		sleep 3
@@ -90,7 +96,7 @@ stop_perf() {
 count_both_ends() {
 	spdk=$2
 	spdk_wrapper=("${callgrind[@]}")
-	spdk_serve tcp 0
+	spdk_serve tcp 0 "${target_options[@]}"
 	spdk_wrapper=()
 	start_perf
 	count_instructions "spdk_target_$1" spdk_nvmf_request_exec
@@ -99,23 +105,37 @@ count_both_ends() {
 
 	spdk_serve tcp 0
 	spdk_wrapper=("${callgrind[@]}")
-	start_perf
+	start_perf "${host_options[@]}"
 	spdk_wrapper=()
 	count_instructions "spdk_host_$1" nvme_tcp_qpair_submit_request
 	stop_perf
 	spdk_stop KILL
 }
 
-# count_hits END: of the unpatched program's uprobes, for each I/O.
+count_with_own_trace() {
+	local target_options=("${TARGET_TRACE[@]}") host_options=("${HOST_TRACE[@]}")
+	count_both_ends traced "$1"
+}
+
+# count_hits BUNDLE: of its uprobes, which are programs of type 2, for each I/O.
 count_hits() {
 	local ios=2000
-	"$NTAP_BUILDDIR/ntaprun" "$1.nto" >/dev/null 2>"$1.log" &
+	"$NTAP_BUILDDIR/ntaprun" --no-causes "$1.nto" >/dev/null 2>"$1.log" &
 	wait_until grep -qs profiling "$1.log"
 	sh -c "$(spdk_perf tcp $SPDK_DEPTH $ios read:4096)" >perf.log 2>&1
-	cat /proc/$!/fdinfo/* | awk -v ios=$ios '$1 == "run_cnt:" { hits += $2 } END { print hits / ios }' \
-		>"samples/spdk_$1_hits"
+	cat /proc/$!/fdinfo/* | awk -v ios=$ios '$1 == "prog_type:" { type = $2 } $1 == "run_cnt:" && type == 2 { hits += $2 }
+		END { print hits / ios }' >"samples/spdk_$1_hits"
 	kill $!
 	wait $!
+}
+
+count_all_hits() {
+	spdk=$1
+	echo 1 >/proc/sys/kernel/bpf_stats_enabled
+	spdk_serve tcp 0
+	count_hits host
+	count_hits target
+	count_hits declared_target
 }
 
 measure_in_guest() {
@@ -123,21 +143,18 @@ measure_in_guest() {
 	count_both_ends plain "$2"
 	count_both_ends idle "$1"
 	count_both_ends sampled "$PWD/listened"
-
-	spdk=$2
-	echo 1 >/proc/sys/kernel/bpf_stats_enabled
-	spdk_serve tcp 0
-	count_hits host
-	count_hits target
+	count_with_own_trace "$2"
+	count_all_hits "$2"
 }
 
-# Polls and batches vary by more than the patch adds, so only its own code is taken from its runs.
+# Polls and batches vary by more than the patch adds, so only its own code is taken from its runs. Likewise for the trace.
 add_patch_to_plain() {
 	local end state
 	for end in host target; do
 		for state in plain idle sampled; do
-			paste "samples/spdk_${end}_"{plain,$state}.counts | awk '{ print $1 - $2 + $4 }' >"samples/spdk_${end}_$state"
+			paste "samples/spdk_${end}_"{plain,$state}.counts | awk '{ print $1 - $2 + $5 }' >"samples/spdk_${end}_$state"
 		done
+		paste "samples/spdk_${end}_"{plain,traced}.counts | awk '{ print $1 + $6 }' >"samples/spdk_${end}_traced"
 	done
 }
 
@@ -169,14 +186,55 @@ measure_hits() {
 	stop_tracers
 }
 
-measure_spdk() {
-	local lab=$SOURCES/testsuite/lab end
-	[[ -f ${SPDK_DIR-}/include/spdk_internal/ntap.h && -d ${SPDK_PLAIN_DIR-}/build/bin ]] ||
-		give_up "SPDK_DIR must be a built tree with the patch, and SPDK_PLAIN_DIR one without"
+reader_cpu_ns() {
+	cat /proc/"$reader"/task/*/schedstat | awk '{ ns += $1 } END { printf "%.0f", ns }'
+}
+
+# A job has two records.
+record_round() {
+	local before_ns
+	before_ns=$(reader_cpu_ns)
+	echo "$RINGER_JOBS 0" >&"${RINGER[1]}"
+	read -r <&"${RINGER[0]}"
+	sleep 1
+	add_sample ring_record $(($(reader_cpu_ns) - before_ns)) $((2 * RINGER_JOBS))
+}
+
+measure_records() {
+	cc -O2 -o ringer "$SOURCES/testsuite/programs/ringer.c"
+	coproc RINGER { exec ./ringer bench.ring $((4 * RINGER_JOBS)); }
+	read -r <&"${RINGER[0]}"
+	# shellcheck disable=SC2016 # The $ is ntap's.
+	"$NTAP_BUILDDIR/ntap" -x "$RINGER_PID" -e 'probe running.ring("jobs").file("bench.ring") {
+			@ring_entries(16, 8, 4, 0) @ring(8, 32, user_uint64(0), 0) @ring_record("begin", 1) @ring_record("end", 2)
+		}
+		pipeline jobs (id) {
+			start running.ring("jobs").record("begin") { id = user_uint32($record + 12) }
+			stage work until running.ring("jobs").record("end") { id = user_uint32($record + 12) }
+		}
+		profile jobs' --format json >records.json 2>records.log &
+	local reader=$!
+	until grep -qs 'profiling\|error' records.log; do sleep 0.1; done
+	repeat 9 record_round
+	kill "$RINGER_PID"
+	wait $reader
+	jq -e '.profiles[0].completed == .profiles[0].started and .losses == []' records.json >/dev/null || give_up "ntap lost records"
+}
+
+compile_spdk_bundles() {
+	local end
 	for end in host target; do
 		"$NTAP_BUILDDIR/ntap" -p4 -m $end -e "profile spdk_tcp_$end by op, size" \
 			-c "$SPDK_PLAIN_DIR/build/bin/nvmf_tgt $SPDK_PLAIN_DIR/build/bin/spdk_nvme_perf" >/dev/null
 	done
+	"$NTAP_BUILDDIR/ntap" -p4 -m declared_target -e "profile spdk_tcp_target by op, size" >/dev/null
+}
+
+measure_spdk() {
+	local lab=$SOURCES/testsuite/lab
+	[[ -f ${SPDK_DIR-}/include/spdk_internal/ntap.h && -d ${SPDK_PLAIN_DIR-}/build/bin ]] ||
+		give_up "SPDK_DIR must be a built tree with the patch, and SPDK_PLAIN_DIR one without"
+	compile_spdk_bundles
 	printf '%s\n' 'set -e' "NTAP_BUILDDIR=${NTAP_BUILDDIR@Q} NTAP_BENCH_ROUNDS=$SPDK_ROUNDS" \
 		". ${lab@Q}/inside.sh; . ${lab@Q}/spdk.sh; . ${lab@Q}/../bench/spdk.sh" \
 		"measure_in_guest ${SPDK_DIR@Q} ${SPDK_PLAIN_DIR@Q}" >in_guest
@@ -184,6 +242,7 @@ measure_spdk() {
 		give_up "$(<guest.log)"
 	add_patch_to_plain
 	measure_hits
+	measure_records
 }
 
 print_spdk_rows() {
@@ -191,8 +250,10 @@ print_spdk_rows() {
 	for end in target host; do
 		print_row "SPDK $end, patched and idle" instructions "spdk_${end}_"{idle,plain} 1.005
 		print_row "SPDK $end, patched, 1 in 1000" instructions "spdk_${end}_"{sampled,plain} 1.01
+		print_row "SPDK $end, its own trace of every I/O" instructions "spdk_${end}_"{traced,plain} 1.1
 	done
 	echo
 	echo "A stamped I/O takes $(median stamped_io ns) more, and a uprobe with a mark $(median uprobe_hit ns)."
 	echo "An unpatched target has $(median spdk_target_hits hits) an I/O, and a host $(median spdk_host_hits hits)."
+	echo "Without DWARF a target has $(median spdk_declared_target_hits hits). A ring's record takes ntap $(median ring_record ns)."
 }
