@@ -84,6 +84,7 @@ tapsets = \
 	tapsets/nvme/spdk.ntpm \
 	tapsets/nvme/spdk_buffers.ntp \
 	tapsets/nvme/spdk_causes.ntpm \
+	tapsets/nvme/spdk_layouts.ntp \
 	tapsets/nvme/spdk_lists.ntpm \
 	tapsets/nvme/spdk_pollers.ntp \
 	tapsets/nvme/spdk_rdma_host.ntp \
@@ -93,6 +94,7 @@ tapsets = \
 	tapsets/nvme/spdk_sockets.ntpm \
 	tapsets/nvme/spdk_tcp_host.ntp \
 	tapsets/nvme/spdk_tcp_target.ntp \
+	tapsets/nvme/spdk_trace.ntp \
 	tapsets/std/ansi.ntp \
 	tapsets/std/argv.ntp \
 	tapsets/std/calls.ntpm \

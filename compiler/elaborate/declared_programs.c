@@ -45,6 +45,15 @@ static void check_places(struct elaborator *elaborator, ast_member_list members,
 	}
 }
 
+static void check_variable(struct elaborator *elaborator, const struct ast_member *variable,
+			   size_t releases)
+{
+	if (variable->places.count)
+		ERROR(variable->name->span, "only the member of a struct has a place");
+	if (variable->type->body)
+		check_places(elaborator, variable->type->body->members, releases);
+}
+
 static void check_program(struct elaborator *elaborator, ast_item_list items)
 {
 	size_t releases = 0, lines = 0;
@@ -73,9 +82,8 @@ static void check_program(struct elaborator *elaborator, ast_item_list items)
 		if (item->kind == ITEM_TRACEPOINT || item->kind == ITEM_SYSCALL)
 			ERROR(item->name->span, "only the kernel has tracepoints and system calls");
 		EACH (member, item->declared.members)
-			if (item->kind != ITEM_STRUCT && member->places.count)
-				ERROR(member->name->span,
-				      "only the member of a struct has a place");
+			if (item->kind != ITEM_STRUCT)
+				check_variable(elaborator, member, releases);
 	}
 }
 
@@ -98,6 +106,8 @@ struct user_file *declared_program(struct elaborator *elaborator, const char *sy
 	return NULL;
 }
 
+/* Only the first file that declares a symbol counts, so a user's copy can stand in for a shipped
+ * one. */
 void declare_programs(struct elaborator *elaborator, ast_item_list all)
 {
 	EACH (first, all) {
@@ -107,7 +117,8 @@ void declare_programs(struct elaborator *elaborator, ast_item_list all)
 		    declared_program(elaborator, first->declared.symbol))
 			continue;
 		EACH (item, all)
-			if (same(item->declared.symbol, first->declared.symbol))
+			if (same(item->declared.symbol, first->declared.symbol) &&
+			    span_home(item->name->span) == span_home(first->name->span))
 				PUSH(elaborator->arena, items, item);
 		check_program(elaborator, items);
 

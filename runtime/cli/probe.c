@@ -4,8 +4,11 @@
 #include "runtime/base/destination.h"
 #include "runtime/base/escape.h"
 #include "runtime/base/json.h"
+#include "runtime/bundle/needs.h"
 #include "runtime/cli/commands.h"
 #include "runtime/run/load/survey.h"
+#include "runtime/run/profile/ring_search.h"
+#include "runtime/run/symbols/symbols.h"
 #include "runtime/system/kernel/access.h"
 
 enum {
@@ -158,6 +161,31 @@ static void add_text(struct arena *arena, FILE *out, const struct manifest *mani
 		add_unit_text(arena, out, unit);
 }
 
+/* Only the script's own code can tell what a program's rings offer. It must run no command here. */
+static surveyed_units survey_with_rings(struct arena *arena, const struct manifest *manifest,
+					const struct session_settings *options)
+{
+	struct load_settings load = options->load;
+	struct globals *globals =
+		globals_new(arena, manifest, options->inputs, &(struct error){ 0 });
+	struct output output = { stderr, manifest, .symbols = symbols_new() };
+	struct vm *vm = globals ? vm_new(manifest, globals, &output, load.workload.pid) : NULL;
+	struct ring_search *search = vm && !needs_of(arena, manifest).runs_commands
+					     ? ring_search_new(manifest, vm, &load)
+					     : NULL;
+
+	load.ring_files = ring_search_look(search, arena);
+
+	surveyed_units units = survey_hooks(arena, manifest, &load);
+
+	ring_search_free(search);
+	vm_free(vm);
+	globals_close(globals);
+	symbols_free(output.symbols);
+	text_free(&output.line);
+	return units;
+}
+
 bool show_hooks(const struct manifest *manifest, const struct session_settings *options,
 		struct error *error)
 {
@@ -170,7 +198,7 @@ bool show_hooks(const struct manifest *manifest, const struct session_settings *
 		return false;
 
 	struct arena *arena = arena_new();
-	surveyed_units units = survey_hooks(arena, manifest, &options->load);
+	surveyed_units units = survey_with_rings(arena, manifest, options);
 	struct utsname system = { 0 };
 
 	uname(&system);

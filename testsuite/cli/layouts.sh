@@ -96,3 +96,22 @@ test_survey_finds_globals_by_their_symbols() {
 	expect_status 0
 	expect_json ".profiles[0].stuck | map(.fields | [.pid, .weight]) | equals([[$PARCELS_PID, 99]])"
 }
+
+test_run_that_is_left_on_sets_breakpoints_only_if_asked() {
+	write_script
+	build new 16
+	coproc PARCELS { exec ./new 1 --linger; }
+	read -r <&"${PARCELS[0]}"
+	ntaprun --listen 127.0.0.1:0 parcels.nto 2>wary.log &
+	eventually grep -qs 'which a run that is left on sets only with -x or --attach uprobe' wary.log || fail "$(<wary.log)"
+	kill $! 2>/dev/null || true
+
+	build late 0
+	ntaprun --listen 127.0.0.1:0 --attach uprobe parcels.nto >/dev/null 2>asked.log &
+	local asked=$!
+	eventually grep -qs 'ntaprun: profiling' asked.log
+	mkfifo idle
+	./late 1 --linger <>idle >/dev/null &
+	eventually grep -qs "picking up $PWD/late" asked.log || fail "$(<asked.log)"
+	kill $! $asked
+}

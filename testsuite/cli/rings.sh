@@ -128,12 +128,17 @@ test_each_program_is_traced_in_one_way() {
 	start_ringer 1000
 	expect_way chores -x "$ringer"
 	expect_told "process $ringer: it is cheap"
+	run ntap probe -x "$ringer" --format json jobs.ntp
+	expect_json '[.. | .how? // empty] | equals(["ring", "ring"])'
 	expect_way call -x "$ringer" --attach uprobe
 	expect_told "jobs: by uprobes on the functions of $PWD/mine; a flight meets 2 of them"
 
 	sed -i 's/@ring_remark.*/@ring_yields()/' jobs.ntp
 	expect_way call -x "$ringer"
 	expect_way chores -x "$ringer" --attach ring
+
+	sed -i '/@ring_yields\|@ring_record("end"/d' jobs.ntp
+	expect_way call -x "$ringer"
 }
 
 test_process_with_no_ring_brings_breakpoints_to_its_file() {

@@ -11,23 +11,20 @@ struct findings {
 	name_list formats, records; /* of rings */
 };
 
+static const char *file_of(struct arena *arena, const struct mark_place *place)
+{
+	return place->releases ? arena_printf(arena, "%s (with the layouts of %s)", place->title,
+					      place->releases)
+			       : place->title;
+}
+
 const char *files_of_target(struct arena *arena, const struct probe_target *target)
 {
 	name_list paths = { 0 };
 
 	EACH (place, target->places)
-		add_name(arena, &paths, place->title);
+		add_name(arena, &paths, file_of(arena, place));
 	return join_names(arena, paths, ", ", " and ");
-}
-
-static const char *with_release(const struct plan *plan, const struct manifest_site *site,
-				const struct mark_place *place)
-{
-	EACH (file, plan->declared_files)
-		if (same(file->program->symbol, site->owner) && same(file->title, place->title))
-			return arena_printf(plan->arena, "%s (with the layouts of %s)", file->title,
-					    file->releases);
-	return place->title;
 }
 
 static void gather_site(const struct plan *plan, const struct manifest_site *site,
@@ -48,10 +45,8 @@ static void gather_site(const struct plan *plan, const struct manifest_site *sit
 	}
 	findings->may_sample |= site->is_sampled;
 	EACH (place, places) {
-		if (site->kind == SITE_RUNNING_FUNCTION)
-			add_name(arena, &findings->probed, with_release(plan, site, place));
-		else
-			add_name(arena, &findings->marked, place->title);
+		add_name(arena, place->releases ? &findings->probed : &findings->marked,
+			 file_of(arena, place));
 		if (place->sample > findings->sample)
 			findings->sample = place->sample;
 	}

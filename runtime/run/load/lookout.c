@@ -61,7 +61,7 @@ struct lookout *lookout_new(const struct manifest *manifest, const struct load_s
 			watch_module(lookout, site->owner);
 		if (site->kind == SITE_RUNNING_MARK)
 			add_name(arena, &providers, site->owner);
-		if (site->kind == SITE_RUNNING_FUNCTION)
+		if (site->kind == SITE_RUNNING_FUNCTION && !settings->is_unattended)
 			add_name(arena, &symbols, site->owner);
 	}
 	EACH (layout, manifest->layouts)

@@ -9,6 +9,39 @@
 #include "runtime/run/load/planner.h"
 #include "runtime/system/kernel/skim.h"
 
+static bool is_in_ring(const struct manifest *manifest, int64_t handler)
+{
+	return manifest->sites.items[manifest->handlers.items[handler]->site]->kind == SITE_RING;
+}
+
+static bool has_record(const struct manifest *manifest, const struct manifest_choice *choice)
+{
+	EACH (point, choice->points)
+		if (has_record(manifest, point))
+			return true;
+	return choice->handler >= 0 && is_in_ring(manifest, choice->handler);
+}
+
+/*
+ * A run by rings alone lacks every mark that is only for breakpoints. Where a record ends that
+ * stage too, the time stays in it. Returns whether there is a loss to tell of.
+ */
+static bool blame_rings(const struct manifest *manifest, const struct manifest_unit *unit,
+			const struct manifest_hook *hook, number_list chosen, struct error *why)
+{
+	EACH (handler, chosen)
+		if (!is_in_ring(manifest, handler))
+			return true;
+	if (!chosen.count || has_record(manifest, hook->choice))
+		return true;
+	EACH (other, unit->hooks)
+		if (hook->stage[0] && same(other->stage, hook->stage) &&
+		    has_record(manifest, other->choice))
+			return false;
+	fail(why, "rings have no record for that");
+	return true;
+}
+
 static bool choose_unit(struct planner *planner, const struct manifest_unit *unit,
 			number_list *chosen, name_list *losses, struct obstacle *obstacle)
 {
@@ -25,6 +58,8 @@ static bool choose_unit(struct planner *planner, const struct manifest_unit *uni
 			continue;
 		fits = fits && may_lack;
 		explain_obstacle(planner, &lack, &why);
+		if (!blame_rings(planner->manifest, unit, hook, *chosen, &why))
+			continue;
 		if (may_lack && hook->stage[0])
 			add_alike(arena, &stages, hook->stage, &why);
 		else if (may_lack && hook->loss[0])

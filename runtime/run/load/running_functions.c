@@ -113,7 +113,7 @@ static void add_places(struct arena *arena, const struct manifest *manifest,
 				 user_is_library(elf),
 				 NEW(arena, struct user_mark, "", site->name,
 				     .offset = function.offset),
-				 .cookie = file->release));
+				 .cookie = file->release, .releases = file->releases));
 }
 
 static bool is_probed_otherwise(struct arena *arena, const struct manifest *manifest,

@@ -20,7 +20,7 @@ struct declared_file {
 	place_list places; /* of the script's sites; a place's mark has the function's name */
 };
 
-typedef LIST(const struct declared_file *) declared_file_list;
+typedef LIST(struct declared_file *) declared_file_list;
 
 /* Those that define a declared program's symbol, and that the script has no other probes for. */
 declared_file_list find_declared_files(struct arena *arena, const struct manifest *manifest,

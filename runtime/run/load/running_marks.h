@@ -9,8 +9,9 @@ struct mark_place {
 	const char *path, *title; /* to open it by, and to call it by */
 	bool is_library;
 	const struct user_mark *mark;
-	uint64_t cookie; /* a byte for each argument: its word among the saved registers */
-	int64_t sample;	 /* it fires for 1 flight in this many */
+	uint64_t cookie;      /* a byte for each argument: its word among the saved registers */
+	int64_t sample;	      /* it fires for 1 flight in this many */
+	const char *releases; /* that a declared function's file fits, in words; else NULL */
 };
 
 typedef LIST(const struct mark_place *) place_list;

@@ -25,6 +25,7 @@ struct load_settings {
 	struct workload workload;
 	enum attach_mode attach;
 	enum way way;
+	bool is_unattended; /* so no program gets breakpoints merely by its declared layouts */
 	ring_file_list ring_files; /* that the workload has */
 	struct supply *supply;	   /* of --btf; or NULL */
 	int64_t sample, max_flights, max_groups, max_stacks;

@@ -97,6 +97,38 @@ static void add_routes(const struct ways *ways, const struct manifest_site *site
 		add_name(ways->arena, all, route);
 }
 
+static bool has_record_of(const struct manifest *manifest, const struct ring_file *rings,
+			  const struct manifest_choice *choice)
+{
+	EACH (point, choice->points)
+		if (has_record_of(manifest, rings, point))
+			return true;
+	if (choice->handler < 0)
+		return false;
+
+	const struct manifest_site *site =
+		manifest->sites.items[manifest->handlers.items[choice->handler]->site];
+
+	return site->kind == SITE_RING && ring_file_has_type(rings, site->owner, site->name);
+}
+
+bool rings_serve_script(const struct manifest *manifest, const struct ring_file *rings)
+{
+	EACH (unit, manifest->units) {
+		bool has_some = false, has_required = unit->role != UNIT_HELPER;
+
+		EACH (hook, unit->hooks) {
+			bool has = has_record_of(manifest, rings, hook->choice);
+
+			has_some |= has;
+			has_required &= has || hook->choice->is_optional;
+		}
+		if (has_some && has_required)
+			return true;
+	}
+	return false;
+}
+
 /* Choosing */
 
 static bool is_read(const struct ways *ways, pid_t pid)
@@ -153,6 +185,16 @@ static void spare_files(struct ways *ways, pid_t pid)
 			PUSH(ways->arena, ways->spared, file->route);
 }
 
+/* Such breakpoints can halve what a busy program does, and nobody has asked for this one. */
+static void leave_alone(struct declared_file *file)
+{
+	file->releases = NULL;
+	file->places.count = 0;
+	fail(&file->why_not,
+	     "%s would need breakpoints for every flight, which a run that is left on sets only with -x or --attach uprobe",
+	     file->title);
+}
+
 static void choose(struct ways *ways)
 {
 	const struct manifest *manifest = ways->manifest;
@@ -162,10 +204,13 @@ static void choose(struct ways *ways)
 	ways->has_chosen = true;
 	ways->declared = find_declared_files(ways->arena, manifest,
 					     programs_processes(mark_finder_programs(ways->marks)));
+	EACH (file, ways->declared)
+		if (file->releases && ways->settings->is_unattended)
+			leave_alone(file);
 	EACH (unit, manifest->units)
 		find_rivals(ways, unit);
 	EACH (rings, ways->settings->ring_files)
-		if (rings->types.count)
+		if (rings_serve_script(manifest, rings))
 			PUSH(ways->arena, ways->read, rings);
 	if (ways->settings->way == WAY_RING || !ways->settings->ring_files.count)
 		return;

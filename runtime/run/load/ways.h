@@ -25,3 +25,6 @@ void ways_advise(struct ways *ways, struct error *error);
 
 /* Whether no breakpoint of the plan sees the file's process, which may have come after it. */
 bool ways_may_read(const struct plan *plan, const struct ring_file *file);
+
+/* Whether some probe or pipeline has all that it needs in them. */
+bool rings_serve_script(const struct manifest *manifest, const struct ring_file *rings);

@@ -14,12 +14,14 @@ struct followed {
 	int descriptor;
 	pid_t pid;
 	struct ring_reader *reader; /* NULL if breakpoints see its process */
-	bool has_types;
+	bool serves;
+	unsigned int idle_looks; /* in a row, at which it had no types of record */
 };
 
 struct rings {
 	struct arena *arena;
 	struct ring_search *search;
+	const struct manifest *manifest;
 	const struct plan *plan;
 	name_list warnings;
 	uint64_t overwritten_told;
@@ -47,8 +49,8 @@ static void unlock(struct rings *rings)
 	pthread_mutex_unlock(&rings->lock);
 }
 
-struct rings *rings_new(struct ring_search *search, const struct plan *plan,
-			const struct probes *probes)
+struct rings *rings_new(struct ring_search *search, const struct manifest *manifest,
+			const struct plan *plan, const struct probes *probes)
 {
 	bool has_site = false;
 
@@ -59,8 +61,9 @@ struct rings *rings_new(struct ring_search *search, const struct plan *plan,
 
 	struct arena *arena = arena_new();
 
-	return NEW(arena, struct rings, arena, search, plan, .door = PTHREAD_MUTEX_INITIALIZER,
-		   .lock = PTHREAD_MUTEX_INITIALIZER, .feed = { .probes = probes });
+	return NEW(arena, struct rings, arena, search, manifest, plan,
+		   .door = PTHREAD_MUTEX_INITIALIZER, .lock = PTHREAD_MUTEX_INITIALIZER,
+		   .feed = { .probes = probes });
 }
 
 static bool read_all(struct rings *rings)
@@ -102,6 +105,24 @@ static void warn(struct rings *rings, const struct ring_file *file, const char *
 	arena_free(scratch);
 }
 
+static void warn_of_file(struct rings *rings, struct followed *known, const struct ring_file *file)
+{
+	bool serves = rings_serve_script(rings->manifest, file);
+
+	if (known->serves && !serves)
+		warn(rings, file, "it stopped writing the records that ntap reads.");
+	known->serves = serves;
+	EACH (warning, file->warnings)
+		if (serves)
+			warn(rings, file, warning);
+
+	/* As after a restart. At its first look, it may only not have got that far. */
+	known->idle_looks = file->types.count ? 0 : known->idle_looks + 1;
+	if (known->idle_looks == 2 && file->remarks.count)
+		warn(rings, file,
+		     "it is unseen while it writes none of the records that ntap reads.");
+}
+
 static void follow(struct rings *rings, const struct ring_file *file)
 {
 	struct followed *known = follower_of(rings, file->descriptor);
@@ -119,12 +140,7 @@ static void follow(struct rings *rings, const struct ring_file *file)
 	if (!known->reader)
 		return;
 	ring_reader_update(known->reader, file);
-	if (known->has_types && !file->types.count)
-		warn(rings, file, "it stopped writing the records that ntap reads.");
-	known->has_types = file->types.count;
-	EACH (warning, file->warnings)
-		if (known->has_types)
-			warn(rings, file, warning);
+	warn_of_file(rings, known, file);
 }
 
 static bool is_listed(ring_file_list files, int descriptor)

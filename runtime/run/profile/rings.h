@@ -11,8 +11,8 @@
 struct rings;
 
 /* NULL if the plan reads none. All the other functions take that too. */
-struct rings *rings_new(struct ring_search *search, const struct plan *plan,
-			const struct probes *probes);
+struct rings *rings_new(struct ring_search *search, const struct manifest *manifest,
+			const struct plan *plan, const struct probes *probes);
 void rings_free(struct rings *rings);
 
 /* The probes must be armed, from before the start until after the stop. */

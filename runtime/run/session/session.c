@@ -84,6 +84,9 @@ static bool make_plan(struct session *session, struct error *error)
 {
 	if (!check_privileges(error))
 		return false;
+	session->settings.load.is_unattended = is_left_on(&session->settings) &&
+					       session->settings.load.way != WAY_UPROBE &&
+					       !session->settings.load.workload.pid;
 	if (is_left_on(&session->settings))
 		session->lookout = lookout_new(session->manifest, &session->settings.load);
 	session->ring_search =
@@ -115,7 +118,8 @@ static bool attach(struct session *session, const struct bundle *bundle, struct 
 					   &session->collecting, error);
 	session->losses = losses_new(session->arena, session->plan, session->probes,
 				     &session->output, session->lookout);
-	session->rings = rings_new(session->ring_search, session->plan, session->probes);
+	session->rings =
+		rings_new(session->ring_search, session->manifest, session->plan, session->probes);
 	symbols_foresee(session->output.symbols, session->manifest);
 	return session->collector && globals_share(session->globals, object, error) &&
 	       intake_open(session, error) && symbols_watch(session->output.symbols, object, error);
