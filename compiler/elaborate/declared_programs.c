@@ -54,7 +54,7 @@ static void check_variable(struct elaborator *elaborator, const struct ast_membe
 		check_places(elaborator, variable->type->body->members, releases);
 }
 
-static void check_program(struct elaborator *elaborator, ast_item_list items)
+static void check_program(struct elaborator *elaborator, struct span first, ast_item_list items)
 {
 	size_t releases = 0, lines = 0;
 	bool has_witness = false;
@@ -66,7 +66,7 @@ static void check_program(struct elaborator *elaborator, ast_item_list items)
 			has_witness |= member->witness != NULL;
 	}
 	if (lines != 1 || releases > MAX_RELEASES || !has_witness) {
-		ERROR(items.items[0]->name->span,
+		ERROR(first,
 		      "a program needs one line of up to %d releases, and a member with a witness",
 		      MAX_RELEASES);
 		add_help(
@@ -120,7 +120,7 @@ void declare_programs(struct elaborator *elaborator, ast_item_list all)
 			if (same(item->declared.symbol, first->declared.symbol) &&
 			    span_home(item->name->span) == span_home(first->name->span))
 				PUSH(elaborator->arena, items, item);
-		check_program(elaborator, items);
+		check_program(elaborator, first->name->span, items);
 
 		/* The loader can read a witness's code on no other. */
 		if (!elaborator->diagnostics->errors &&
