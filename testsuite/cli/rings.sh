@@ -154,10 +154,12 @@ test_process_with_no_ring_brings_breakpoints_to_its_file() {
 	kill "$other"
 }
 
+# The process is no longer new by the time that it has a ring.
 test_ring_of_a_command_is_read_from_its_start() {
 	write_script
 	strip mine
-	run ntap --format json --attach ring jobs.ntp -c "(echo 100 0; sleep 1.5; echo 50 0) | ./mine $trace 1000"
+	run ntap --format json --attach ring jobs.ntp \
+		-c "(echo 100 0; sleep 5; echo 50 0) | (sleep 3.5; exec ./mine $trace 1000)"
 	expect_status 0
 	expect_json '.profiles[0] | [.started, .completed] | equals([150, 150])'
 }

@@ -22,6 +22,11 @@ struct opened {
 	uint64_t last_look;
 };
 
+struct process {
+	uint64_t sightings;
+	bool is_of_command;
+};
+
 struct ring_search {
 	struct arena *arena;
 	const struct manifest *manifest;
@@ -31,7 +36,7 @@ struct ring_search {
 	LIST(struct opened) opened;
 
 	struct arena *census_arena;
-	TABLE(uint64_t) sightings; /* by pid, at the last look */
+	TABLE(struct process) census; /* by pid, at the last look */
 };
 
 /* One look's. */
@@ -178,25 +183,39 @@ static bool has_file(const struct ring_search *search, pid_t pid)
 }
 
 /* A program maps such a file as it starts, so those that were there before us count as old. */
+static struct process sight(const struct ring_search *search, struct arena *scratch, pid_t pid)
+{
+	struct process process = TABLE_GET(search->census, number_key(pid));
+
+	if (!process.sightings)
+		process.is_of_command = search->workload.command && is_of_command(scratch, pid);
+	process.sightings = search->looks == 1 ? YOUNG_LOOKS : process.sightings + 1;
+	return process;
+}
+
+/* A command's processes are few, and may not live long after they have mapped theirs. */
+static bool is_due(const struct ring_search *search, struct process process)
+{
+	if (search->workload.command)
+		return process.is_of_command;
+	return process.sightings <= YOUNG_LOOKS || !(process.sightings & (process.sightings - 1));
+}
+
 static pid_list due_processes(struct ring_search *search, struct arena *scratch)
 {
 	struct ring_search next = { .census_arena = arena_new() };
 	pid_list all = pids_in(scratch, "/proc"), due = { 0 };
 
 	EACH (pid, all) {
-		uint64_t sightings = search->looks == 1
-					     ? YOUNG_LOOKS
-					     : TABLE_GET(search->sightings, number_key(pid)) + 1;
+		struct process process = sight(search, scratch, pid);
 
-		*TABLE_PUT(next.census_arena, next.sightings, number_key(pid)) = sightings;
-		if (has_file(search, pid) ||
-		    ((sightings <= YOUNG_LOOKS || !(sightings & (sightings - 1))) &&
-		     (!search->workload.command || is_of_command(scratch, pid))))
+		*TABLE_PUT(next.census_arena, next.census, number_key(pid)) = process;
+		if (has_file(search, pid) || is_due(search, process))
 			PUSH(scratch, due, pid);
 	}
 	arena_free(search->census_arena);
 	search->census_arena = next.census_arena;
-	search->sightings = next.sightings;
+	search->census = next.census;
 	return due;
 }
 
