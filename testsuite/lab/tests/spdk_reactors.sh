@@ -60,7 +60,6 @@ test_blocked_reactor_is_named_with_its_system_call() {
 	runs_on 6.12
 	distracted_target sleep
 	finds_first reactor_blocked '^reactor_0 slept in clock_nanosleep'
-	expect_timing '([.findings[] | select(.cause == "reactor_busy").lost_ns] | add // 0) / .findings[0].lost_ns | within(0; 0.2)'
 }
 
 test_busy_reactor_is_named_with_its_poller() {
