@@ -18,6 +18,7 @@ include tapsets/local.mk
 scriptdir = $(pkgdatadir)/scripts
 dist_script_DATA = \
 	scripts/block_stages.ntp \
+	scripts/io_stages.ntp \
 	scripts/io_bandwidth.ntp \
 	scripts/io_sizes.ntp \
 	scripts/latency_kernel.ntp \
@@ -28,7 +29,8 @@ dist_script_DATA = \
 	scripts/nvme_stages.ntp \
 	scripts/nvme_tcp_stages.ntp \
 	scripts/spdk_rdma_stages.ntp \
-	scripts/spdk_tcp_stages.ntp
+	scripts/spdk_tcp_stages.ntp \
+	scripts/vm_stages.ntp
 
 spdkdir = $(pkgdatadir)/spdk
 dist_spdk_DATA = spdk/ntap.h spdk/v26.05.patch spdk/v26.05.sha256

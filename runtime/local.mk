@@ -49,6 +49,7 @@ bpf_headers = \
 	runtime/bpf/moments.h \
 	runtime/bpf/profiles.h \
 	runtime/bpf/read_abi.h \
+	runtime/bpf/readings.h \
 	runtime/bpf/reads.h \
 	runtime/bpf/running_marks.h \
 	runtime/bpf/scratch.h \
@@ -68,6 +69,7 @@ bpf_headers = \
 	runtime/bpf/user_stacks.h \
 	runtime/bpf/values.h \
 	runtime/bpf/variance.h \
+	runtime/bpf/waits.h \
 	runtime/bpf/walks.h \
 	runtime/bpf/wide.h
 EXTRA_DIST += $(bpf_headers)

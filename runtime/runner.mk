@@ -2,7 +2,7 @@
 
 # The first is the one that record, top and probe take when none is named.
 prebuilt_scripts = nvme_stages nvme_tcp_stages nvme_rdma_stages \
-	$(if $(filter arm,$1),,spdk_tcp_stages spdk_rdma_stages block_stages)
+	$(if $(filter arm,$1),,spdk_tcp_stages spdk_rdma_stages block_stages io_stages)
 prebuilt_for = $(foreach script,$(call prebuilt_scripts,$1),\
 	prebuilt/$1/$(script).nto.xz prebuilt/$1/$(script).all_fields.nto.xz)
 

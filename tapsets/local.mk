@@ -11,6 +11,12 @@ tapsets = \
 	tapsets/io/dentry.ntp \
 	tapsets/io/dev.ntp \
 	tapsets/io/inet.ntp \
+	tapsets/io/io_calls.ntp \
+	tapsets/io/io_filter.ntp \
+	tapsets/io/io_layers.ntp \
+	tapsets/io/io_owners.ntp \
+	tapsets/io/io_survey.ntp \
+	tapsets/io/io_waits.ntp \
 	tapsets/io/ioblock.ntp \
 	tapsets/io/ioscheduler.ntp \
 	tapsets/io/netdev.ntp \
@@ -27,6 +33,7 @@ tapsets = \
 	tapsets/io/tcp_delays.ntp \
 	tapsets/io/vfs.ntp \
 	tapsets/io/vfs_buffers.ntp \
+	tapsets/io/vm_io.ntp \
 	tapsets/linux/containers.ntp \
 	tapsets/linux/cpu_waits.ntp \
 	tapsets/linux/irq.ntp \
@@ -37,6 +44,7 @@ tapsets = \
 	tapsets/linux/pauses.ntp \
 	tapsets/linux/perf.ntp \
 	tapsets/linux/process.ntp \
+	tapsets/linux/readings.ntp \
 	tapsets/linux/scheduler.ntp \
 	tapsets/linux/signal.ntp \
 	tapsets/linux/syscalls.ntp \

@@ -19,6 +19,7 @@ check_PROGRAMS = \
 	testsuite/bin/oven_O0 \
 	testsuite/bin/parse_test \
 	testsuite/bin/races_test \
+	testsuite/bin/waits_test \
 	testsuite/bin/recording_test \
 	testsuite/bin/release_test \
 	testsuite/bin/report_test \
@@ -49,6 +50,7 @@ testsuite_bin_flights_test_SOURCES = testsuite/unit/flights_test.c $(rig_sources
 	testsuite/unit/random_pipeline.c testsuite/unit/random_pipeline.h
 testsuite_bin_races_test_SOURCES = testsuite/unit/races_test.c $(rig_sources) \
 	testsuite/unit/flight_sums.c testsuite/unit/flight_sums.h
+testsuite_bin_waits_test_SOURCES = testsuite/unit/waits_test.c $(rig_sources)
 testsuite_bin_join_test_SOURCES = testsuite/unit/join_test.c $(traffic_sources)
 testsuite_bin_gateway_test_SOURCES = testsuite/unit/gateway_test.c \
 	testsuite/unit/mirror.c testsuite/unit/mirror.h testsuite/unit/rounds.c testsuite/unit/rounds.h

@@ -65,6 +65,7 @@ bool command_prepare(struct command *command, struct error *error)
 		/* probe judges a recording's needs, which are the greatest. */
 		.keeps_fields = typed->keeps_fields ||
 				command->line.command->id & (COMMAND_RECORD | COMMAND_PROBE),
+		.wants_counters = typed->wants_counters,
 		.wants_detail = typed->wants_detail,
 		.is_verbose = load->verbosity,
 		.compile = { .plugin_path = home_plugin(command->arena),

@@ -98,6 +98,7 @@ static struct elaboration_input input_of(const struct build *build)
 					   .kernel = build->options->kernel,
 					   .default_program = build->options->default_program,
 					   .array_entries = build->options->array_entries,
+					   .wants_counters = build->options->wants_counters,
 					   .keeps_fields = build->options->keeps_fields,
 					   .workload = build->options->finds_programs
 							       ? &build->options->workload

@@ -28,9 +28,10 @@ struct build_options {
 	const char *default_program;
 	int64_t array_entries; /* for arrays with no size; 0 for the default */
 	bool presets;	       /* -G and the arguments become the bundle's defaults */
-	bool keeps_fields;     /* pipelines store every field, for a recording */
-	bool wants_detail;     /* tapsets add the marks that cost more */
-	bool finds_programs;   /* running() may look at this machine's processes */
+	bool wants_counters;
+	bool keeps_fields;   /* pipelines store every field, for a recording */
+	bool wants_detail;   /* tapsets add the marks that cost more */
+	bool finds_programs; /* running() may look at this machine's processes */
 	bool is_verbose;
 	struct compile_options compile;
 };

@@ -34,6 +34,9 @@
 static const struct builtin builtins[] = {
 	{ "exit", 'v', "", NATIVE_EXIT, FORM_EXIT, .flags = BUILTIN_EXITS },
 
+	{ "@change_turns", 'n', "", NOT_NATIVE, FORM_EXPRESSION, "ntap_change_turns(true)",
+	  .header = "readings", .flags = BUILTIN_HAS_STATE },
+
 	VALUE("pid", NATIVE_PID, "ntap_pid_and_tid() >> 32"),
 	VALUE("tid", NATIVE_TID, "(u32)ntap_pid_and_tid()"),
 	VALUE("uid", NATIVE_UID, "(u32)bpf_get_current_uid_gid()"),
@@ -58,6 +61,7 @@ static const struct builtin builtins[] = {
 
 	{ "randint", 'n', "n", NATIVE_RANDINT, FORM_CALL, "ntap_randint",
 	  .flags = BUILTIN_HAS_RANGE },
+	{ "file_inode", 'n', "s", NATIVE_FILE_INODE, FORM_NONE, .instead = ASK_EARLIER },
 	{ "file_exists", 'n', "s", NATIVE_FILE_EXISTS, FORM_NONE, .instead = ASK_EARLIER },
 	{ "file_matching", 's', "s", NATIVE_FILE_MATCHING, FORM_NONE, .instead = ASK_EARLIER },
 	{ "file_text_after", 's', "ss", NATIVE_FILE_TEXT_AFTER, FORM_NONE, .instead = ASK_EARLIER },

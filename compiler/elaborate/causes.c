@@ -10,16 +10,6 @@ struct row {
 	const char **advice;
 };
 
-static int64_t marks_of_stage(const struct ir_pipeline *pipeline, size_t stage)
-{
-	int64_t marks = 0;
-
-	EACH (mark, pipeline->marks)
-		if (mark_index && (size_t)mark->stage == stage)
-			marks |= 1LL << mark_index;
-	return marks;
-}
-
 void report_no_stage(struct elaborator *elaborator, const struct ast_item *pipeline,
 		     const struct ast_row *row, name_list names)
 {

@@ -67,7 +67,7 @@ static bool some_start_sets(const struct ir_pipeline *pipeline, const struct ir_
 
 static void check_mark(struct elaborator *elaborator, const struct ir_handler *mark)
 {
-	if (mark->site.place->is_sampled && !mark->pipeline->has_identity) {
+	if (mark->site.place->is_sampled && !mark->pipeline->item->pipeline.identity.count) {
 		report_error(elaborator->diagnostics, mark->span,
 			     "this mark samples by identity, and pipeline '%s' has none",
 			     mark->pipeline->unit->name);
@@ -78,6 +78,7 @@ static void check_mark(struct elaborator *elaborator, const struct ir_handler *m
 
 		if (is_key ? ir_mentions(mark->body.code, variable, ir_writes)
 			   : !variable->is_identity || !(mark->mark->flags & MARK_START) ||
+				     mark->pipeline->inherits_identity ||
 				     some_start_sets(mark->pipeline, variable))
 			continue;
 		report_error(elaborator->diagnostics, mark->span, "this mark does not set '%s', %s",

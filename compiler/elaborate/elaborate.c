@@ -115,6 +115,7 @@ static void run_steps(struct elaborator *elaborator, const struct ast_file *scri
 	lower_program(elaborator);
 	if (elaborator->is_past_limit)
 		return;
+	inherit_fields(elaborator);
 	if (!diagnostics->errors)
 		check_variables(elaborator);
 	prune_offers(elaborator);

@@ -22,6 +22,7 @@ struct elaboration_input {
 	const char *btf_directory; /* NULL if its modules cannot be listed */
 	int64_t array_entries;	   /* for those with no size; 0 for the default */
 	bool lists_points; /* nothing will be attached, so a wildcard may match any number */
+	bool wants_counters;
 	bool keeps_fields; /* pipelines store every field, even one that the script does not use */
 };
 

@@ -59,6 +59,8 @@ struct elaborator {
 	LIST(struct searched_function *) searched_functions;
 	name_list syscall_names;
 
+	LIST(const struct ast_item *)
+	unfinished; /* pipelines that are lowering those that they wait for */
 	LIST(struct ir_episode *) episodes;
 	ir_list tellings; /* the calls of @episode */
 };
@@ -250,7 +252,11 @@ struct ir_node *user_frame_address(struct elaborator *elaborator, const struct i
 /* NULL after a mistake. */
 const struct ast_item *find_pipeline(struct elaborator *elaborator, const char *name,
 				     struct span span);
+struct ir_pipeline *await_pipeline(struct elaborator *elaborator, const struct ast_name *name);
+void require_pipeline(struct ir_pipeline *pipeline);
 void lower_profile(struct elaborator *elaborator, const struct ast_item *item);
+void lower_mark(struct elaborator *elaborator, struct ir_pipeline *pipeline,
+		const struct ast_mark *written, const struct ir_mark *mark);
 const char *mark_meaning(struct arena *arena, const struct ast_mark *mark, bool of_part);
 struct ir_handler *lower_filter(struct elaborator *elaborator, struct ir_pipeline *pipeline,
 				const struct ast_node *condition);
@@ -293,8 +299,17 @@ void check_episodes(struct elaborator *elaborator);
 
 /* extensions.c */
 
-const struct ast_item *with_extensions(struct elaborator *elaborator,
-				       const struct ast_item *declared);
+struct ast_item *with_extensions(struct elaborator *elaborator, const struct ast_item *declared);
+
+/* waits.c */
+
+/* Takes the `wait` lines out of the item's marks, and puts summed marks in their place. */
+bool expand_waits(struct elaborator *elaborator, struct ast_item *item, wait_list *waits);
+void lower_waits_at_points(struct elaborator *elaborator, struct ir_pipeline *pipeline);
+void lower_waits_for_flights(struct elaborator *elaborator, const struct ir_pipeline *pipeline);
+
+/* Once all is lowered. */
+void inherit_fields(struct elaborator *elaborator);
 
 /* failure.c */
 

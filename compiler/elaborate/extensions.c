@@ -109,8 +109,7 @@ static void add_extension(struct elaborator *elaborator, struct ast_item *pipeli
 		add_mark(elaborator, pipeline, mark);
 }
 
-const struct ast_item *with_extensions(struct elaborator *elaborator,
-				       const struct ast_item *declared)
+struct ast_item *with_extensions(struct elaborator *elaborator, const struct ast_item *declared)
 {
 	struct ast_item *pipeline = arena_copy(elaborator->arena, declared, sizeof(*declared));
 	ast_item_list namesakes = items_named(elaborator, declared->name->text);

@@ -391,6 +391,23 @@ static void infer(struct inference *inference, struct ir_node *node, enum value_
 	diagnostics->trail = outer;
 }
 
+/* What a wait passes from one pipeline to another. */
+static void infer_given(struct inference *inference, variable_list variables)
+{
+	EACH (variable, variables) {
+		EACH (giver, variable->givers) {
+			flow(inference, &variable->type, &giver->type, giver->span);
+			if (inference->reports && variable->kind != VARIABLE_LOCAL &&
+			    variable->type.kind != giver->type.kind)
+				report_error(
+					inference->elaborator->diagnostics, giver->span,
+					"this gives '%s' %s, but in the pipeline that waits it is %s",
+					variable->name, kind_name(giver->type.kind),
+					kind_name(variable->type.kind));
+		}
+	}
+}
+
 static void infer_round(struct inference *inference)
 {
 	struct elaborator *elaborator = inference->elaborator;
@@ -398,6 +415,11 @@ static void infer_round(struct inference *inference)
 	inference->has_changed = false;
 	EACH (handler, elaborator->handlers)
 		infer(inference, handler->body.code, VALUE_UNKNOWN);
+	EACH (pipeline, elaborator->program->pipelines) {
+		infer_given(inference, pipeline->variables);
+		EACH (wait, pipeline->waits)
+			infer_given(inference, wait->keys);
+	}
 	EACH (function, elaborator->program->functions) {
 		inference->result = &function->result;
 		infer(inference, function->body.code, VALUE_UNKNOWN);

@@ -65,8 +65,9 @@ struct ir_variable {
 	enum field_unit unit;
 	value_name_list names;
 	bool is_identity;
-	bool is_named;	/* by a profile, the identity or a line about failure */
-	bool is_stored; /* something needs it after the mark that sets it */
+	bool is_named;			   /* by a profile, the identity or a line about failure */
+	bool is_stored;			   /* something needs it after the mark that sets it */
+	LIST(struct ir_variable *) givers; /* whose values a wait passes to it */
 
 	/* A field that the runtime derives. It is never stored. */
 	const struct ast_derivation *derivation;
@@ -259,8 +260,9 @@ struct ir_handler {
 	struct manifest_trigger trigger;
 	struct ir_pipeline *pipeline;
 	const struct ir_mark *mark;
-	struct ir_variable *at; /* holds the mark's time, if it has an `at` */
-	const char *name;	/* the point as the probe has it, with wildcards filled in */
+	struct ir_variable *at;	    /* holds the mark's time, if it has an `at` */
+	const struct ir_wait *wait; /* that a HANDLER_DONE is the handler of, if any */
+	const char *name;	    /* the point as the probe has it, with wildcards filled in */
 	const struct route *route;
 	int64_t sequence; /* orders triggers */
 
@@ -291,6 +293,16 @@ struct ir_mark {
 	int64_t stage;
 	bool is_inserted; /* by an extension */
 };
+
+struct ir_wait {
+	const struct ast_mark *written;
+	struct ir_pipeline *waiter, *awaited; /* the second is NULL if it has points */
+	number_list marks;  /* the waiter's: one, or one for each stage that it takes */
+	variable_list keys; /* where the handler leaves the waiter's */
+	struct ir_variable *turn;
+};
+
+typedef LIST(struct ir_wait *) wait_list;
 
 struct ir_hook {
 	struct ir_choice *choice;
@@ -338,11 +350,14 @@ struct ir_pipeline {
 	struct ir_variable *reason;
 	variable_list tracks;	       /* only for a recording */
 	variable_list shared, sharers; /* likewise */
-	int64_t shared_marks, poll_marks;
+	int64_t shared_marks, poll_marks, summed_marks;
+	wait_list waits;
 	variable_list forwarded, forwarders, servers;
 	int64_t forward_marks;
 	LIST(struct ir_cause *) causes; /* only if it has a profile */
-	bool has_identity;
+	bool has_identity, inherits_identity;
+	bool is_awaited;
+	bool is_in_view; /* of a profile or a probe, and not only of the flights that wait for it */
 	bool is_per_process;
 	int64_t index;
 };
@@ -360,8 +375,19 @@ struct ir_program {
 	LIST(struct manifest_argument *) arguments;
 	variable_list argument_globals; /* for each of the arguments; NULL for a bound one */
 	bool has_try;
-	bool keeps_fields;
+	bool keeps_fields, has_counters;
 };
+
+/* A bit for each that ends a span of it. */
+static inline int64_t marks_of_stage(const struct ir_pipeline *pipeline, size_t stage)
+{
+	int64_t marks = 0;
+
+	EACH (mark, pipeline->marks)
+		if (mark_index && (size_t)mark->stage == stage)
+			marks |= 1LL << mark_index;
+	return marks;
+}
 
 static inline bool runs_in_vm(const struct ir_handler *handler)
 {

@@ -52,4 +52,5 @@ libcompiler_a_SOURCES += \
 	compiler/elaborate/prune.c \
 	compiler/elaborate/routes.h \
 	compiler/elaborate/sharing.c \
-	compiler/elaborate/statistics.c
+	compiler/elaborate/statistics.c \
+	compiler/elaborate/waits.c

@@ -88,7 +88,6 @@ static void add_fields(struct elaborator *elaborator, struct ir_pipeline *pipeli
 		struct ir_variable *field =
 			add_variable(elaborator, pipeline, VARIABLE_FIELD, name);
 
-		field->is_stored = elaborator->input->keeps_fields;
 		if (name->annotation)
 			give_unit(elaborator, pipeline, field, name->annotation);
 	}
@@ -102,7 +101,7 @@ static void add_fields(struct elaborator *elaborator, struct ir_pipeline *pipeli
 		field->is_assigned = true;
 	}
 	EACH (name, item->pipeline.identity) {
-		struct ir_variable *field = use_field(elaborator, pipeline, name);
+		struct ir_variable *field = find_field(elaborator, pipeline, name);
 
 		if (field && field->derivation)
 			refuse_derived_field(elaborator, field, name->span);
@@ -160,6 +159,8 @@ const char *mark_meaning(struct arena *arena, const struct ast_mark *mark, bool 
 {
 	const char *comment = span_comment(arena, mark->span);
 
+	if (mark->original)
+		return of_part ? mark->original->meaning : comment;
 	if (!mark->part)
 		return comment;
 
@@ -177,7 +178,7 @@ static int64_t add_stage(struct elaborator *elaborator, struct ir_pipeline *pipe
 {
 	struct arena *arena = elaborator->arena;
 	struct ir_variable *variable = variable_of(pipeline, mark->stage->text);
-	bool is_remote = mark->flags & MARK_REMOTE;
+	bool is_remote = mark->flags & MARK_REMOTE && !mark->original;
 
 	if (!variable || variable->kind != VARIABLE_STAGE) {
 		variable = add_variable(elaborator, pipeline, VARIABLE_STAGE, mark->stage);
@@ -227,6 +228,10 @@ static void add_part(struct elaborator *elaborator, struct ir_pipeline *pipeline
 	struct manifest_part *part = part_of(elaborator, pipeline, written, mark->stage);
 
 	part->marks |= 1LL << mark->index;
+	if (written->original) {
+		part->is_remote = written->original->is_remote;
+		part->advice = written->original->advice;
+	}
 	if (!part->meaning[0])
 		part->meaning = mark_meaning(elaborator->arena, written, true);
 }
@@ -271,8 +276,8 @@ static bool ends_wait_for_poll(const struct ast_item *pipeline, const struct ast
 	return false;
 }
 
-static void lower_mark(struct elaborator *elaborator, struct ir_pipeline *pipeline,
-		       const struct ast_mark *written, const struct ir_mark *mark)
+void lower_mark(struct elaborator *elaborator, struct ir_pipeline *pipeline,
+		const struct ast_mark *written, const struct ir_mark *mark)
 {
 	struct arena *arena = elaborator->arena;
 	struct ir_choice *choice = expand_points(
@@ -315,6 +320,8 @@ static void add_marks(struct elaborator *elaborator, struct ir_pipeline *pipelin
 			 written->at != NULL,
 			 written->stage ? add_stage(elaborator, pipeline, written) : 0,
 			 written->before != NULL));
+		if (written->flags & MARK_SUMMED)
+			pipeline->summed_marks |= 1LL << (pipeline->marks.count - 1);
 	}
 	EACH (written, stamped)
 		if (written->part)
@@ -325,6 +332,10 @@ static void add_marks(struct elaborator *elaborator, struct ir_pipeline *pipelin
 
 	/* At one site handlers run in this order, so those that end no stage precede the last. */
 	EACH (written, stamped) {
+		if (written->flags & MARK_SUMMED)
+			continue;
+		if (written_index && stamped.items[written_index - 1]->flags & MARK_SUMMED)
+			lower_waits_at_points(elaborator, pipeline);
 		EACH (other, item->pipeline.marks)
 			if (other->flags & MARK_ASIDE && written_index + 1 == stamped.count)
 				lower_mark(elaborator, pipeline, other,
@@ -364,14 +375,13 @@ static void add_contents(struct elaborator *elaborator, struct ir_pipeline *pipe
 		add_fields(elaborator, pipeline);
 		add_marks(elaborator, pipeline);
 	} while (exclude_partial_files(elaborator, pipeline->unit));
-	add_tracks(elaborator, pipeline);
 	note_misfits(elaborator, pipeline->unit);
 }
 
 static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
 					  const struct ast_item *declared)
 {
-	const struct ast_item *item = with_extensions(elaborator, declared);
+	struct ast_item *item = with_extensions(elaborator, declared);
 	struct arena *arena = elaborator->arena;
 	struct ir_program *program = elaborator->program;
 	struct ir_pipeline *pipeline =
@@ -379,7 +389,12 @@ static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
 		    .unit = NEW(arena, struct ir_unit, item->name->text, .role = UNIT_OPTIONAL,
 				.help = item->pipeline.help));
 
-	if (!check_outline(elaborator, item))
+	PUSH(arena, elaborator->unfinished, declared);
+
+	bool has_waits_in_order = expand_waits(elaborator, item, &pipeline->waits);
+
+	elaborator->unfinished.count--;
+	if (!has_waits_in_order || !check_outline(elaborator, item))
 		return NULL;
 	if (program->pipelines.count == NTAP_MAX_PIPELINES) {
 		ERROR(item->name->span, "a script may use at most %d pipelines",
@@ -392,13 +407,26 @@ static struct ir_pipeline *lower_pipeline(struct elaborator *elaborator,
 	add_contents(elaborator, pipeline);
 	pipeline->is_per_process = stays_in_one_process(pipeline) || has_ring_mark(pipeline);
 	add_failure(elaborator, pipeline);
-	EACH (field, pipeline->variables)
-		if (field->derivation && program->keeps_fields)
-			use_derived_field(elaborator, pipeline, field);
 	add_advice(elaborator, pipeline);
+	lower_waits_for_flights(elaborator, pipeline);
+	return pipeline;
+}
+
+/* What a pipeline that is only waited for does without. */
+static void bring_into_view(struct elaborator *elaborator, struct ir_pipeline *pipeline)
+{
+	pipeline->is_in_view = true;
+	EACH (field, pipeline->variables) {
+		if (field->kind != VARIABLE_FIELD || !elaborator->input->keeps_fields)
+			continue;
+		if (field->derivation)
+			use_derived_field(elaborator, pipeline, field);
+		else
+			field->is_stored = true;
+	}
+	add_tracks(elaborator, pipeline);
 	add_relations(elaborator, pipeline);
 	add_survey(elaborator, pipeline);
-	return pipeline;
 }
 
 const struct ast_item *find_pipeline(struct elaborator *elaborator, const char *name,
@@ -414,7 +442,7 @@ const struct ast_item *find_pipeline(struct elaborator *elaborator, const char *
 	return NULL;
 }
 
-static struct ir_pipeline *use_pipeline(struct elaborator *elaborator, const char *name,
+static struct ir_pipeline *pipeline_for(struct elaborator *elaborator, const char *name,
 					struct span span)
 {
 	const struct ast_item *item = find_pipeline(elaborator, name, span);
@@ -422,7 +450,42 @@ static struct ir_pipeline *use_pipeline(struct elaborator *elaborator, const cha
 	EACH (known, elaborator->program->pipelines)
 		if (known->declared == item)
 			return known;
+	if (HAS(elaborator->unfinished, item)) {
+		ERROR(span, "pipeline '%s' would wait for itself", name);
+		return NULL;
+	}
+	if (elaborator->unfinished.count == NTAP_MAX_PIPELINES) {
+		ERROR(span, "a script may use at most %d pipelines", NTAP_MAX_PIPELINES);
+		return NULL;
+	}
 	return item ? lower_pipeline(elaborator, item) : NULL;
+}
+
+static struct ir_pipeline *use_pipeline(struct elaborator *elaborator, const char *name,
+					struct span span)
+{
+	struct ir_pipeline *pipeline = pipeline_for(elaborator, name, span);
+
+	if (pipeline && !pipeline->is_in_view)
+		bring_into_view(elaborator, pipeline);
+	return pipeline;
+}
+
+struct ir_pipeline *await_pipeline(struct elaborator *elaborator, const struct ast_name *name)
+{
+	struct ir_pipeline *pipeline = pipeline_for(elaborator, name->text, name->span);
+
+	if (pipeline)
+		pipeline->is_awaited = true;
+	return pipeline;
+}
+
+void require_pipeline(struct ir_pipeline *pipeline)
+{
+	pipeline->unit->role = UNIT_REQUIRED;
+	EACH (wait, pipeline->waits)
+		if (wait->awaited && !wait->written->may_lack_awaited)
+			require_pipeline(wait->awaited);
 }
 
 struct ir_handler *lower_filter(struct elaborator *elaborator, struct ir_pipeline *pipeline,
@@ -452,7 +515,10 @@ void lower_profile(struct elaborator *elaborator, const struct ast_item *item)
 	if (elaborator->program->profiles.count == NTAP_MAX_PROFILES)
 		ERROR(item->name->span, "a script may have at most %d profiles", NTAP_MAX_PROFILES);
 	if (!item->profile.is_optional)
-		pipeline->unit->role = UNIT_REQUIRED;
+		require_pipeline(pipeline);
+	if (elaborator->input->wants_counters)
+		elaborator->program->has_counters =
+			find_item(elaborator, ITEM_FUNCTION, "__readings", item->name->span);
 	if (!pipeline->causes.count)
 		add_causes(elaborator, pipeline);
 	EACH (name, item->profile.by) {

@@ -38,7 +38,7 @@ static void enlist(struct expansion *expansion, struct ir_handler *handler)
 		PUSH(arena, elaborator->program->triggers, handler);
 	} else if (handler->kind == HANDLER_DONE) {
 		if (!handler->route->may_lack)
-			handler->pipeline->unit->role = UNIT_REQUIRED;
+			require_pipeline(handler->pipeline);
 		PUSH(arena, handler->pipeline->unit->handlers, handler);
 	} else if (handler->kind != HANDLER_NEVER) {
 		handler->kind = text->mark ? HANDLER_MARK : HANDLER_PROBE;

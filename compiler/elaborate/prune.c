@@ -38,6 +38,9 @@ static void visit(struct walk *walk, handler_list handlers)
 	EACH (handler, handlers) {
 		if (handler->at)
 			handler->at->read_in_walk = walk->stamp;
+		if (handler->wait)
+			EACH (key, handler->wait->keys)
+				key->read_in_walk = walk->stamp;
 		if (handler->pipeline && !walk->ignores_causes)
 			EACH (cause, handler->pipeline->causes)
 				cause->episode->listed_in_walk = walk->stamp;

@@ -108,6 +108,8 @@ enum ast_mark_flag {
 	MARK_AGAIN = 1 << 5,
 	MARK_NOTE = 1 << 6,
 	MARK_WITHDRAW = 1 << 7,
+	MARK_WAIT = 1 << 8,
+	MARK_SUMMED = 1 << 9, /* it has no points: the compiler made it for some waits' time */
 	MARK_ASIDE = MARK_ABORT | MARK_NOTE | MARK_WITHDRAW, /* these end no stage */
 };
 
@@ -123,8 +125,13 @@ struct ast_mark {
 	unsigned int flags;
 	struct ast_name *stage, *part;
 	ast_point_list points;
-	struct ast_node *at, *body;
-	struct ast_row *before; /* in an extension: what it takes its time from */
+	struct ast_node *at, *body; /* a wait's `at` is when it began */
+	struct ast_row *before;	    /* in an extension: what it takes its time from */
+
+	/* A wait for the flights of a pipeline. */
+	struct ast_name *awaited;
+	bool may_lack_awaited, takes_stages;
+	const struct manifest_stage *original; /* of a part that is one of those stages */
 };
 
 typedef LIST(struct ast_mark *) ast_mark_list;

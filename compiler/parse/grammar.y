@@ -79,6 +79,7 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %token T_WITHDRAW "'withdraw'" T_FAIL "'fail'" T_NAMES "'names'" T_SURVEY "'survey'" T_WITHIN "'in' and a program"
 %token T_CLIENT "'client'" T_NESTED "'nested'" T_TRACKS "'tracks'" T_CAUSE "'cause'" T_ADVICE "'advice'"
 %token T_FORWARDS "'forwards'"
+%token T_WAIT "'wait'" T_SINCE "'since'"
 %token T_POLLS "'polls'" T_SHARED "'shared'" T_BEFORE "'before'" T_NOTE "'note'" T_UNTIL "'until'" T_LAST "'last'" T_AT "'at'"
 %token T_RELEASES "'releases'" T_STRUCT "'struct'" T_ENUM "'enum'" T_TRACE "'trace'" T_SYSCALL "'syscall'"
 
@@ -91,7 +92,7 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %token T_PP_OPEN T_PP_THEN T_PP_ELSE T_PP_CLOSE T_FLAWED
 
 %type <struct ast_node *> block statement simple_statement expression maybe_expression
-%type <struct ast_node *> literal variable annotation mark_time maybe_block filter
+%type <struct ast_node *> literal variable annotation mark_time since maybe_block filter
 %type <struct ast_node *> sorted_name loop_value loop_limit global_size signed_literal priority
 %type <struct ast_node *> string strings key call loop_array indexable condition caught
 %type <ast_list> value_names value_name_list
@@ -107,7 +108,7 @@ static void yyerror(const YYLTYPE *span, struct parser *parser, const char *mess
 %type <struct ast_row *> row
 %type <ast_row_list> rows cause_rows
 %type <const char *> cause_words
-%type <struct ast_mark *> mark mark_head
+%type <struct ast_mark *> mark mark_head wait_head
 %type <unsigned int> modifiers maybe_last
 %type <bool> maybe_optional maybe_wraps
 %type <struct ast_type *> type
@@ -352,7 +353,30 @@ value_name_list
 		{ $$ = $1; ADD($$, NODE((AST_ASSIGN), $3, $5)); }
 	;
 
-mark: mark_head points mark_time maybe_block { $$ = $1; $$->points = $2; $$->at = $3; $$->body = $4; };
+mark
+	: mark_head points mark_time maybe_block
+		{ $$ = $1; $$->points = $2; $$->at = $3; $$->body = $4; }
+	| wait_head T_UNTIL points since maybe_block
+		{
+			$$ = $1; $$->points = $3; $$->at = $4; $$->body = $5;
+			if ($$->takes_stages)
+				parser_fail(parser, @1, "write: wait NAME.* for PIPELINE",
+					    "only the flights of a pipeline have stages to take");
+			else if (!$4)
+				parser_fail(parser, @1, "after its points, add: since EXPRESSION",
+					    "this wait does not say when it began");
+		}
+	| wait_head T_FOR name maybe_optional since maybe_block
+		{ $$ = $1; $$->awaited = $3; $$->may_lack_awaited = $4; $$->at = $5; $$->body = $6; }
+	;
+
+wait_head
+	: T_WAIT name part	{ $$ = MAKE(ast_mark, @$, .flags = MARK_WAIT | MARK_OPTIONAL, $2, $3); }
+	| T_WAIT name '.' '*'
+		{ $$ = MAKE(ast_mark, @$, .flags = MARK_WAIT | MARK_OPTIONAL, $2, .takes_stages = true); }
+	;
+
+since: %empty { $$ = NULL; } | T_SINCE expression { $$ = $2; };
 
 mark_head
 	: T_START			{ $$ = MAKE(ast_mark, @$, .flags = MARK_START); }

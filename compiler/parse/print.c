@@ -201,11 +201,27 @@ static void print_probe(struct text *out, const struct ast_item *item)
 	print_part(out, body ? ", " : " ", epilogue, "", 0);
 }
 
+static void print_wait_head(struct text *out, const struct ast_mark *wait)
+{
+	text_printf(out, "\n\twait %s%s%s", wait->stage->text,
+		    wait->takes_stages ? ".*"
+		    : wait->part       ? "."
+				       : "",
+		    wait->part ? wait->part->text : "");
+	if (wait->awaited)
+		text_printf(out, " for %s%s", wait->awaited->text,
+			    wait->may_lack_awaited ? "?" : "");
+	else
+		text_printf(out, " until ");
+}
+
 static void print_mark(struct text *out, const struct ast_mark *mark)
 {
 	unsigned int flags = mark->flags;
 
-	if (mark->stage)
+	if (flags & MARK_WAIT)
+		print_wait_head(out, mark);
+	else if (mark->stage)
 		text_printf(out, "\n\t%s%sstage %s%s%s until %s",
 			    flags & MARK_AGAIN	    ? "again "
 			    : flags & MARK_OPTIONAL ? "optional "
@@ -220,7 +236,7 @@ static void print_mark(struct text *out, const struct ast_mark *mark)
 			    : flags & MARK_WITHDRAW ? "withdraw"
 						    : "abort");
 	print_points(out, mark->points);
-	print_part(out, " at ", mark->at, "", 1);
+	print_part(out, flags & MARK_WAIT ? " since " : " at ", mark->at, "", 1);
 	print_part(out, " ", mark->body, "", 1);
 }
 

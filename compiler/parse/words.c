@@ -52,6 +52,8 @@ static const struct keyword *const contextual[] = {
 						  { "again", T_AGAIN },
 						  { "until", T_UNTIL },
 						  { "at", T_AT },
+						  { "wait", T_WAIT },
+						  { "since", T_SINCE },
 						  { 0 } },
 	[IN_DECLARATIONS] = (const struct keyword[]){ { "enum", T_ENUM },
 						      { "function", T_FUNCTION },
@@ -208,6 +210,8 @@ static int kind_of_word(struct parser *parser, const struct token *token)
 		return T_WITHIN;
 	if (place->context == IN_DECLARATIONS && previous == T_NUMBER && same(word, "in"))
 		return T_IN;
+	if (previous == '*' && parser->before_previous == '.' && same(word, "until"))
+		return T_UNTIL;
 	if (place->depth == code_depth && (previous == '.' || follows_type(parser)))
 		return T_NAME;
 	if (place->depth == code_depth && clause_may_begin(previous))

@@ -10,6 +10,10 @@ static void write_pick(struct c_writer *writer, const struct ir_pipeline *pipeli
 		c_identity(writer, pipeline, c_field);
 	else
 		c_line(writer, "u64 identity = bpf_get_prandom_u32();");
+	if (pipeline->inherits_identity)
+		c_line(writer,
+		       "if (!ntap_went_away(ending, &shape_%lld)) identity = bpf_get_prandom_u32();",
+		       (long long)pipeline->index);
 	c_line(writer, "is_picked = ntap_picks(ntap_config.recorded_sample, identity);");
 	c_close(writer);
 }

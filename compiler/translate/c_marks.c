@@ -36,10 +36,10 @@ struct mark_code split_mark(const struct ir_handler *handler)
 	return code;
 }
 
-void c_hash_key(struct c_writer *writer)
+void c_hash_key(struct c_writer *writer, const struct ir_pipeline *pipeline)
 {
 	c_line(writer, "u64 hash = NTAP_HASH_SEED;");
-	EACH (key, pipeline_of(writer)->variables) {
+	EACH (key, pipeline->variables) {
 		if (!is_key(key))
 			continue;
 
@@ -51,7 +51,7 @@ void c_hash_key(struct c_writer *writer)
 		else
 			c_line(writer, "hash = ntap_hash_key(hash, %s);", value.text);
 	}
-	if (!pipeline_of(writer)->is_per_process)
+	if (!pipeline->is_per_process)
 		return;
 	c_line(writer, "u64 process = %s;",
 	       has_ring_mark(pipeline_of(writer)) ? "hit->era"
@@ -75,13 +75,11 @@ static bool always_runs(const struct mark_code *code)
 	return ir_effects(&code->rest) & EFFECT_LASTING;
 }
 
-static void write_lookup(struct c_writer *writer, const struct mark_code *code)
+void c_find_flight(struct c_writer *writer, const struct ir_pipeline *pipeline, const char *on_miss)
 {
-	const struct ir_pipeline *pipeline = pipeline_of(writer);
-	const char *on_miss = always_runs(code) ? "flight = NULL" : "NTAP_NEXT";
 	long long index = pipeline->index;
 
-	c_hash_key(writer);
+	c_hash_key(writer, pipeline);
 	c_line(writer, "int slot;");
 	c_line(writer,
 	       "struct flight_%lld *flight = ntap_flight_find(&flights_%lld, %lld, hash, &slot);",
@@ -124,9 +122,20 @@ static void write_stamp(struct c_writer *writer)
 	write_fields(writer);
 	c_line(writer, "flight->stamps[%u] = %s;", mark->index,
 	       handler->at ? c_variable(writer, handler->at).text : "ntap_hit_ns(hit)");
+	c_take_readings(writer, mark->index);
 	if (ends)
 		c_line(writer, "flight_%lld_end(slot, hit->bank, ntap_hit_ns(hit), %s);", index,
 		       mark->flags & MARK_ABORT ? "true" : "false");
+}
+
+static void write_wait(struct c_writer *writer)
+{
+	const struct ir_handler *handler = writer->handler;
+
+	c_line(writer, "if (!v_%s) NTAP_NEXT;", handler->at->name);
+	write_fields(writer);
+	c_line(writer, "flight_%lld_wait(slot, v_%s, ntap_hit_ns(hit), %u);",
+	       (long long)handler->pipeline->index, handler->at->name, handler->mark->index);
 }
 
 /* What an entry has saved is recalled first of all. */
@@ -189,6 +198,8 @@ static void write_rest(struct c_writer *writer)
 		c_line(writer, "if (!flight) NTAP_NEXT;");
 	if (handler->mark->flags & MARK_NOTE)
 		write_fields(writer);
+	else if (handler->mark->flags & MARK_WAIT)
+		write_wait(writer);
 	else if (handler->mark->flags & MARK_WITHDRAW)
 		c_line(writer, "ntap_flight_withdraw(%lld, hit->bank, slot, hash);",
 		       (long long)handler->pipeline->index);
@@ -209,7 +220,8 @@ void c_later_marks(struct c_writer *writer, handler_list marks)
 			PUSH(writer->arena, of_opening, variable);
 	c_begin_handler(writer, of_opening, &code.opening);
 	c_back_to_pipeline(writer);
-	write_lookup(writer, &code);
+	c_find_flight(writer, pipeline_of(writer),
+		      always_runs(&code) ? "flight = NULL" : "NTAP_NEXT");
 	c_extend_guard(writer);
 
 	size_t frame_top = writer->frame_top, layouts = writer->layouts.count;

@@ -31,8 +31,9 @@ static void write_members(struct text *out, const struct ir_pipeline *pipeline,
 }
 
 /* In the order of lay_out_slot(), which tells the runtime. */
-static void write_slot(struct text *out, const struct ir_pipeline *pipeline)
+static void write_slot(struct c_file *file, const struct ir_pipeline *pipeline)
 {
+	struct text *out = &file->data;
 	long long index = pipeline->index;
 
 	text_printf(out, "\n/* pipeline %s */\nstruct flight_%lld {\n", pipeline->unit->name,
@@ -41,6 +42,8 @@ static void write_slot(struct text *out, const struct ir_pipeline *pipeline)
 	text_printf(out, "%s\tu64 stamps[%zu];\n",
 		    pipeline->is_per_process ? "\tu64 process;\n" : "", pipeline->marks.count);
 	write_members(out, pipeline, VARIABLE_FIELD);
+	c_waiting_members(out, pipeline);
+	c_reading_members(file, pipeline);
 	text_printf(out, "} __attribute__((aligned(64)));\n");
 	text_printf(out, "NTAP_TABLE(flights_%lld, sizeof(struct flight_%lld));\n", index, index);
 }
@@ -66,12 +69,14 @@ static void write_shape(struct c_file *file, const struct ir_pipeline *pipeline)
 	unsigned int estimated = 0;
 
 	EACH (mark, pipeline->marks)
-		estimated |= mark->is_estimated << mark->index;
-	text_printf(&file->data,
-		    "static const struct ntap_shape shape_%lld = {\n"
-		    "\t%lld, sizeof(struct flight_%lld), %lld, %zu, %zu, 0x%llx, 0x%x, {",
-		    index, index, index, (long long)described->stamps_word, pipeline->marks.count,
-		    pipeline_rows(described), (long long)described->optional_marks, estimated);
+		estimated |= (unsigned int)mark->is_estimated << mark->index;
+	text_printf(
+		&file->data,
+		"static const struct ntap_shape shape_%lld = {\n"
+		"\t%lld, sizeof(struct flight_%lld), %lld, %zu, %zu, 0x%llx, 0x%x, 0x%llx, 0x%x, {",
+		index, index, index, (long long)described->stamps_word, pipeline->marks.count,
+		pipeline_rows(described), (long long)described->optional_marks, estimated,
+		(long long)pipeline->summed_marks, remote_marks(described));
 	EACH (mark, pipeline->marks)
 		text_printf(&file->data, " %lld,", (long long)mark->stage);
 	text_printf(&file->data, " }, {");
@@ -88,8 +93,7 @@ static void pass_on_layouts(struct c_writer *writer, const struct ir_pipeline *p
 			c_hand_in_layouts(writer, handler);
 }
 
-/* Writes a filter or a `done` handler, and returns the call of it. */
-static const char *write_ending_handler(struct c_writer *caller, const struct ir_handler *handler)
+const char *c_ending_handler(struct c_writer *caller, const struct ir_handler *handler)
 {
 	struct c_writer writer = c_writer_new(caller->file);
 	long long index = handler->pipeline->index;
@@ -109,7 +113,11 @@ static const char *write_ending_handler(struct c_writer *caller, const struct ir
 		else
 			c_load_field(&writer, variable);
 	}
+	if (handler->wait && ir_uses(handler->body.code, handler->wait->turn))
+		c_line(&writer, "v_turn = turn;");
 	c_statement(&writer, handler->body.code);
+	if (handler->wait)
+		c_tell_waiter(&writer);
 	c_line(&writer, "return true;");
 	pass_on_layouts(&writer, handler->pipeline);
 
@@ -117,13 +125,14 @@ static const char *write_ending_handler(struct c_writer *caller, const struct ir
 		&writer, "NTAP_INLINE", handler->kind == HANDLER_FILTER ? "filter" : "done",
 		arena_printf(writer.arena,
 			     "struct ntap_hit *hit, u64 *frame, const struct flight_%lld *flight,\n"
-			     "\tconst volatile struct ntap_ending *ending",
-			     index),
+			     "\tconst volatile struct ntap_ending *ending%s",
+			     index, handler->wait ? ", u32 turn" : ""),
 		&caller->file->handlers);
 	const char *frame = c_frame_take(caller, writer.frame_words);
 
 	caller->frame_top = frame_top;
-	return arena_printf(writer.arena, "%s(hit, %s, flight, ending)", name, frame);
+	return arena_printf(writer.arena, "%s(hit, %s, flight, ending%s)", name, frame,
+			    handler->wait ? ", turn" : "");
 }
 
 static const char *write_group(struct c_writer *writer, const struct ir_profile *profile,
@@ -163,12 +172,13 @@ static void write_profile(struct c_writer *writer, const struct ir_profile *prof
 		"NTAP_TABLE(slowest_%zu, sizeof(struct ntap_kept_flight) + sizeof(struct flight_%lld));\n",
 		index, 1 + rows, index, 8 * rows, index, (long long)pipeline->index);
 	if (profile->filter)
-		c_open(writer, "if (%s)", write_ending_handler(writer, profile->filter));
+		c_open(writer, "if (%s)", c_ending_handler(writer, profile->filter));
 	c_line(writer,
-	       "ntap_profile_add(%zu, %s, &blocks_%zu, &bands_%zu, &slowest_%zu, flight, ending, &shape_%lld, hit, %s);",
-	       index, write_group(writer, profile, index), index, index, index,
+	       "int block_%zu = ntap_profile_add(%zu, %s, &blocks_%zu, &bands_%zu, &slowest_%zu, flight, ending, &shape_%lld, hit, %s);",
+	       index, index, write_group(writer, profile, index), index, index, index,
 	       (long long)pipeline->index,
 	       pipeline->bytes ? c_field(writer, pipeline->bytes).text : "0");
+	c_tally_use(writer, pipeline, index);
 	if (pipeline->reason)
 		c_line(writer,
 		       "if (ending->flags & FLIGHT_FAILED) ntap_count_reason(%zu, bank, %s);",
@@ -179,6 +189,15 @@ static void write_profile(struct c_writer *writer, const struct ir_profile *prof
 	c_line(writer, "ntap_count(%lld, bank, NTAP_FILTERED + %zu);", (long long)pipeline->index,
 	       index);
 	c_close(writer);
+}
+
+static void write_sending(struct c_writer *writer, const struct ir_pipeline *pipeline)
+{
+	c_line(writer, "u32 suspicion = %s;",
+	       pipeline->causes.count ? "ntap_suspicion(ending, bank)" : "0");
+	c_line(writer,
+	       "if ((ntap_is_recording() || suspicion) && ending->profiles) flight_%lld_send(area, flight, ending, suspicion);",
+	       (long long)pipeline->index);
 }
 
 static void write_end(struct c_file *file, const struct ir_pipeline *pipeline)
@@ -196,22 +215,25 @@ static void write_end(struct c_file *file, const struct ir_pipeline *pipeline)
 	c_line(&writer, "u64 *frame = scratch->words;");
 	c_line(&writer, "volatile struct ntap_ending *ending = (void *)%s;",
 	       c_frame_take(&writer, NTAP_ENDING_WORDS));
+	if (pipeline->summed_marks)
+		c_line(&writer, "ntap_lay_out_waits(%s);", c_waiter(&writer, pipeline));
 	c_open(&writer, "if (ntap_settle(ending, &shape_%lld, flight->stamps, hit, is_aborted))",
 	       index);
+	if (pipeline->summed_marks)
+		c_line(&writer, "ntap_own_up(%s, ending, bank);", c_waiter(&writer, pipeline));
 	if (pipeline->failure)
 		c_line(&writer, "if (%s) ending->flags |= FLIGHT_FAILED;",
-		       write_ending_handler(&writer, pipeline->failure));
+		       c_ending_handler(&writer, pipeline->failure));
 	EACH (profile, file->translator->program->profiles)
 		if (profile->pipeline == pipeline)
 			write_profile(&writer, profile, profile_index);
-	c_line(&writer, "u32 suspicion = %s;",
-	       pipeline->causes.count ? "ntap_suspicion(ending, bank)" : "0");
-	c_line(&writer,
-	       "if ((ntap_is_recording() || suspicion) && ending->profiles) flight_%lld_send(area, flight, ending, suspicion);",
-	       index);
+	if (pipeline->is_in_view)
+		write_sending(&writer, pipeline);
 	EACH (handler, pipeline->unit->handlers)
-		if (handler->kind == HANDLER_DONE)
-			c_line(&writer, "%s;", write_ending_handler(&writer, handler));
+		if (handler->wait)
+			c_call_wait_handler(&writer, handler);
+		else if (handler->kind == HANDLER_DONE)
+			c_line(&writer, "%s;", c_ending_handler(&writer, handler));
 	c_close(&writer);
 	c_line(&writer, "ntap_scratch_release(scratch);");
 	c_else(&writer);
@@ -231,8 +253,9 @@ static void write_end(struct c_file *file, const struct ir_pipeline *pipeline)
 
 void c_pipeline(struct c_file *file, const struct ir_pipeline *pipeline)
 {
-	write_slot(&file->data, pipeline);
+	write_slot(file, pipeline);
 	write_shape(file, pipeline);
+	c_wait_entries(file, pipeline);
 	c_lane(file, pipeline);
 	write_end(file, pipeline);
 }

@@ -50,9 +50,14 @@ static void write_sampling(struct c_writer *writer)
 		       c_site_constant(writer, arena_printf(writer->arena,
 							    "ntap_mark_argument(context, %d)",
 							    PASSED_OVER_ARGUMENT)));
+	if (pipeline->is_awaited) { /* any of its flights may be one that a sampled one waits for */
+		c_line(writer, "bool is_sampled = true;");
+		return;
+	}
 
 	/* A ring's first record may tell so little that whole queues would be picked. */
-	if (!pipeline->has_identity || writer->handler->site.place->kind == SITE_RING) {
+	if (!pipeline->has_identity || pipeline->inherits_identity ||
+	    writer->handler->site.place->kind == SITE_RING) {
 		c_line(writer, "bool is_sampled = ntap_is_sampled_at_random();");
 		return;
 	}
@@ -67,7 +72,7 @@ static void write_sampling(struct c_writer *writer)
 	c_close(writer);
 }
 
-static void write_unknown(struct c_writer *writer, struct c_value stored)
+void c_store_unknown(struct c_writer *writer, struct c_value stored)
 {
 	if (stored.words)
 		c_line(writer, "ntap_clear(%s, %d);", stored.text, stored.words);
@@ -80,7 +85,7 @@ static void write_first_value(struct c_writer *writer, const struct ir_variable 
 	struct c_value stored = c_field(writer, field);
 
 	if (!sets(writer, field)) {
-		write_unknown(writer, stored);
+		c_store_unknown(writer, stored);
 		return;
 	}
 	c_open(writer, "if (set_%s)", field->name);
@@ -90,7 +95,7 @@ static void write_first_value(struct c_writer *writer, const struct ir_variable 
 	else
 		c_store(writer, stored, c_variable(writer, field));
 	c_else(writer);
-	write_unknown(writer, stored);
+	c_store_unknown(writer, stored);
 	c_close(writer);
 }
 
@@ -108,11 +113,14 @@ static void write_new_flight(struct c_writer *writer)
 	if (pipeline->is_per_process)
 		c_line(writer, "flight->process = process;");
 	c_line(writer, "ntap_clear(flight->stamps + 1, %zu);", pipeline->marks.count - 1);
+	if (pipeline->summed_marks)
+		c_line(writer, "ntap_clear((u64 *)&flight->waits, sizeof(flight->waits) / 8);");
 	if (at)
 		c_line(writer, "flight->stamps[0] = ntap_start_time(hit, %lld, v_%s);",
 		       (long long)pipeline->index, at->name);
 	else
 		c_line(writer, "flight->stamps[0] = ntap_hit_ns(hit);");
+	c_take_readings(writer, 0);
 }
 
 void c_start(struct c_writer *writer)
@@ -123,7 +131,7 @@ void c_start(struct c_writer *writer)
 
 	c_begin_handler(writer, handler->body.variables, &code.opening);
 	c_back_to_pipeline(writer);
-	c_hash_key(writer);
+	c_hash_key(writer, handler->pipeline);
 	write_sampling(writer);
 	c_open(writer, "if (%s)",
 	       ir_effects(&code.rest) & (EFFECT_LASTING | EFFECT_NEXT) ? "true" : "is_sampled");

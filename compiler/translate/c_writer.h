@@ -234,3 +234,22 @@ struct c_value c_field(struct c_writer *writer, const struct ir_variable *field)
 
 /* Copies a field out of the flight; one that no mark has set reads as 0. */
 void c_load_field(struct c_writer *writer, const struct ir_variable *field);
+
+/* Writes a filter or a `done` handler, and returns the call of it. */
+const char *c_ending_handler(struct c_writer *caller, const struct ir_handler *handler);
+
+/* c_waits.c */
+void c_waiting_members(struct text *out, const struct ir_pipeline *pipeline);
+void c_wait_entries(struct c_file *file, const struct ir_pipeline *pipeline);
+
+/* The struct ntap_waiter of `flight`. */
+const char *c_waiter(struct c_writer *writer, const struct ir_pipeline *pipeline);
+
+/* The first is for the end of the awaited flight, and the second for the end of the handler. */
+void c_call_wait_handler(struct c_writer *caller, const struct ir_handler *handler);
+void c_tell_waiter(struct c_writer *writer);
+
+/* c_readings.c. Each does nothing without --counters. */
+void c_reading_members(struct c_file *file, const struct ir_pipeline *pipeline);
+void c_take_readings(struct c_writer *writer, unsigned int mark);
+void c_tally_use(struct c_writer *writer, const struct ir_pipeline *pipeline, size_t profile);

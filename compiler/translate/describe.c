@@ -275,6 +275,8 @@ static struct manifest_pipeline *describe_pipeline(struct translator *translator
 	described->forward_marks = pipeline->forward_marks;
 	described->polls = item->pipeline.polls;
 	described->poll_marks = pipeline->poll_marks;
+	described->summed_marks = pipeline->summed_marks;
+	described->is_awaited = pipeline->is_awaited;
 	EACH (cause, pipeline->causes) {
 		EACH (field, cause->by)
 			PUSH(arena, cause->described->by, field->index);
@@ -290,6 +292,7 @@ void describe_pipelines(struct translator *translator)
 {
 	struct arena *arena = translator->arena;
 
+	translator->manifest->has_counters = translator->program->has_counters;
 	translator->manifest->keeps_fields = translator->program->keeps_fields;
 	EACH (pipeline, translator->program->pipelines) {
 		pipeline->index = (int64_t)pipeline_index;

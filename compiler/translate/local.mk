@@ -13,6 +13,7 @@ libcompiler_a_SOURCES += \
 	compiler/translate/c_marks.c compiler/translate/c_marks.h \
 	compiler/translate/c_pipelines.c \
 	compiler/translate/c_print.c \
+	compiler/translate/c_readings.c \
 	compiler/translate/c_starts.c \
 	compiler/translate/c_statements.c \
 	compiler/translate/c_statistics.c \
@@ -21,6 +22,7 @@ libcompiler_a_SOURCES += \
 	compiler/translate/c_tables.c \
 	compiler/translate/c_values.c \
 	compiler/translate/c_variables.c \
+	compiler/translate/c_waits.c \
 	compiler/translate/c_walks.c \
 	compiler/translate/c_writer.c compiler/translate/c_writer.h \
 	compiler/translate/describe.c \

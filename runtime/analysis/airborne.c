@@ -224,7 +224,8 @@ static struct whereabouts find_flight(const struct view *view, const struct pair
 		in_view(view, pairing->end, NULL, whereabouts_at(pairing->end, pairing->flight, ns),
 			remainder);
 
-	if (!partner || here.row != remainder || other_ns < partner->stamps_ns[0])
+	if (!partner || here.row != stage_of_row(view->layout, remainder) ||
+	    other_ns < partner->stamps_ns[0])
 		return here;
 
 	struct whereabouts there =

@@ -55,9 +55,7 @@ struct end *end_new(struct arena *arena, struct source *source, uint32_t pipelin
 
 	EACH (field, shape->identity)
 		end->identity_seeds[field] = hash_string(shape->fields.items[field]->name);
-	EACH (stage, shape->stage_of_mark)
-		if (stage_index && shape->stages.items[stage]->is_remote)
-			end->remote_marks |= 1U << stage_index;
+	end->remote_marks = remote_marks(shape);
 	EACH (profile, source->recording->manifest->profiles)
 		if (profile->pipeline == pipeline && !end->kind_fields.count)
 			end->kind_fields = profile->by;
@@ -219,10 +217,22 @@ struct span end_span(const struct end *end, const struct flight *flight, bool is
 	return span;
 }
 
+bool end_stayed_home(const struct end *end, const struct flight *flight)
+{
+	if (!(end->remote_marks & end->shape->summed_marks))
+		return false;
+	for (size_t mark = 1; mark < end->shape->stage_of_mark.count; mark++)
+		if (end->remote_marks >> mark & 1 && flight->stamps_ns[mark])
+			return false;
+	return true;
+}
+
 bool end_next_span(const struct end *end, struct reader *reader, bool is_outer, struct span *span)
 {
 	const struct flight *flight = reader_next(reader);
 
+	while (flight && is_outer && end_stayed_home(end, flight))
+		flight = reader_next(reader);
 	if (!flight)
 		return false;
 	*span = end_span(end, flight, is_outer);

@@ -104,7 +104,10 @@ int64_t end_sending_ns(const struct end *end, const struct flight *flight);
 
 struct span end_span(const struct end *end, const struct flight *flight, bool is_outer);
 
-/* The span of the reader's next flight, if there is one. */
+/* Whether it is of a kind that may wait for other machines, and did not. It seeks no partner. */
+bool end_stayed_home(const struct end *end, const struct flight *flight);
+
+/* The span of the reader's next flight that may have a partner, if there is one. */
 bool end_next_span(const struct end *end, struct reader *reader, bool is_outer, struct span *span);
 
 /* Why a flight within the other end's time has no partner there, as far as can be told. */

@@ -187,13 +187,25 @@ static bool is_first_hop_to(struct end *outer, const struct end *inner, end_list
 	return false;
 }
 
+/* The stages of such an end are only parts there, and have no room for a further hop's. */
+static bool is_nested(end_list ends, const struct end *inner)
+{
+	EACH (outer, ends)
+		EACH (link, outer->links)
+			if (link->inner == inner &&
+			    outer->remote_marks & outer->shape->summed_marks)
+				return true;
+	return false;
+}
+
 /* Only one gateway is followed, so the clients of a second in a row keep profiles of their own. */
 bool find_gateways(struct arena *arena, end_list ends, struct error *error)
 {
 	end_list *clients = arena_alloc(arena, ends.count * sizeof(*clients)), all = { 0 };
 
 	EACH (end, ends) {
-		if (end->is_inner && !find_clients(arena, end, ends, &clients[end_index], error))
+		if (end->is_inner && !is_nested(ends, end) &&
+		    !find_clients(arena, end, ends, &clients[end_index], error))
 			return false;
 		EACH (client, clients[end_index])
 			PUSH(arena, all, client);

@@ -58,7 +58,8 @@ static void look_ahead(struct join *join)
 		passed++;
 	join->ahead_count -= passed;
 	memmove(join->ahead, join->ahead + passed, join->ahead_count * sizeof(struct span));
-	while (join->scouted < join->span.ordinal && reader_next(join->scout))
+	while (join->scouted < join->span.ordinal &&
+	       end_next_span(join->end, join->scout, true, &(struct span){ 0 }))
 		join->scouted++;
 	while (join->ahead_count < NEEDLE_SPANS &&
 	       end_next_span(join->end, join->scout, true, &join->ahead[join->ahead_count]))
@@ -308,7 +309,7 @@ const struct pairing *join_next(struct join *join)
 	if (!flight)
 		return NULL;
 	join->pairing = (struct pairing){ join->end, .flight = flight, .fate = FATE_ALONE };
-	if (!join->end->links.count)
+	if (!join->end->links.count || end_stayed_home(join->end, flight))
 		return &join->pairing;
 	join->span = end_span(join->end, flight, true);
 	join->span.ordinal = join->read++;

@@ -104,10 +104,31 @@ static size_t place_part(struct arena *arena, struct view *view, const struct ma
 	return view->layout->parts.count - 1;
 }
 
+/* A stage that the join adds. In a nest it is a part, and is known by its place among the parts. */
+static size_t place_joined(struct arena *arena, struct view *view, struct report_stage stage)
+{
+	if (view->nest == NOWHERE)
+		return place_stage(arena, view, stage);
+	return place_part(
+		arena, view,
+		&(struct manifest_part){ stage.name, stage.meaning, .advice = stage.advice },
+		view->nest);
+}
+
+static size_t joined_row(const struct view *view, size_t place)
+{
+	return view->nest == NOWHERE || place == NOWHERE ? place
+							 : view->layout->stages.count + place;
+}
+
+/* The parts of a wait are another pipeline's stages. */
 static bool has_local_stage(const struct manifest_pipeline *shape, const char *name)
 {
 	EACH (stage, shape->stages)
 		if (!stage->is_remote && same(stage->name, name))
+			return true;
+	EACH (part, shape->parts)
+		if (part->marks & shape->summed_marks && !part->is_remote && same(part->name, name))
 			return true;
 	return false;
 }
@@ -139,13 +160,6 @@ static struct placement *place_fields(struct arena *arena, struct view *view, co
 		add_name(arena, &view->layout->causes, cause->name);
 	PUSH(arena, view->placements, placement);
 	return placement;
-}
-
-static void place_parts(struct arena *arena, struct view *view, struct placement *placement)
-{
-	EACH (part, placement->end->shape->parts)
-		placement->parts[part_index] =
-			place_part(arena, view, part, placement->stages[part->stage]);
 }
 
 static bool is_a_local_stage(const struct view *view, const char *name)
@@ -215,14 +229,18 @@ static void place_inner(struct arena *arena, struct view *view, const struct end
 		placement->stages[stage_index] =
 			stage->is_remote || end->folded_stages >> stage_index & 1
 				? NOWHERE
-				: place_stage(arena, view, placed);
+				: place_joined(arena, view, placed);
 		if (end->onward.count && stage_index == forwarding_stage(end->shape) &&
 		    placement->stages[stage_index] != NOWHERE)
 			place_onward_rows(
 				arena, view,
 				view->layout->stages.items[placement->stages[stage_index]]);
 	}
-	place_parts(arena, view, placement);
+	EACH (part, end->shape->parts)
+		placement->parts[part_index] =
+			view->nest == NOWHERE
+				? place_part(arena, view, part, placement->stages[part->stage])
+				: NOWHERE;
 }
 
 static size_t place_own_stage(struct arena *arena, struct view *view, const char *name,
@@ -230,8 +248,8 @@ static size_t place_own_stage(struct arena *arena, struct view *view, const char
 {
 	while (is_a_local_stage(view, name))
 		name = arena_printf(arena, "%s_", name);
-	return place_stage(arena, view,
-			   (struct report_stage){ name, meaning, advice, .is_remote = true });
+	return place_joined(arena, view,
+			    (struct report_stage){ name, meaning, advice, .is_remote = true });
 }
 
 /* All go where the first remote stage was, also those of the view's later ends. */
@@ -252,6 +270,21 @@ static void place_other_ends(struct arena *arena, struct view *view)
 					network_or_poll_advice);
 	view->unjoined =
 		place_own_stage(arena, view, "unjoined", unjoined_meaning, unjoined_advice);
+}
+
+static void place_parts(struct arena *arena, struct view *view, struct placement *placement)
+{
+	EACH (part, placement->end->shape->parts) {
+		size_t stage = placement->stages[part->stage];
+		bool is_replaced = part->is_remote && placement->end->links.count;
+
+		placement->parts[part_index] =
+			is_replaced ? NOWHERE : place_part(arena, view, part, stage);
+		if (!is_replaced || view->network != NOWHERE)
+			continue;
+		view->nest = stage;
+		place_other_ends(arena, view);
+	}
 }
 
 static void place_end(struct arena *arena, struct view *view, const struct end *end)
@@ -319,13 +352,16 @@ struct view *view_new(struct arena *arena, end_list ends)
 	const struct manifest_pipeline *first = ends.items[0]->shape;
 	struct view *view =
 		NEW(arena, struct view, ends, .network = NOWHERE, .network_or_poll = NOWHERE,
-		    .unjoined = NOWHERE, .onward.view = view_beyond(arena, ends));
+		    .unjoined = NOWHERE, .nest = NOWHERE, .onward.view = view_beyond(arena, ends));
 
 	view->layout = NEW(arena, struct report_profile, .pipeline = first->name,
 			   .flights_word = first->flights_word, .rate_word = first->rate_word,
 			   .counts_failures = true, .sample = 1);
 	EACH (end, ends)
 		place_end(arena, view, end);
+	view->network = joined_row(view, view->network);
+	view->network_or_poll = joined_row(view, view->network_or_poll);
+	view->unjoined = joined_row(view, view->unjoined);
 	view->machine = place_text(arena, view, "machine");
 	view->other_machine =
 		view->network == NOWHERE ? NOWHERE : place_text(arena, view, "other_machine");
@@ -361,7 +397,9 @@ size_t view_stage_of(const struct view *view, const struct end *end, const struc
 {
 	size_t row = placement_of(view, end, outer)->stages[folded_into(end, stage)];
 
-	return row == NOWHERE ? remote : row;
+	if (row != NOWHERE)
+		return outer && view->nest != NOWHERE ? view->nest : row;
+	return remote == NOWHERE ? NOWHERE : stage_of_row(view->layout, remote);
 }
 
 size_t view_remainder(const struct view *view, const struct pairing *pairing)
@@ -428,7 +466,9 @@ static void copy_flight(struct view *view, const struct placement *placement,
 
 	for (size_t stage = 0; stage < shape->stages.count; stage++)
 		if (placement->stages[stage] != NOWHERE)
-			journey->rows_ns[placement->stages[stage]] = rows_ns[stage];
+			journey->rows_ns[placement->outer
+						 ? joined_row(view, placement->stages[stage])
+						 : placement->stages[stage]] = rows_ns[stage];
 	for (size_t part = 0; part < shape->parts.count; part++)
 		if (placement->parts[part] != NOWHERE)
 			journey->rows_ns[view->layout->stages.count + placement->parts[part]] =
@@ -445,6 +485,10 @@ static uint64_t remote_ns_of(const struct manifest_pipeline *shape, const uint64
 	EACH (stage, shape->stages)
 		if (stage->is_remote && rows_ns[stage_index] != REPORT_NO_SAMPLE)
 			sum_ns += rows_ns[stage_index];
+	EACH (part, shape->parts)
+		if (part->is_remote &&
+		    rows_ns[shape->stages.count + part_index] != REPORT_NO_SAMPLE)
+			sum_ns += rows_ns[shape->stages.count + part_index];
 	return sum_ns;
 }
 

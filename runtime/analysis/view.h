@@ -2,7 +2,8 @@
  * A view gives the flights of some ends one set of columns, matched by name. An outer end's remote
  * stages are replaced there by its inner ends' local ones, and by `network`, which is what remains.
  * That is `network_or_poll` if a message may have waited unseen for an end that polls.
- * A flight with no partner has its remote time in `unjoined`.
+ * A flight with no partner has its remote time in `unjoined`. Where only a part is remote, all
+ * of those are parts of its stage.
  *
  * What lies beyond a gateway is a view of its own, whose columns are taken in under longer names.
  * Their time is taken out of the stage in which the gateway forwards.
@@ -41,6 +42,7 @@ struct view {
 
 	LIST(struct placement *) placements;
 	size_t network, network_or_poll, unjoined; /* rows, or NOWHERE */
+	size_t nest;				   /* the stage whose parts they are, or NOWHERE */
 	size_t machine, other_machine;		   /* fields, or NOWHERE */
 	union flight_value *unknown_fields;
 	struct annex onward;
@@ -68,7 +70,8 @@ size_t view_row(const struct view *view, const char *name);
 /* The field that holds one of an end's own. */
 size_t view_field_of(const struct view *view, const struct end *end, size_t field);
 
-/* The row of one of an end's own stages, or `remote` if a join replaces it. `outer` may be NULL. */
+/* The stage that has one of an end's own, or `remote` if a join replaces it. `outer` may be NULL.
+ */
 size_t view_stage_of(const struct view *view, const struct end *end, const struct end *outer,
 		     size_t stage, size_t remote);
 

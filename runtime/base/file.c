@@ -127,6 +127,13 @@ bool file_replace(const char *path, const void *bytes, size_t size, struct error
 	return ok;
 }
 
+uint64_t file_inode(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 ? status.st_ino : 0;
+}
+
 bool file_exists(const char *path)
 {
 	return access(path, F_OK) == 0;

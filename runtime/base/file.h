@@ -30,6 +30,7 @@ bool file_write(const char *path, const void *bytes, size_t size, struct error *
 bool file_replace(const char *path, const void *bytes, size_t size, struct error *error);
 
 bool file_exists(const char *path);
+uint64_t file_inode(const char *path); /* 0 if there is no such file */
 
 /* Appends the names in a folder, in no order, and with . and .. among them; none if it is
  * unreadable. */

@@ -19,7 +19,7 @@ enum {
 	NTAP_MAX_PLACES = 4096,
 	NTAP_MAX_PIPELINES = 16,
 	NTAP_MAX_PROFILES = 16,
-	NTAP_MAX_MARKS = 24,
+	NTAP_MAX_MARKS = 32,
 	NTAP_MAX_ROWS = 2 * NTAP_MAX_MARKS, /* a pipeline's stages, and then its parts */
 	NTAP_MAX_FIELDS = 36,		    /* of a pipeline, with its keys */
 	NTAP_STRING_BYTES = 256,	    /* with the final NUL */
@@ -34,6 +34,7 @@ enum {
 	NTAP_RECENT_GROUPS = 256,
 	NTAP_ENDING_WORDS =
 		4 + NTAP_MAX_MARKS + NTAP_MAX_ROWS, /* of scratch space, to end a flight */
+	NTAP_NEWS_WORDS = 4 + NTAP_MAX_MARKS,	    /* and to tell one that waited for it */
 #if defined(NTAP_ARM) || defined(__arm__) /* whose kernel has 240 MiB of addresses for all maps */
 	NTAP_RING_BYTES = 4 << 20,
 #else
@@ -201,6 +202,30 @@ NTAP_INLINE u32 ntap_histogram_index(struct ntap_profile_config profile, u32 row
 {
 	return profile.first_histogram + banked_block * (rows + 1);
 }
+
+/* What --counters counts. */
+enum ntap_counted {
+	NTAP_CPU_NS,
+	NTAP_SWITCHES,
+	NTAP_PAGE_FAULTS,
+	NTAP_CYCLES,
+	NTAP_INSTRUCTIONS,
+	NTAP_CACHE_MISSES,
+	NTAP_COUNTED,
+	NTAP_FIRST_PERF_COUNTED = NTAP_PAGE_FAULTS, /* the rest are perf events of each CPU */
+};
+
+NTAP_INLINE u32 ntap_perf_index(u32 cpu, u32 counted)
+{
+	return cpu * (NTAP_COUNTED - NTAP_FIRST_PERF_COUNTED) + counted - NTAP_FIRST_PERF_COUNTED;
+}
+
+/* Of one row, over the flights for which each is known. A block has these for each of its rows. */
+struct ntap_tallies {
+	struct ntap_tally {
+		u64 sum, count;
+	} of[NTAP_COUNTED];
+};
 
 /* The values are part of the recording format too. */
 enum flight_flag {

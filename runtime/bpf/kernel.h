@@ -27,6 +27,7 @@ typedef u64 ntap_kernel_ulong;
 enum {
 	BPF_HASH = 1,
 	BPF_ARRAY = 2,
+	BPF_PERF_EVENT_ARRAY = 4,
 	BPF_PERCPU_ARRAY = 6,
 	BPF_LRU_HASH = 9,
 	BPF_RINGBUF = 27,
@@ -61,6 +62,8 @@ static u64 (*const bpf_get_current_pid_tgid)(void) = (void *)14;
 static u64 (*const bpf_get_current_uid_gid)(void) = (void *)15;
 static long (*const bpf_get_current_comm)(void *to, u32 size) = (void *)16;
 static long (*const bpf_get_current_task)(void) = (void *)35;
+static long (*const bpf_perf_event_read_value)(void *map, u64 index, void *to,
+					       u32 size) = (void *)55;
 static u64 (*const bpf_get_current_cgroup_id)(void) = (void *)80;
 static long (*const bpf_probe_read_user)(void *to, u32 size, long from) = (void *)112;
 static long (*const bpf_probe_read_kernel)(void *to, u32 size, long from) = (void *)113;

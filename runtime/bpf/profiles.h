@@ -136,21 +136,22 @@ NTAP_INLINE void ntap_keep_if_slowest(u32 profile, struct ntap_block block, void
 	ntap_rank_release(ranks, way, ending->total_ns);
 }
 
-NTAP_INLINE void ntap_profile_add(u32 profile, u32 group, void *blocks, void *bands, void *slowest,
-				  const void *slot, volatile struct ntap_ending *ending,
-				  const struct ntap_shape *shape, struct ntap_hit *hit, long bytes)
+/* Returns the number of the block that has the flight, or -1. */
+NTAP_INLINE int ntap_profile_add(u32 profile, u32 group, void *blocks, void *bands, void *slowest,
+				 const void *slot, volatile struct ntap_ending *ending,
+				 const struct ntap_shape *shape, struct ntap_hit *hit, long bytes)
 {
 	if (NTAP_HAS_CAUSES || ntap_is_recording())
 		ending->profiles |= 1U << profile;
 	if (group == NTAP_OTHER_GROUP &&
 	    ntap_spill(profile, hit->bank, slowest, slot, ending, shape))
-		return;
+		return -1;
 
 	struct ntap_block block = ntap_block_take(profile, blocks, group, hit->bank);
 	struct ntap_histogram *total = block.total;
 
 	if (!total)
-		return;
+		return -1;
 
 	/* These two only bound the time that rates are taken over, so a lost race does no harm. */
 	if (!total->first_start_ns || ending->stamps[0] < total->first_start_ns)
@@ -165,4 +166,5 @@ NTAP_INLINE void ntap_profile_add(u32 profile, u32 group, void *blocks, void *ba
 	ntap_add_times(block, bands, ending, shape->rows);
 	if (block.is_own)
 		ntap_store_last(&total->is_taken, 0);
+	return (int)block.number;
 }

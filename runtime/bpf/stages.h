@@ -10,11 +10,17 @@ struct ntap_shape {
 	u32 marks, rows;     /* the rows are the stages, and then their parts */
 	u32 optional_marks;  /* a bit for each */
 	u32 estimated_marks; /* those with an `at` */
+	u32 summed_marks;    /* those of waits; see waits.h */
+	u32 remote_marks;
 	u8 stage_of_mark[NTAP_MAX_MARKS];
 	u8 part_of_mark[NTAP_MAX_MARKS]; /* as a row; 0 for none */
 };
 
 #define NTAP_NO_SAMPLE (~0ULL)
+
+enum {
+	NTAP_SCALE_BITS = 20 /* of a fraction */
+};
 
 /*
  * Lives in scratch space and is always volatile: were the verifier to follow these values, it
@@ -45,7 +51,7 @@ NTAP_INLINE void ntap_cut_short(volatile struct ntap_ending *ending, const struc
 	ending->stamps[last] = 0;
 	NTAP_SELDOM
 	for (u32 mark = 0; mark < last; mark++)
-		if (ending->stamps[mark])
+		if (ending->stamps[mark] && !(shape->summed_marks >> mark & 1))
 			ending->last_mark = ntap_awaited_mark(mark, shape->optional_marks);
 	NTAP_SELDOM
 	for (u32 mark = 1; mark <= last; mark++)
@@ -80,6 +86,13 @@ NTAP_INLINE bool ntap_clamp_late_marks(volatile struct ntap_ending *ending,
 	return true;
 }
 
+/* The time since the last stamp is a part's if the mark before has it, or is only a wait's. */
+NTAP_INLINE bool ntap_part_has_begun(const volatile struct ntap_ending *ending,
+				     const struct ntap_shape *shape, u32 mark)
+{
+	return ending->stamps[mark - 1] || shape->summed_marks >> (mark - 1) & 3;
+}
+
 /* Only the rows with a bit in `begun_rows` can have a time already. */
 NTAP_INLINE void ntap_add_span(volatile struct ntap_ending *ending, u32 row, u64 span_ns,
 			       u64 begun_rows)
@@ -110,7 +123,7 @@ NTAP_INLINE void ntap_measure(volatile struct ntap_ending *ending, const struct 
 		ntap_add_span(ending, shape->stage_of_mark[mark], stamp - previous, ~0ULL);
 
 		/* A part needs the marks at both its ends, and an abort's stamp is neither. */
-		if (shape->part_of_mark[mark] && ending->stamps[mark - 1] &&
+		if (shape->part_of_mark[mark] && ntap_part_has_begun(ending, shape, mark) &&
 		    (mark == shape->marks - 1 || mark != ending->last_mark))
 			ntap_add_span(ending, shape->part_of_mark[mark], stamp - previous, ~0ULL);
 		previous = stamp;
@@ -142,7 +155,7 @@ NTAP_INLINE bool ntap_measure_orderly(volatile struct ntap_ending *ending,
 			if (stamp < previous)
 				return false;
 			ntap_add_span(ending, stage, stamp - previous, begun_rows);
-			if (part && ending->stamps[mark - 1])
+			if (part && ntap_part_has_begun(ending, shape, mark))
 				ntap_add_span(ending, part, stamp - previous, begun_rows);
 			previous = stamp;
 		}

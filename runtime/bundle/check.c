@@ -14,7 +14,7 @@ enum {
 	MAX_LOCALS = 1 << 16,
 };
 
-static bool below(int64_t value, size_t limit)
+static bool below(int64_t value, uint64_t limit)
 {
 	return value >= 0 && (uint64_t)value < limit;
 }
@@ -264,7 +264,7 @@ bool manifest_pipeline_is_sound(const struct manifest_pipeline *pipeline)
 		return false;
 	EACH (part, pipeline->parts)
 		if (!below(part->stage, pipeline->stages.count) ||
-		    !below(part->marks, 1UL << marks))
+		    !below(part->marks, 1ULL << marks))
 			return false;
 	EACH (field, pipeline->fields)
 		if (!below(field->width, NTAP_STRING_WORDS + 1) ||
@@ -273,7 +273,7 @@ bool manifest_pipeline_is_sound(const struct manifest_pipeline *pipeline)
 		    !below(field->sent_word, MAX_FLIGHT_WORD))
 			return false;
 	EACH (cause, pipeline->causes)
-		if (cause_index == MAX_CAUSES || !below(cause->marks, 1UL << marks) ||
+		if (cause_index == MAX_CAUSES || !below(cause->marks, 1ULL << marks) ||
 		    cause->by.count > MAX_EPISODE_KEYS || !all_below(cause->by, fields))
 			return false;
 	EACH (why, pipeline->why_failed)
@@ -283,14 +283,15 @@ bool manifest_pipeline_is_sound(const struct manifest_pipeline *pipeline)
 	       all_below(pipeline->key_widths, NTAP_STRING_WORDS + 1) &&
 	       (int64_t)total_words(pipeline->key_widths) + pipeline->is_per_process <=
 		       pipeline->stamps_word &&
-	       below(pipeline->optional_marks, 1UL << (marks - 1)) &&
+	       below(pipeline->optional_marks, 1ULL << (marks - 1)) &&
 	       below(pipeline->stamps_word, MAX_FLIGHT_WORD) &&
 	       is_subset(pipeline->identity, fields) && all_below(pipeline->tracks, fields) &&
 	       all_below(pipeline->shared, fields) && all_below(pipeline->sharers, fields) &&
-	       below(pipeline->shared_marks, 1UL << marks) &&
-	       below(pipeline->poll_marks, 1UL << marks) &&
+	       below(pipeline->shared_marks, 1ULL << marks) &&
+	       below(pipeline->summed_marks, 1ULL << (marks - 1)) &&
+	       !(pipeline->summed_marks & 1) && below(pipeline->poll_marks, 1ULL << marks) &&
 	       all_below(pipeline->forwarded, fields) && all_below(pipeline->forwarders, fields) &&
-	       below(pipeline->forward_marks, 1UL << marks) &&
+	       below(pipeline->forward_marks, 1ULL << marks) &&
 	       all_below(pipeline->servers, fields) &&
 	       (!pipeline->has_bytes || below(pipeline->bytes_field, fields));
 }

@@ -130,7 +130,7 @@ SCHEMA(stage, ONE(name, TEXT), ONE(meaning, TEXT), ONE(is_remote, FLAG), ONE(adv
 
 #define OWNER struct manifest_part
 SCHEMA(part, ONE(name, TEXT), ONE(meaning, TEXT), ONE(stage, NUMBER), ONE(marks, NUMBER),
-       ONE(advice, TEXT));
+       ONE(advice, TEXT), ONE(is_remote, FLAG));
 #undef OWNER
 
 #define OWNER struct manifest_cause
@@ -163,7 +163,7 @@ SCHEMA(pipeline, ONE(name, TEXT), ONE(flights_word, TEXT), ONE(rate_word, TEXT),
        MANY(tracks, NUMBER), ONE(nests, FLAG), OBJECTS(causes, cause), MANY(shared, NUMBER),
        MANY(sharers, NUMBER), ONE(shared_marks, NUMBER), ONE(polls, FLAG), ONE(poll_marks, NUMBER),
        MANY(forwarded, NUMBER), MANY(forwarders, NUMBER), ONE(forward_marks, NUMBER),
-       MANY(servers, NUMBER));
+       MANY(servers, NUMBER), ONE(summed_marks, NUMBER), ONE(is_awaited, FLAG));
 #undef OWNER
 
 #define OWNER struct manifest_profile
@@ -189,7 +189,7 @@ SCHEMA(whole, ONE(format, NUMBER), ONE(arch, TEXT), ONE(script, TEXT), OBJECTS(s
        OBJECTS(places, place), OBJECTS(globals, global), OBJECTS(arguments, argument),
        OBJECTS(formats, format), OBJECTS(functions, function), OBJECTS(triggers, trigger),
        OBJECTS(pipelines, pipeline), OBJECTS(profiles, profile), MANY(strings, TEXT),
-       ONE(keeps_fields, FLAG), ONE(version, TEXT), OBJECTS(types, types),
+       ONE(keeps_fields, FLAG), ONE(has_counters, FLAG), ONE(version, TEXT), OBJECTS(types, types),
        OBJECTS(programs, program));
 #undef OWNER
 

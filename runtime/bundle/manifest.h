@@ -378,6 +378,7 @@ struct manifest_part {
 	int64_t stage;
 	int64_t marks; /* a bit for each that ends a span of it */
 	const char *advice;
+	bool is_remote; /* though its stage is not */
 };
 
 /* What episodes of one kind can explain. Where two could explain a moment, the first does. */
@@ -474,6 +475,9 @@ struct manifest_pipeline {
 	number_list forwarders; /* what else they have in common */
 	int64_t forward_marks;	/* a bit for each that ends a span in which it waits for them */
 	number_list servers;	/* of a client: the fields that name the other end */
+
+	int64_t summed_marks; /* a bit for each of its waits', which have no stamp until it ends */
+	bool is_awaited;      /* so --sample passes over none of its flights */
 };
 
 #define NO_FIELD SIZE_MAX
@@ -494,6 +498,19 @@ static inline bool has_causes(const struct manifest_pipeline *pipeline)
 static inline size_t pipeline_rows(const struct manifest_pipeline *pipeline)
 {
 	return pipeline->stages.count + pipeline->parts.count;
+}
+
+/* A bit for each that ends remote time. */
+static inline uint32_t remote_marks(const struct manifest_pipeline *pipeline)
+{
+	uint32_t marks = 0;
+
+	EACH (stage, pipeline->stage_of_mark)
+		if (stage_index && pipeline->stages.items[stage]->is_remote)
+			marks |= 1U << stage_index;
+	EACH (part, pipeline->parts)
+		marks |= part->is_remote ? part->marks : 0;
+	return marks;
 }
 
 /* A lane holds the stamps and then the fields. */
@@ -553,6 +570,7 @@ struct manifest {
 	LIST(struct manifest_types *) types;
 	LIST(struct manifest_program *) programs;
 	name_list strings;
+	bool has_counters; /* each profile then has a map use_N */
 	bool keeps_fields; /* its pipelines store every field, not only those that the script uses
 			    */
 };
@@ -565,6 +583,18 @@ static inline struct manifest_program *program_with(const struct manifest *manif
 		if (same(program->symbol, symbol))
 			return program;
 	return NULL;
+}
+
+/* The user asked for no report of such a pipeline, so no notice need name it. */
+static inline bool is_only_awaited(const struct manifest *manifest, int64_t unit)
+{
+	EACH (profile, manifest->profiles)
+		if (manifest->pipelines.items[profile->pipeline]->unit == unit)
+			return false;
+	EACH (pipeline, manifest->pipelines)
+		if (pipeline->unit == unit)
+			return pipeline->is_awaited;
+	return false;
 }
 
 static inline bool looks_for_causes(const struct manifest *manifest)

@@ -52,5 +52,6 @@ enum native {
 	NATIVE_RING_WARNING,
 	NATIVE_RELEASE, /* these two are of a surveyed program whose layouts are declared */
 	NATIVE_GLOBAL_ADDRESS,
+	NATIVE_FILE_INODE,
 	NATIVE_COUNT,
 };

@@ -40,7 +40,7 @@ struct compiler_options {
 	const char *text, *listed, *bundle_name, *architecture, *kernel, *buffer_size;
 	name_list tapset_folders, limits;
 	int64_t last_pass; /* 0 for all */
-	bool keeps_fields, wants_detail, keeps_files, is_quiet, skips_cache;
+	bool keeps_fields, wants_detail, wants_counters, keeps_files, is_quiet, skips_cache;
 };
 
 struct remote_options {

@@ -144,6 +144,8 @@ const struct option_row option_table[] = {
 	  TEXT(compiler.bundle_name) },
 	{ "--keep-fields", NULL, RUNS | ONLY_NTAP, "keep all fields in the bundle, for 'ntaprun record'",
 	  FLAG(compiler.keeps_fields) },
+	{ "--counters", NULL, COMMAND_RUN | ONLY_NTAP,
+	  "show what each stage uses: CPU time, switches, cycles, misses", FLAG(compiler.wants_counters) },
 	{ "--detail", NULL, RESOLVERS | COMMAND_TAPSETS | ONLY_NTAP,
 	  "more stages, where a tapset has some that cost more", FLAG(compiler.wants_detail) },
 	{ "-a", "x86_64|arm64|arm", (RESOLVERS & ~COMMAND_PROBE) | COMMAND_TAPSETS | ONLY_NTAP,

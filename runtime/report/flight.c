@@ -32,9 +32,10 @@ uint64_t flight_measure(const struct manifest_pipeline *shape, const uint64_t *s
 
 	EACH (part, shape->parts)
 		for (size_t mark = 1; mark < passed; mark++)
-			if (part->marks >> mark & 1 && stamps_ns[mark] && stamps_ns[mark - 1])
+			if (part->marks >> mark & 1 && ends_whole_span(shape, stamps_ns, mark))
 				add_span(&rows_ns[shape->stages.count + part_index],
-					 stamps_ns[mark] - stamps_ns[mark - 1]);
+					 stamps_ns[mark] -
+						 stamps_ns[stamped_before(stamps_ns, mark)]);
 	return previous_ns - stamps_ns[0];
 }
 

@@ -41,6 +41,22 @@ static inline uint64_t flight_end_ns(const struct manifest_pipeline *shape,
 	return flight->stamps_ns[mark];
 }
 
+/* The time up to a mark is its part's if the mark before has a stamp, or either is a wait's. */
+static inline bool ends_whole_span(const struct manifest_pipeline *shape, const uint64_t *stamps_ns,
+				   size_t mark)
+{
+	return stamps_ns[mark] && (stamps_ns[mark - 1] || shape->summed_marks >> (mark - 1) & 3);
+}
+
+/* The last mark before that one which has a stamp. */
+static inline size_t stamped_before(const uint64_t *stamps_ns, size_t mark)
+{
+	do
+		mark--;
+	while (mark && !stamps_ns[mark]);
+	return mark;
+}
+
 /* Whether its remote time may hold a wait for this end to poll. */
 static inline bool flight_hides_its_poll(const struct manifest_pipeline *shape,
 					 const struct flight *flight)

@@ -10,6 +10,7 @@ struct report_group *group_new(struct arena *arena, size_t rows)
 	struct report_group *group = arena_alloc(arena, sizeof(*group));
 
 	group->stages = arena_alloc(arena, rows * sizeof(*group->stages));
+	group->use = arena_alloc(arena, rows * sizeof(*group->use));
 	group->sums_by_total_ns = arena_alloc(arena, NTAP_BANDS * rows * sizeof(uint64_t));
 	group->slow.rows_ns = arena_alloc(arena, rows * sizeof(uint64_t));
 	return group;
@@ -20,9 +21,11 @@ void group_clear(struct report_group *group, size_t rows)
 	struct report_group full = *group;
 
 	*group = (struct report_group){ .stages = full.stages,
+					.use = full.use,
 					.slow.rows_ns = full.slow.rows_ns,
 					.sums_by_total_ns = full.sums_by_total_ns };
 	memset(group->stages, 0, rows * sizeof(*group->stages));
+	memset(group->use, 0, rows * sizeof(*group->use));
 	memset(group->slow.rows_ns, 0, rows * sizeof(uint64_t));
 	if (group->sums_by_total_ns)
 		memset(group->sums_by_total_ns, 0, NTAP_BANDS * rows * sizeof(uint64_t));
@@ -76,6 +79,16 @@ static void add_each(uint64_t *into, const uint64_t *from, size_t count)
 		into[i] += from[i];
 }
 
+void group_add_use(struct report_group *group, size_t rows, const struct ntap_tallies *use)
+{
+	for (size_t row = 0; use && row < rows; row++) {
+		for (size_t i = 0; i < NTAP_COUNTED; i++) {
+			group->use[row].of[i].sum += use[row].of[i].sum;
+			group->use[row].of[i].count += use[row].of[i].count;
+		}
+	}
+}
+
 void group_merge(struct arena *arena, struct report_group *into, const struct report_group *from,
 		 size_t rows)
 {
@@ -84,6 +97,7 @@ void group_merge(struct arena *arena, struct report_group *into, const struct re
 	histogram_merge(&into->total, &from->total);
 	for (size_t row = 0; row < rows; row++)
 		histogram_merge(&into->stages[row], &from->stages[row]);
+	group_add_use(into, rows, from->use);
 	if (!from->sums_by_total_ns)
 		into->sums_by_total_ns = NULL;
 	add_each(into->sums_by_total_ns, from->sums_by_total_ns, NTAP_BANDS * rows);

@@ -11,6 +11,7 @@ void group_clear(struct report_group *group, size_t rows);
 void group_add(struct report_group *group, size_t rows, uint64_t total_ns, const uint64_t *rows_ns);
 
 /* Counts a flight that took the profile's slower_than_ns or more, whether sampled or not. */
+void group_add_use(struct report_group *group, size_t rows, const struct ntap_tallies *use);
 void group_add_slow(struct report_group *group, size_t rows, const uint64_t *rows_ns);
 
 /* Whether group_rank() would keep such a flight; ask before building one. */

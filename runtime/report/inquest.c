@@ -161,8 +161,7 @@ static bool may_explain(const struct hearing *hearing, uint32_t mark)
 	const struct manifest_pipeline *shape = hearing->suspect->shape;
 
 	return hearing->cause->marks >> mark & 1 &&
-	       (!hearing->testimony.is_foreign ||
-		shape->stages.items[shape->stage_of_mark.items[mark]]->is_remote);
+	       (!hearing->testimony.is_foreign || remote_marks(shape) >> mark & 1);
 }
 
 uint64_t suspect_unexplained_ns(const struct suspect *suspect)

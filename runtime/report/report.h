@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "runtime/base/arena.h"
+#include "runtime/bpf/abi.h"
 #include "runtime/bundle/field_unit.h"
 #include "runtime/report/histogram.h"
 
@@ -92,6 +93,7 @@ struct report_group {
 	uint64_t bytes;
 	struct histogram total;
 	struct histogram *stages; /* one for each row; a skipped one has no sample */
+	struct ntap_tallies *use; /* likewise, if the profile has_counters */
 
 	/* For each of the total's NTAP_BANDS, the sum of each row. Without it there is no tail. */
 	uint64_t *sums_by_total_ns;
@@ -207,7 +209,7 @@ struct report_profile {
 	const char *pipeline;
 	const char *flights_word; /* "I/Os", or "flights" */
 	const char *rate_word;	  /* "IOPS", or "flights/s" */
-	bool has_bytes;
+	bool has_bytes, has_counters;
 	bool counts_failures;	  /* false for an old bundle or recording: `failed` is unknown */
 	uint64_t sample;	  /* 1 in this many; counts and rates are never scaled */
 	uint64_t slower_than_ns;  /* a recording kept all flights that took this long; or 0 */

@@ -1,10 +1,13 @@
 #include "runtime/run/load/counters.h"
 
+#include <bpf/bpf.h>
 #include <errno.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "runtime/bpf/abi.h"
 
 static bool watches_data(const struct manifest_site *site)
 {
@@ -124,4 +127,35 @@ void counter_explain(const struct manifest_site *site, int error_number, struct 
 	else if (is_too_fast(site))
 		with_help(error,
 			  "ask for fewer, or raise the sysctl kernel.perf_event_max_sample_rate");
+}
+
+void counters_offer(int map, uint32_t cpus)
+{
+	static const uint64_t configs[NTAP_COUNTED] = {
+		[NTAP_PAGE_FAULTS] = PERF_COUNT_SW_PAGE_FAULTS,
+		[NTAP_CYCLES] = PERF_COUNT_HW_CPU_CYCLES,
+		[NTAP_INSTRUCTIONS] = PERF_COUNT_HW_INSTRUCTIONS,
+		[NTAP_CACHE_MISSES] = PERF_COUNT_HW_CACHE_MISSES,
+	};
+
+	for (uint32_t counted = NTAP_FIRST_PERF_COUNTED; counted < NTAP_COUNTED; counted++) {
+		struct perf_event_attr counter = {
+			.type = counted == NTAP_PAGE_FAULTS ? PERF_TYPE_SOFTWARE
+							    : PERF_TYPE_HARDWARE,
+			.size = sizeof(counter),
+			.config = configs[counted],
+			.pinned = true,
+		};
+
+		for (uint32_t cpu = 0; cpu < cpus; cpu++) {
+			uint32_t index = ntap_perf_index(cpu, counted);
+			int event = (int)syscall(SYS_perf_event_open, &counter, -1, cpu, -1,
+						 PERF_FLAG_FD_CLOEXEC);
+
+			if (event < 0)
+				continue;
+			bpf_map_update_elem(map, &index, &event, BPF_ANY);
+			close(event);
+		}
+	}
 }

@@ -19,3 +19,7 @@ bool counter_exists(struct running_kernel *kernel, const struct manifest_site *s
 bool counter_is_running(int event);
 
 void counter_explain(const struct manifest_site *site, int error_number, struct error *error);
+
+/* For --counters: puts each CPU's into the map. One that the machine lacks leaves its place empty.
+ */
+void counters_offer(int map, uint32_t cpus);

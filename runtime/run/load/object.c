@@ -8,6 +8,7 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/run/load/blanks.h"
+#include "runtime/run/load/counters.h"
 #include "runtime/run/load/refusal.h"
 #include "runtime/run/load/uprobe_link.h"
 #include "runtime/system/kernel/namespace.h"
@@ -252,6 +253,9 @@ static bool map_state(struct object *object, const struct plan *plan, struct err
 	object->global_words = (state->stride - sizeof(struct ntap_state)) / 8;
 	object->state->runtime_tgid = getpid();
 	object->state->presampled = plan->presampled_pipelines;
+	if (object_map(object, "ntap_perf_counters", NO_NUMBER))
+		counters_offer(bpf_map__fd(object_map(object, "ntap_perf_counters", NO_NUMBER)),
+			       object->config.cpus);
 	if (identify_program(object) &&
 	    bpf_prog_test_run_opts(bpf_program__fd(identify_program(object)), &once))
 		return fail(error, "cannot learn this process's number outside its namespace: %s",

@@ -152,6 +152,7 @@ static bool plan_units(struct planner *planner, bool has_chosen_process, struct 
 	const char *advice = NULL;
 
 	EACH (unit, planner->manifest->units) {
+		size_t awaiting = planner->plan->awaiting_modules.count;
 		struct error why = { 0 };
 
 		if (unit->role == UNIT_HELPER)
@@ -161,6 +162,12 @@ static bool plan_units(struct planner *planner, bool has_chosen_process, struct 
 			any_with_help_runs |= unit->help[0] != '\0';
 			continue;
 		}
+
+		/* Without its modules it has no flights to wait for. */
+		if (unit->role == UNIT_OPTIONAL &&
+		    planner->plan->awaiting_modules.count > awaiting &&
+		    is_only_awaited(planner->manifest, (int64_t)unit_index))
+			continue;
 		advice = unit->help[0] ? unit->help : advice;
 		if (unit->role == UNIT_REQUIRED)
 			all.count = 0;

@@ -57,6 +57,7 @@ static void size_profiles(struct bpf_object *bpf, struct ntap_config *config,
 		resize(bpf, "groups", profile_index, sizes->groups);
 		resize(bpf, "keys", profile_index, sizes->groups);
 		resize(bpf, "blocks", profile_index, blocks);
+		resize(bpf, "use", profile_index, blocks);
 		resize(bpf, "bands", profile_index, blocks * NTAP_BANDS);
 		resize(bpf, "slowest", profile_index,
 		       ntap_spill_index(*sizes, config->shards, profile->spills ? 2 : 0, 0));
@@ -79,6 +80,8 @@ void size_maps(struct bpf_object *bpf, struct ntap_config *config, const struct 
 	config->shards =
 		power_of_two_from(config->cpus < MAX_SHARDS ? config->cpus + 1 : MAX_SHARDS);
 	resize(bpf, "ntap_scratch", NO_NUMBER, areas);
+	resize(bpf, "ntap_perf_counters", NO_NUMBER,
+	       ntap_perf_index(config->cpus, NTAP_FIRST_PERF_COUNTED));
 	resize(bpf, "ntap_stacks", NO_NUMBER, settings->max_stacks);
 	resize(bpf, "ntap_calls", NO_NUMBER, settings->max_flights);
 	resize(bpf, "ntap_sets", NO_NUMBER, manifest->pipelines.count * sets);

@@ -29,6 +29,11 @@ bool blocks_open(struct blocks *blocks, struct object *object,
 	blocks->slowest =
 		object_table(object, "slowest", profile,
 			     sizeof(struct ntap_kept_flight) + slot_bytes(pipeline), error);
+	if (object_map(object, "use", profile) &&
+	    !(blocks->use =
+		      object_table(object, "use", profile,
+				   pipeline_rows(pipeline) * sizeof(struct ntap_tallies), error)))
+		return false;
 	return blocks->bands && blocks->ranks && blocks->slowest;
 }
 
@@ -158,6 +163,8 @@ void block_add(const struct blocks *blocks, uint32_t block, struct store *store,
 		return;
 	}
 	group->failed += total->failed;
+	if (blocks->use)
+		group_add_use(group, pipeline_rows(blocks->pipeline), table_at(blocks->use, block));
 	add_bands(blocks, block, group);
 	add_slowest(blocks, block, store->arena, group);
 }
@@ -172,6 +179,8 @@ void block_clear(const struct blocks *blocks, uint32_t block)
 		return;
 	for (size_t band = 0; band < NTAP_BANDS; band++)
 		memset(band_at(blocks, block, band), 0, rows * sizeof(u64));
+	if (blocks->use)
+		memset(table_at(blocks->use, block), 0, blocks->use->stride);
 	memset(table_at(blocks->ranks, blocks->first_ranks + block), 0, sizeof(struct ntap_set));
 }
 

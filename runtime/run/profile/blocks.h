@@ -12,6 +12,7 @@ struct blocks {
 	bool has_own_table;
 	const struct table *histograms; /* its blocks, or else every profile's histograms */
 	const struct table *bands, *ranks, *slowest; /* NULL unless the bundle has_bands */
+	const struct table *use;		     /* NULL unless it has_counters */
 	struct inquiry *inquiry;
 };
 

@@ -238,7 +238,7 @@ static void report_in_flight(struct pipeline *pipeline, struct waiting_room *roo
 	struct report_counts *counts = &room->profile->counts;
 	uint64_t found = survey_report(pipeline->survey, room);
 
-	waiting_add_table(room, &pipeline->flights);
+	waiting_add_table(room, &pipeline->flights, survey_holdup, pipeline->survey);
 	pipeline->in_flight = counts->in_flight + pipeline->withdrawn;
 	counts->found = found > pipeline->withdrawn ? found - pipeline->withdrawn : 0;
 	counts->in_flight = pipeline->in_flight + counts->found;
@@ -253,7 +253,11 @@ static struct report_profile *report_profile(struct collector *collector, struct
 	const struct object *object = collector->object;
 	bool is_presampled = object->state->presampled >> (pipeline - collector->pipelines) & 1;
 
-	profile->sample = is_presampled ? object->config.recorded_sample : object->config.sample;
+	profile->has_counters = collector->manifest->has_counters;
+	if (is_presampled)
+		profile->sample = object->config.recorded_sample;
+	else if (!pipeline->flights.shape->is_awaited)
+		profile->sample = object->config.sample;
 	profile->counts = counts_of(&pipeline->accounts[span], index);
 	inquiry_report(collector->settings->inquiry, span, index, arena, profile);
 	report_in_flight(pipeline, &(struct waiting_room){ pipeline->flights.shape, arena, profile,
@@ -275,11 +279,13 @@ static void report_unprofiled(const struct pipeline *pipeline, enum time_span sp
 		return;
 
 	const char *name = pipeline->flights.shape->name;
-	const char *message =
-		arena_printf(arena,
-			     "%s: the done probe missed %llu incomplete and %llu dropped flights. "
-			     "'profile %s' shows why.",
-			     name, incomplete, dropped, name);
+	const char *message = arena_printf(
+		arena,
+		"%s: %s missed %llu incomplete and %llu dropped flights. "
+		"'profile %s' shows why.",
+		name,
+		pipeline->flights.shape->is_awaited ? "those that wait for it" : "the done probe",
+		incomplete, dropped, name);
 
 	PUSH(arena, report->losses,
 	     NEW(arena, struct report_loss, "lost_flights", dropped + incomplete, message));

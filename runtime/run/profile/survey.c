@@ -27,6 +27,7 @@ struct sighting {
 	TABLE(int64_t) gone_before_ns; /* by flight_key() */
 	TABLE(bool) started;	       /* the table's flights, likewise */
 	bool has_started;
+	TABLE(struct holdup *) holdups; /* of those, if they can wait */
 };
 
 /* One of the manifest's surveys, and the processes that it is for. */
@@ -158,6 +159,27 @@ static bool has_flight(struct survey *survey)
 	return TABLE_GET(next->started, flight_key(survey, survey->slot));
 }
 
+/* A flight may wait for several things, and the stage that is declared last is the innermost. */
+static void add_holdup(struct survey *survey, size_t stage, int64_t since_ns)
+{
+	struct sighting *next = &survey->next;
+	struct holdup **known =
+		TABLE_PUT(next->arena, next->holdups, flight_key(survey, survey->slot));
+
+	if (!*known || stage > (*known)->stage ||
+	    (stage == (*known)->stage && since_ns < (*known)->since_ns))
+		*known = NEW(
+			next->arena, struct holdup, stage, since_ns,
+			arena_copy(next->arena, survey->slot, slot_bytes(survey->table->shape)));
+}
+
+const struct holdup *survey_holdup(const void *context, const u64 *slot)
+{
+	const struct survey *survey = context;
+
+	return survey ? TABLE_GET(survey->last.holdups, flight_key(survey, slot)) : NULL;
+}
+
 static void add_found(void *context, size_t stage, int64_t since_ns)
 {
 	struct survey *survey = context;
@@ -165,6 +187,8 @@ static void add_found(void *context, size_t stage, int64_t since_ns)
 	size_t bytes = slot_bytes(survey->table->shape);
 	struct found found = { hash_words(0, survey->slot, bytes), since_ns, .stage = stage };
 
+	if (survey->table->shape->summed_marks && has_flight(survey))
+		add_holdup(survey, stage, since_ns);
 	if (has_flight(survey) || next->found.count == MAX_FOUND)
 		return;
 	if (since_ns <= 0)

@@ -25,3 +25,6 @@ uint64_t survey_report(const struct survey *survey, struct waiting_room *room);
 /* Tells of the flights from before the run, and of a survey that failed; or only of what is new. */
 void survey_report_losses(struct survey *survey, bool only_news, struct arena *arena,
 			  struct report *report);
+
+/* A holdup_finder, whose context is a survey or NULL. */
+const struct holdup *survey_holdup(const void *context, const u64 *slot);

@@ -58,44 +58,83 @@ static struct report_stuck *add_waiting(struct waiting_room *room, const u64 *sl
 	return stuck;
 }
 
+static size_t last_mark_of(const struct manifest_pipeline *shape, size_t stage)
+{
+	size_t last_mark = 0;
+
+	EACH (ended, shape->stage_of_mark)
+		last_mark = (size_t)ended == stage ? ended_index : last_mark;
+	return last_mark;
+}
+
+struct visit {
+	struct waiting_room *room;
+	holdup_finder *find;
+	const void *context;
+};
+
+static const u64 *with_fields_of(const struct waiting_room *room, const u64 *slot, const u64 *other)
+{
+	u64 *both = arena_copy(room->arena, slot, slot_bytes(room->shape));
+
+	EACH (field, room->shape->fields) {
+		const u64 *words = other + field->word;
+
+		if (!field->is_derived &&
+		    (field->width ? *(const char *)words != 0 : (int64_t)*words != NTAP_UNKNOWN))
+			memcpy(both + field->word, words, 8 * stored_words(field));
+	}
+	return both;
+}
+
 static void add_started(void *context, const u64 *slot, bool is_overdue)
 {
-	struct waiting_room *room = context;
+	const struct visit *visit = context;
+	struct waiting_room *room = visit->room;
 	const struct manifest_pipeline *shape = room->shape;
-	const u64 *stamps = slot + shape->stamps_word;
-	uint32_t reached = shape->stage_of_mark.count - 2;
+	const struct holdup *known = visit->find(visit->context, slot);
 	struct flight flight = { 0 };
+	uint32_t reached = 0;
 
-	while (reached && !stamps[reached])
-		reached--;
+	for (uint32_t mark = 0; mark + 1 < shape->stage_of_mark.count; mark++) {
+		if (shape->summed_marks >> mark & 1)
+			continue;
+		flight.stamps_ns[mark] = slot[shape->stamps_word + mark];
+		reached = flight.stamps_ns[mark] ? mark : reached;
+	}
 	room->profile->counts.overdue += is_overdue;
 	room->profile->counts.in_flight += !is_overdue;
-	memcpy(flight.stamps_ns, stamps, (reached + 1) * sizeof(*stamps));
 
-	struct report_stuck *stuck =
-		add_waiting(room, slot, &flight, ntap_awaited_mark(reached, shape->optional_marks));
+	uint64_t since_ns = flight.stamps_ns[reached];
+	size_t awaited = ntap_awaited_mark(reached, shape->optional_marks);
+
+	if (known && last_mark_of(shape, known->stage) > reached) {
+		awaited = last_mark_of(shape, known->stage);
+		since_ns =
+			known->since_ns > (int64_t)since_ns ? (uint64_t)known->since_ns : since_ns;
+		slot = with_fields_of(room, slot, known->slot);
+	}
+
+	struct report_stuck *stuck = add_waiting(room, slot, &flight, awaited);
 
 	if (!stuck)
 		return;
-	stuck->in_stage_ns = elapsed_ns(room, stamps[reached]);
+	stuck->in_stage_ns = elapsed_ns(room, since_ns);
 	if (reached)
 		stuck->last_stage = shape->stages.items[shape->stage_of_mark.items[reached]]->name;
 }
 
-void waiting_add_table(struct waiting_room *room, const struct flight_table *table)
+void waiting_add_table(struct waiting_room *room, const struct flight_table *table,
+		       holdup_finder *find, const void *context)
 {
-	flight_table_visit(table, add_started, room);
+	flight_table_visit(table, add_started, &(struct visit){ room, find, context });
 }
 
 void waiting_add_found(struct waiting_room *room, const u64 *slot, size_t stage, int64_t since_ns)
 {
-	size_t last_mark = 0;
-
-	EACH (ended, room->shape->stage_of_mark)
-		last_mark = (size_t)ended == stage ? ended_index : last_mark;
-
 	struct report_stuck *stuck =
-		add_waiting(room, slot, &(struct flight){ .stamps_ns = { since_ns } }, last_mark);
+		add_waiting(room, slot, &(struct flight){ .stamps_ns = { since_ns } },
+			    last_mark_of(room->shape, stage));
 
 	if (stuck)
 		stuck->in_stage_ns = stuck->age_ns;

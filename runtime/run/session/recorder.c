@@ -40,6 +40,8 @@ bool recorder_check(const struct manifest *manifest, struct error *error)
 {
 	if (!stream_is_offered(manifest, error))
 		return false;
+	if (manifest->has_counters)
+		notice("a recording has no room for this bundle's counters, only for its times");
 	if (!manifest->keeps_fields)
 		notice("this bundle has only the fields that its script uses; "
 		       "to record them all, compile it with --keep-fields");

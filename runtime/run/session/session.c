@@ -226,7 +226,8 @@ static void announce(const struct session *session)
 	EACH (message, session->plan->notices)
 		notice("%s", message);
 	EACH (pipeline, session->manifest->pipelines)
-		if (session->plan->unit_runs[pipeline->unit])
+		if (session->plan->unit_runs[pipeline->unit] &&
+		    !is_only_awaited(session->manifest, pipeline->unit))
 			PUSH(session->arena, names, pipeline->name);
 	exporter_announce(session->exporter);
 	if (top_has_screen(session->top))

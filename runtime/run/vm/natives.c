@@ -188,6 +188,9 @@ void vm_call_native(struct vm *vm, enum native native, int64_t place)
 	case NATIVE_NGROUPS:
 		native_ngroups(vm, place);
 		break;
+	case NATIVE_FILE_INODE:
+		vm_push_number(vm, (int64_t)file_inode(vm_pop_string(vm)));
+		break;
 	case NATIVE_FILE_EXISTS:
 		vm_push_number(vm, file_exists(vm_pop_string(vm)));
 		break;

@@ -66,12 +66,40 @@ static void put_times(struct json *json, struct arena *arena, const struct histo
 struct rows {
 	const struct histogram *times;
 	const uint64_t *ns;
+	const struct ntap_tallies *use;
 };
+
+static void put_use(struct json *json, const struct ntap_tallies *use)
+{
+	static const char *const names[NTAP_COUNTED] = {
+		[NTAP_CPU_NS] = "cpu_ns",
+		[NTAP_SWITCHES] = "switches",
+		[NTAP_PAGE_FAULTS] = "page_faults",
+		[NTAP_CYCLES] = "cycles",
+		[NTAP_INSTRUCTIONS] = "instructions",
+		[NTAP_CACHE_MISSES] = "cache_misses",
+	};
+
+	JSON_OBJECT (json, "counters") {
+		for (size_t i = 0; i < NTAP_COUNTED; i++) {
+			if (!use->of[i].count) {
+				json_put_literal(json, names[i], NULL);
+				continue;
+			}
+			JSON_OBJECT (json, names[i]) {
+				json_put_unsigned(json, "count", use->of[i].count);
+				json_put_unsigned(json, "sum", use->of[i].sum);
+			}
+		}
+	}
+}
 
 static void put_row(struct json *json, struct arena *arena, struct rows rows, size_t row)
 {
 	if (rows.times)
 		put_times(json, arena, &rows.times[row]);
+	if (rows.use)
+		put_use(json, &rows.use[row]);
 	if (rows.ns)
 		json_put_literal(json, "ns",
 				 rows.ns[row] == REPORT_NO_SAMPLE ? NULL : DIGITS(rows.ns[row]));
@@ -201,7 +229,9 @@ static void put_group(struct json *json, struct arena *arena, const struct repor
 		json_put_literal(json, "failed", figure_of_failed(arena, profile, group->failed));
 		JSON_OBJECT (json, "total")
 			put_times(json, arena, &group->total);
-		put_stages(json, arena, profile, (struct rows){ .times = group->stages });
+		put_stages(json, arena, profile,
+			   (struct rows){ .times = group->stages,
+					  .use = profile->has_counters ? group->use : NULL });
 		put_tail(json, arena, profile, group);
 		JSON_OBJECT (json, "most_time")
 			put_blame(json, blame_of_group(profile, group));

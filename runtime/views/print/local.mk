@@ -18,4 +18,5 @@ libruntime_a_SOURCES += \
 	runtime/views/print/text_parts.h \
 	runtime/views/print/text_report.c \
 	runtime/views/print/text_screen.c \
-	runtime/views/print/text_tail.c
+	runtime/views/print/text_tail.c \
+	runtime/views/print/text_use.c

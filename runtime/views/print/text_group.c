@@ -260,6 +260,7 @@ void report_print_group(struct page *page, const struct report_profile *profile,
 	page_end_line(page);
 	print_table(page, group, rows, left, "stage");
 	print_footnotes(page, profile, group);
+	print_use(page, profile, group, left);
 
 	page_end_line(page);
 	report_print_chart(page, profile, rows, left);
@@ -306,6 +307,7 @@ void print_group_in_short(struct page *page, const struct report_profile *profil
 				    ? arena_printf(page->arena, "top %d", BRIEF_STAGES)
 				    : "stage");
 		print_footnote_in_short(page, profile, group, rows);
+		print_use(page, profile, group, PAGE_INDENT + label_columns(page, profile));
 		print_verdict(page, profile, group, look.detail);
 	}
 	if (look.gives_advice)

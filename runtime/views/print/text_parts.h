@@ -78,3 +78,7 @@ void print_hang_in_short(struct page *page, const struct report_profile *profile
 
 /* A line with the fields that all the flights have, but for those that are `said` already. */
 void print_shared_fields(struct page *page, field_lists flights, report_field_list said);
+
+/* With --counters, a table whose figures begin at `left`. */
+void print_use(struct page *page, const struct report_profile *profile,
+	       const struct report_group *group, size_t left);

@@ -181,8 +181,9 @@ static void write_parts(struct json *json, const struct placed_flight *placed)
 	size_t passed = stamps_ns[marks - 1] ? marks : last_mark(placed);
 
 	for (size_t mark = 1; mark < passed; mark++)
-		if (placed->side->parts[mark] && stamps_ns[mark - 1] && stamps_ns[mark])
-			events_slice(json, placed->row, between(placed, mark - 1, mark), "part",
+		if (placed->side->parts[mark] && ends_whole_span(shape_of(placed), stamps_ns, mark))
+			events_slice(json, placed->row,
+				     between(placed, stamped_before(stamps_ns, mark), mark), "part",
 				     placed->side->parts[mark]);
 }
 

@@ -7,21 +7,10 @@ source "${BASH_SOURCE[0]%/*}/../causes.sh"
 source "${BASH_SOURCE[0]%/*}/../injections_block.sh"
 # shellcheck source=testsuite/lab/incidents.sh
 source "${BASH_SOURCE[0]%/*}/../incidents.sh"
+# shellcheck source=testsuite/lab/volumes.sh
+source "${BASH_SOURCE[0]%/*}/../volumes.sh"
 
 # In the guest.
-
-# null_disk NAME SCHEDULER MS [SETTING=VALUE...]: sets $disk.
-null_disk() {
-	local folder=/sys/kernel/config/nullb/$1 setting
-	[[ -d /sys/module/null_blk ]] || modprobe null_blk nr_devices=0
-	[[ -d ${folder%/*} ]] || mount -t configfs config /sys/kernel/config
-	mkdir "$folder"
-	for setting in size=1024 irqmode=$(($3 ? 2 : 1)) completion_nsec=$(($3 * 1000000)) "${@:4}" power=1; do
-		echo "${setting#*=}" >"$folder/${setting%=*}"
-	done
-	echo "$2" >"/sys/block/$1/queue/scheduler"
-	disk=/dev/$1
-}
 
 # find_disk PATTERN: of its folder. Sets $disk, once its partitions have been looked for.
 find_disk() {
