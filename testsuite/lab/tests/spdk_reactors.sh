@@ -60,6 +60,7 @@ test_blocked_reactor_is_named_with_its_system_call() {
 	runs_on 6.12
 	distracted_target sleep
 	finds_first reactor_blocked '^reactor_0 slept in clock_nanosleep'
+	expect_timing '[.findings[] | select(.cause == "reactor_busy").worst_ns] | max // 0 | within(0; 40 | ms)'
 }
 
 test_busy_reactor_is_named_with_its_poller() {
