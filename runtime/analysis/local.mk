@@ -13,10 +13,12 @@ libruntime_a_SOURCES += \
 	runtime/analysis/grouping.c runtime/analysis/grouping.h \
 	runtime/analysis/heat.c runtime/analysis/heat.h \
 	runtime/analysis/join.c runtime/analysis/join.h \
+	runtime/analysis/journeys.c \
 	runtime/analysis/neighbours.c runtime/analysis/neighbours.h \
 	runtime/analysis/noise.c runtime/analysis/noise.h \
 	runtime/analysis/nth.c runtime/analysis/nth.h \
 	runtime/analysis/pass.c runtime/analysis/pass.h \
+	runtime/analysis/placement.h \
 	runtime/analysis/proof.c runtime/analysis/proof.h \
 	runtime/analysis/quantity.c runtime/analysis/quantity.h \
 	runtime/analysis/query.c runtime/analysis/query.h \
