@@ -148,7 +148,7 @@ NTAP_INLINE bool ntap_wait_begin(struct ntap_waiter waiter, volatile u64 *from_n
 	return true;
 }
 
-NTAP_INLINE void ntap_add_to_sum(struct ntap_waiter waiter, u64 mark, u64 ns)
+NTAP_INLINE void ntap_add_to_mark(struct ntap_waiter waiter, u64 mark, u64 ns)
 {
 	if (mark >= ntap_after_summed(waiter.shape))
 		return;
@@ -163,7 +163,7 @@ NTAP_INLINE void ntap_wait(struct ntap_waiter waiter, u64 from_ns, u64 to_ns, u3
 	if (!ntap_wait_begin(waiter, &from_ns, to_ns))
 		return;
 	ntap_claim((struct ntap_waits *)waiter.waits, from_ns, to_ns, &ns);
-	ntap_add_to_sum(waiter, mark, ns);
+	ntap_add_to_mark(waiter, mark, ns);
 	ntap_waits_unlock(waiter.waits);
 }
 
@@ -185,7 +185,7 @@ NTAP_INLINE void ntap_add_spans(struct ntap_waiter waiter, const volatile u64 *s
 		bool moves_on = !is_longest && waiter.shape->remote_marks >> mark & 1;
 
 		if (span_ns != NTAP_NO_SAMPLE)
-			ntap_add_to_sum(waiter, mark + moves_on,
+			ntap_add_to_mark(waiter, mark + moves_on,
 					span_ns * scale >> NTAP_SCALE_BITS);
 	}
 }

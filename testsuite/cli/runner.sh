@@ -47,6 +47,7 @@ test_page_size_is_that_of_the_machine_that_runs() {
 test_every_stage_script_is_built_in() {
 	local script
 	for script in "$NTAP_SRCDIR"/scripts/*_stages.ntp; do
+		[[ $script != */vm_stages.ntp ]] || continue # It is compiled for one build of QEMU.
 		run ntaprun --info "$(basename "$script" .ntp)"
 		expect_stdout_has "${script##*/}, compiled by"
 	done

@@ -40,7 +40,7 @@ static struct compared_run read_run(name_list paths, const struct query *query)
 	struct error error = { 0 };
 	struct compared_run read = { paths.items[0], .run = run_open(arena, paths, false, &error) };
 
-	assert_non_null(read.run);
+	assert_string_equal(error.cause, "");
 	PUSH(arena, open_runs, read.run);
 	assert_true(summarize(arena, read.run, query, true, &read.summary, &error));
 	return read;
@@ -170,7 +170,7 @@ static struct made_up_run *largest_run(const char *filling, size_t times)
 			stage->meaning = lengthened("", filling, 10 * times);
 			PUSH(run->arena, shape->parts,
 			     NEW(run->arena, struct manifest_part, stage->name, stage->meaning,
-				 stage_index, .marks = 2 << stage_index));
+				 stage_index, .marks = 2LL << stage_index));
 		}
 	}
 	run->recording.machine = run->recording.kernel = lengthened("", filling, times);

@@ -80,7 +80,7 @@ struct made_up_run *run_of_anything(unsigned int seed)
 		struct manifest_pipeline *shape =
 			add_pipeline(run->arena, manifest, marks, 1 + below(run, marks - 1));
 
-		shape->optional_marks = (int64_t)below(run, 1 << (marks - 1)) & ~1;
+		shape->optional_marks = (int64_t)below(run, 1ULL << (marks - 1)) & ~1;
 		if (below(run, 2))
 			PUSH(run->arena, shape->parts,
 			     NEW(run->arena, struct manifest_part, "part", "", .marks = 2));

@@ -154,16 +154,18 @@ static void write_profile(struct text *out, const struct profile *profile)
 
 static void write_done(struct text *out, const struct pipeline *pipeline)
 {
-	text_printf(out, "probe pipeline(\"p\").done { printf(\"%%d,%%s,%%d,%%s: %%d =");
-	for (int i = 0; i < pipeline->stages + pipeline->parts; i++)
-		text_printf(out, " %%d");
-	text_printf(out, "\\n\", %s, %s, size, name, total", pipeline->has_id ? "id" : "0",
-		    pipeline->has_label ? "label" : "\"\"");
+	text_printf(
+		out,
+		"probe pipeline(\"p\").done { printf(\"%%d,%%s,%%d,%%s: %%d =\", %s, %s, size, name, total)",
+		pipeline->has_id ? "id" : "0", pipeline->has_label ? "label" : "\"\"");
+
+	/* There may be more than one print can take. */
 	for (int i = 0; i < pipeline->stages; i++)
-		text_printf(out, ", s%d", i);
+		text_printf(out, "; printf(\" %%d\", s%d)", i);
 	for (int part = 1; part <= pipeline->parts; part++)
-		text_printf(out, ", s%d_p%d", pipeline->stage_of_part[part], part);
-	text_printf(out, ") }\n");
+		text_printf(out, "; printf(\" %%d\", s%d_p%d)", pipeline->stage_of_part[part],
+			    part);
+	text_printf(out, "; print(\"\\n\") }\n");
 }
 
 const char *pipeline_script(struct arena *arena, const struct pipeline *pipeline)
