@@ -6,7 +6,7 @@
 
 copy_btf() {
 	mkdir btf
-	cp /sys/kernel/btf/{vmlinux,nvme*} btf
+	find /sys/kernel/btf -regex '.*/\(vmlinux\|nvme.*\)' -exec cp {} btf ';'
 	uname -r >btf/release
 }
 
