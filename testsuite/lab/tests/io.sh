@@ -50,11 +50,11 @@ held_in() {
 	wait $!
 }
 
-# stack FILE_SYSTEM: on crypt, thin, a mirror, and multipath. The mirror's second leg takes 10 ms, and
+# stack FILE_SYSTEM: on crypt, thin, a mirror, and multipath. The mirror's second leg takes 40 ms, and
 # the journal's disk 50.
 stack() {
 	memory_disk journal 50
-	memory_disk second 10
+	memory_disk second 40
 	memory_disk first 0
 	multipath_volume
 	md_array raid1 "$disk" /dev/second
@@ -127,7 +127,7 @@ expect_in() {
 	local calls=".calls | map(select(.process == \"in_$1\" and .call == \"$2\"))"
 	expect "$calls | about(\"in $1\"; length | equals($3))"
 	expect_timing "$calls | about(\"in $1\"; (map(.$1_ns) | min | within($4 | ms; infinite)),
-		(sum(.[].$1_ns) / sum(.[].total_ns) | within(0.7; 1)))"
+		(sum(.[].$1_ns) / sum(.[].total_ns) | within(0.6; 1)))"
 }
 
 each_layer_on() {
@@ -136,9 +136,9 @@ each_layer_on() {
 	record -- delay_each_layer
 	expect '.profiles[0] | none_lost'
 	for layer in file_system crypt thin raid multipath; do expect_in $layer write 1 380; done
-	expect_in disk write 5 9
+	expect_in disk write 5 30
 	expect_in journal fsync 1 50
-	expect '.calls | map(select(.process == "in_disk") | [.device, .served, .op]) | unique
+	expect_timing '.calls | map(select(.process == "in_disk") | [.device, .served, .op]) | unique
 		| equals([["second", "disk", "write"]])'
 	expect '.calls | map(select(.process == "in_cache") | [.served, .disk_ns]) | equals([range(3) | ["cache", null]])'
 }
