@@ -13,6 +13,7 @@ include runtime/run/load/local.mk
 include runtime/run/profile/local.mk
 include runtime/run/session/local.mk
 include runtime/run/symbols/local.mk
+include runtime/run/trim/local.mk
 include runtime/run/vm/local.mk
 include runtime/system/kernel/local.mk
 include runtime/system/user/local.mk

@@ -29,6 +29,7 @@ check_PROGRAMS = \
 	testsuite/bin/symbols_test \
 	testsuite/bin/tree \
 	testsuite/bin/tree_O0 \
+	testsuite/bin/trim_test \
 	testsuite/bin/user_file_test \
 	testsuite/bin/user_operand_test
 
@@ -59,6 +60,8 @@ testsuite_bin_compare_test_SOURCES = testsuite/unit/compare_test.c $(traffic_sou
 testsuite_bin_causes_test_SOURCES = testsuite/unit/causes_test.c \
 	testsuite/unit/rounds.c testsuite/unit/rounds.h
 testsuite_bin_gate_test_SOURCES = testsuite/unit/gate_test.c \
+	testsuite/unit/rounds.c testsuite/unit/rounds.h
+testsuite_bin_trim_test_SOURCES = testsuite/unit/trim_test.c \
 	testsuite/unit/rounds.c testsuite/unit/rounds.h
 testsuite_bin_html_test_SOURCES = testsuite/unit/html_test.c $(traffic_sources) \
 	testsuite/unit/made_up_run.c testsuite/unit/made_up_run.h

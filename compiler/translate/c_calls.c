@@ -66,12 +66,12 @@ static const struct c_function *write_function(const struct c_writer *caller,
 	return written;
 }
 
-static bool may_change(const struct ir_node *node, const struct ir_variable *variable)
+bool c_may_change(const struct ir_node *node, const struct ir_variable *variable)
 {
 	if (node->kind == IR_FOREACH || node->kind == IR_TRY)
 		return ir_uses(node, variable);
 	EACH (below, node->children)
-		if (may_change(below, variable))
+		if (c_may_change(below, variable))
 			return true;
 	return ir_writes(node) == variable;
 }
@@ -82,7 +82,7 @@ static bool can_lend(const struct ir_node *operand, const struct ir_function *fu
 {
 	return operand->kind == IR_VARIABLE && operand->variable->kind != VARIABLE_GLOBAL &&
 	       width_of(&operand->variable->type) == width_of(&parameter->type) &&
-	       !may_change(function->body.code, parameter);
+	       !c_may_change(function->body.code, parameter);
 }
 
 static void call_inline(struct c_writer *writer, const struct ir_node *node,

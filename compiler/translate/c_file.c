@@ -130,8 +130,7 @@ static void write_program(struct c_writer *site, const char *run, const char *se
 	EACH (argument, *site->arguments)
 		c_line(&writer, "arguments[%zu] = %s;", argument_index,
 		       load_argument(site, argument, has_registers));
-	c_line(&writer, "%s(context, arguments, ntap_config.enabled + %lld);", run,
-	       (long long)site->first_handler);
+	c_line(&writer, "%s(context, arguments);", run);
 	c_line(&writer, "return 0;");
 	text_printf(&head, "SEC(");
 	text_add_escaped(&head, section, AS_C);
@@ -150,8 +149,7 @@ static void write_site(struct c_file *file, const struct manifest_site *site, in
 
 	writer.site = index;
 	writer.arguments = &arguments;
-	c_line(&writer,
-	       "struct ntap_hit own = ntap_hit_begin(context, arguments, enabled), *hit = &own;");
+	c_line(&writer, "struct ntap_hit own = ntap_hit_begin(context, arguments), *hit = &own;");
 	if (site->kind == SITE_RING) {
 		c_line(&writer, "hit->now_ns = ntap_context_word(context, %d);", RING_NS);
 		c_line(&writer, "hit->era = ntap_context_word(context, %d);", RING_ERA);
@@ -161,10 +159,8 @@ static void write_site(struct c_file *file, const struct manifest_site *site, in
 	write_all_handlers(&writer);
 	c_line(&writer, "return true;");
 
-	const char *run =
-		c_define(&writer, is_in_kernel_code(site) ? "NTAP_CALLED" : "NTAP_INLINE", "run",
-			 "void *context, const long *arguments, const volatile u8 *enabled",
-			 &file->handlers);
+	const char *run = c_define(&writer, is_in_kernel_code(site) ? "NTAP_CALLED" : "NTAP_INLINE",
+				   "run", "void *context, const long *arguments", &file->handlers);
 
 	switch (site->kind) {
 	case SITE_TRACEPOINT:

@@ -77,13 +77,10 @@ static bool always_runs(const struct mark_code *code)
 
 void c_find_flight(struct c_writer *writer, const struct ir_pipeline *pipeline, const char *on_miss)
 {
-	long long index = pipeline->index;
-
 	c_hash_key(writer, pipeline);
-	c_line(writer, "int slot;");
-	c_line(writer,
-	       "struct flight_%lld *flight = ntap_flight_find(&flights_%lld, %lld, hash, &slot);",
-	       index, index, index);
+	c_line(writer, "struct ntap_berth berth = ntap_flight_find(%s, hash);",
+	       c_flight_table(writer, pipeline));
+	c_line(writer, "struct flight_%lld *flight = berth.flight;", (long long)pipeline->index);
 	c_line(writer, "if (!flight%s) %s;",
 	       pipeline->is_per_process ? " || flight->process != process" : "", on_miss);
 	EACH (key, pipeline->variables) {
@@ -110,7 +107,8 @@ static void write_stamp(struct c_writer *writer)
 	long long index = pipeline->index;
 
 	if (ends)
-		c_line(writer, "if (!ntap_flight_finish(%lld, hit->bank, slot, hash)) NTAP_NEXT;",
+		c_line(writer,
+		       "if (!ntap_flight_finish(%lld, hit->bank, berth.word, hash)) NTAP_NEXT;",
 		       index);
 	else if (handler->at)
 		c_line(writer, "if (!v_%s) NTAP_NEXT;", handler->at->name);
@@ -123,9 +121,11 @@ static void write_stamp(struct c_writer *writer)
 	c_line(writer, "flight->stamps[%u] = %s;", mark->index,
 	       handler->at ? c_variable(writer, handler->at).text : "ntap_hit_ns(hit)");
 	c_take_readings(writer, mark->index);
-	if (ends)
-		c_line(writer, "flight_%lld_end(slot, hit->bank, ntap_hit_ns(hit), %s);", index,
-		       mark->flags & MARK_ABORT ? "true" : "false");
+	if (!ends)
+		return;
+	c_line(writer, "flight_%lld_end(flight, hit->bank, ntap_hit_ns(hit), %s);", index,
+	       mark->flags & MARK_ABORT ? "true" : "false");
+	c_line(writer, "ntap_flight_release(%lld, berth.word);", index);
 }
 
 static void write_wait(struct c_writer *writer)
@@ -134,7 +134,7 @@ static void write_wait(struct c_writer *writer)
 
 	c_line(writer, "if (!v_%s) NTAP_NEXT;", handler->at->name);
 	write_fields(writer);
-	c_line(writer, "flight_%lld_wait(slot, v_%s, ntap_hit_ns(hit), %u);",
+	c_line(writer, "flight_%lld_wait(berth.slot, v_%s, ntap_hit_ns(hit), %u);",
 	       (long long)handler->pipeline->index, handler->at->name, handler->mark->index);
 }
 
@@ -201,7 +201,7 @@ static void write_rest(struct c_writer *writer)
 	else if (handler->mark->flags & MARK_WAIT)
 		write_wait(writer);
 	else if (handler->mark->flags & MARK_WITHDRAW)
-		c_line(writer, "ntap_flight_withdraw(%lld, hit->bank, slot, hash);",
+		c_line(writer, "ntap_flight_withdraw(%lld, hit->bank, berth.word, hash);",
 		       (long long)handler->pipeline->index);
 	else
 		write_stamp(writer);

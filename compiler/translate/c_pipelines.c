@@ -7,6 +7,12 @@ struct c_value c_field(struct c_writer *writer, const struct ir_variable *field)
 				 (int)width_of(&field->type) };
 }
 
+const char *c_flight_table(struct c_writer *writer, const struct ir_pipeline *pipeline)
+{
+	return arena_printf(writer->arena, "&flights_%lld, sizeof(struct flight_%lld)",
+			    (long long)pipeline->index, (long long)pipeline->index);
+}
+
 void c_load_field(struct c_writer *writer, const struct ir_variable *field)
 {
 	struct c_value stored = c_field(writer, field);
@@ -45,7 +51,8 @@ static void write_slot(struct c_file *file, const struct ir_pipeline *pipeline)
 	c_waiting_members(out, pipeline);
 	c_reading_members(file, pipeline);
 	text_printf(out, "} __attribute__((aligned(64)));\n");
-	text_printf(out, "NTAP_TABLE(flights_%lld, sizeof(struct flight_%lld));\n", index, index);
+	text_printf(out, "NTAP_FLIGHT_TABLE(flights_%lld, sizeof(struct flight_%lld));\n", index,
+		    index);
 }
 
 static const struct manifest_pipeline *description(const struct c_file *file,
@@ -93,6 +100,13 @@ static void pass_on_layouts(struct c_writer *writer, const struct ir_pipeline *p
 			c_hand_in_layouts(writer, handler);
 }
 
+static bool can_stay_in_slot(const struct ir_handler *handler, const struct ir_variable *variable)
+{
+	return variable->kind == VARIABLE_FIELD && width_of(&variable->type) &&
+	       ir_mentions(handler->body.code, variable, ir_reads) &&
+	       !c_may_change(handler->body.code, variable);
+}
+
 const char *c_ending_handler(struct c_writer *caller, const struct ir_handler *handler)
 {
 	struct c_writer writer = c_writer_new(caller->file);
@@ -100,8 +114,13 @@ const char *c_ending_handler(struct c_writer *caller, const struct ir_handler *h
 	size_t frame_top = caller->frame_top;
 
 	writer.handler = handler;
-	c_declare_variables(&writer, &handler->body, 0);
 	EACH (variable, handler->body.variables) {
+		if (can_stay_in_slot(handler, variable)) {
+			c_line(&writer, "u64 *v_%s = (u64 *)%s;", variable->name,
+			       c_field(&writer, variable).text);
+			continue;
+		}
+		c_declare(&writer, variable, handler->body.code);
 		if (variable->kind == VARIABLE_LOCAL ||
 		    !ir_mentions(handler->body.code, variable, ir_reads))
 			continue;
@@ -207,8 +226,6 @@ static void write_end(struct c_file *file, const struct ir_pipeline *pipeline)
 
 	c_line(&writer,
 	       "struct ntap_hit *hit = &(struct ntap_hit){ .now_ns = now_ns, .bank = bank };");
-	c_line(&writer, "const struct flight_%lld *flight = ntap_flight(&flights_%lld, slot);",
-	       index, index);
 	c_line(&writer, "u32 area;");
 	c_line(&writer, "struct ntap_scratch *scratch = flight ? ntap_scratch_take(&area) : NULL;");
 	c_open(&writer, "if (scratch)");
@@ -239,15 +256,14 @@ static void write_end(struct c_file *file, const struct ir_pipeline *pipeline)
 	c_else(&writer);
 	c_line(&writer, "ntap_count(%lld, bank, NTAP_DROPPED);", index);
 	c_close(&writer);
-	c_line(&writer, "ntap_flight_release(%lld, slot, NTAP_FREE);", index);
 	c_line(&writer, "return 0;");
 	c_needs_scratch(&writer, pipeline->item->name->span);
 	c_finish(
 		&writer,
 		arena_printf(
 			writer.arena,
-			"NTAP_SHARED int flight_%lld_end(u32 slot, u32 bank, u64 now_ns, u32 is_aborted)",
-			index),
+			"NTAP_SHARED int flight_%lld_end(const struct flight_%lld *flight, u32 bank, u64 now_ns, u32 is_aborted)",
+			index, index),
 		&file->handlers);
 }
 

@@ -138,10 +138,11 @@ void c_start(struct c_writer *writer)
 	c_statement(writer, &code.rest);
 	c_close(writer);
 
-	c_line(writer, "int slot = ntap_flight_start(%lld, hit->bank, hash, is_sampled);", index);
-	c_line(writer, "struct flight_%lld *flight = ntap_flight(&flights_%lld, slot);", index,
-	       index);
+	c_line(writer,
+	       "struct ntap_berth berth = ntap_flight_start(%s, %lld, hit->bank, hash, is_sampled);",
+	       c_flight_table(writer, handler->pipeline), index);
+	c_line(writer, "struct flight_%lld *flight = berth.flight;", index);
 	c_line(writer, "if (!flight) NTAP_NEXT;");
 	write_new_flight(writer);
-	c_line(writer, "ntap_flight_publish(%lld, slot, hash);", index);
+	c_line(writer, "ntap_flight_publish(berth.word, hash);");
 }

@@ -27,8 +27,8 @@ static void write_entry(struct c_file *file, const struct ir_pipeline *pipeline,
 	struct c_writer writer = c_writer_new(file);
 	long long index = pipeline->index;
 
-	c_line(&writer, "struct flight_%lld *flight = ntap_flight(&flights_%lld, slot);", index,
-	       index);
+	c_line(&writer, "struct flight_%lld *flight = ntap_flight(%s, slot);", index,
+	       c_flight_table(&writer, pipeline));
 	c_line(&writer, "if (!flight) return false;");
 	c_line(&writer, "struct ntap_waiter waiter = %s;", c_waiter(&writer, pipeline));
 	c_line(&writer, "%s", statement);
@@ -94,7 +94,7 @@ void c_tell_waiter(struct c_writer *writer)
 		       c_variable(writer, key).text);
 	c_find_flight(writer, wait->waiter, "return true");
 	c_line(writer, "struct ntap_news *news = (void *)(ending + 1);");
-	c_line(writer, "news->slot = slot;");
+	c_line(writer, "news->slot = berth.slot;");
 	c_line(writer, "news->from_ns = from_ns;");
 	c_line(writer, "news->to_ns = ending->stamps[0] + ending->total_ns;");
 	if (wait->written->takes_stages)
@@ -102,7 +102,7 @@ void c_tell_waiter(struct c_writer *writer)
 	c_close(writer);
 }
 
-/* The handler is a function apart, which finds the caller's flight and its scratch space again. */
+/* The handler is a function apart, which finds the caller's scratch space again. */
 static void write_handler(struct c_file *file, const struct ir_handler *handler, const char *name)
 {
 	struct c_writer writer = c_writer_new(file);
@@ -110,8 +110,6 @@ static void write_handler(struct c_file *file, const struct ir_handler *handler,
 
 	c_line(&writer,
 	       "struct ntap_hit *hit = &(struct ntap_hit){ .now_ns = now_ns, .bank = bank };");
-	c_line(&writer, "const struct flight_%lld *flight = ntap_flight(&flights_%lld, slot);",
-	       index, index);
 	c_line(&writer, "struct ntap_scratch *scratch = ntap_element(&ntap_scratch, area);");
 	c_line(&writer, "if (!flight || !scratch) return false;");
 	c_line(&writer, "u64 *frame = scratch->words;");
@@ -121,12 +119,13 @@ static void write_handler(struct c_file *file, const struct ir_handler *handler,
 	       c_frame_take(&writer, NTAP_NEWS_WORDS));
 	c_line(&writer, "return %s;", c_ending_handler(&writer, handler));
 	c_needs_scratch(&writer, handler->span);
-	c_finish(&writer,
-		 arena_printf(
-			 writer.arena,
-			 "NTAP_SHARED int %s(u32 slot, u32 bank, u64 now_ns, u32 area, u32 turn)",
-			 name),
-		 &file->handlers);
+	c_finish(
+		&writer,
+		arena_printf(
+			writer.arena,
+			"NTAP_SHARED int %s(const struct flight_%lld *flight, u32 bank, u64 now_ns, u32 area, u32 turn)",
+			name, index),
+		&file->handlers);
 }
 
 static void write_bequest(struct c_file *file, const struct ir_wait *wait, const char *name)
@@ -134,10 +133,8 @@ static void write_bequest(struct c_file *file, const struct ir_wait *wait, const
 	struct c_writer writer = c_writer_new(file);
 	long long awaited = wait->awaited->index, waiter = wait->waiter->index;
 
-	c_line(&writer, "const struct flight_%lld *awaited = ntap_flight(&flights_%lld, from);",
-	       awaited, awaited);
-	c_line(&writer, "struct flight_%lld *flight = ntap_flight(&flights_%lld, to);", waiter,
-	       waiter);
+	c_line(&writer, "struct flight_%lld *flight = ntap_flight(%s, slot);", waiter,
+	       c_flight_table(&writer, wait->waiter));
 	c_line(&writer, "if (!awaited || !flight) return 0;");
 	EACH (field, wait->waiter->variables)
 		if (is_stored_field(field) && field->givers.count)
@@ -145,7 +142,10 @@ static void write_bequest(struct c_file *file, const struct ir_wait *wait, const
 	c_line(&writer, "ntap_waits_unlock(&flight->waits);");
 	c_line(&writer, "return 0;");
 	c_finish(&writer,
-		 arena_printf(writer.arena, "NTAP_SHARED int %s_fields(u32 from, u32 to)", name),
+		 arena_printf(
+			 writer.arena,
+			 "NTAP_SHARED int %s_fields(const struct flight_%lld *awaited, u32 slot)",
+			 name, awaited),
 		 &file->handlers);
 }
 
@@ -160,13 +160,13 @@ void c_call_wait_handler(struct c_writer *caller, const struct ir_handler *handl
 	write_handler(caller->file, handler, name);
 	c_line(caller, "NTAP_SELDOM");
 	c_open(caller,
-	       "for (u32 turn = 0; turn < %d && %s(slot, bank, now_ns, area, turn); turn++)",
+	       "for (u32 turn = 0; turn < %d && %s(flight, bank, now_ns, area, turn); turn++)",
 	       ir_uses(handler->body.code, wait->turn) ? MOST_TURNS : 1, name);
 	c_line(caller, "volatile struct ntap_news *news = (void *)(ending + 1);");
 	if (wait->written->takes_stages) {
 		write_bequest(caller->file, wait, name);
 		c_line(caller,
-		       "if (news->from_ns && flight_%lld_follow(news->slot, (void *)news)) %s_fields(slot, news->slot);",
+		       "if (news->from_ns && flight_%lld_follow(news->slot, (void *)news)) %s_fields(flight, news->slot);",
 		       waiter, name);
 	} else {
 		c_line(caller,

@@ -175,7 +175,7 @@ void c_hand_in_layouts(struct c_writer *writer, const struct ir_handler *handler
 
 const char *c_is_enabled(struct c_writer *writer, const struct ir_handler *handler)
 {
-	return arena_printf(writer->arena, "hit->enabled[%lld]",
+	return arena_printf(writer->arena, "ntap_is_enabled(%lld)",
 			    (long long)(handler->index - writer->first_handler));
 }
 

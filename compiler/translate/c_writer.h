@@ -181,6 +181,7 @@ void c_call_apart(struct c_writer *writer, const struct c_function *callee,
 		  const struct c_value *operands, struct c_value result);
 
 /* c_calls.c */
+bool c_may_change(const struct ir_node *node, const struct ir_variable *variable);
 struct c_value c_call(struct c_writer *writer, const struct ir_node *node, struct c_value result);
 
 /* c_builtins.c, c_print.c, c_symbols.c */
@@ -231,6 +232,9 @@ void c_identity(struct c_writer *writer, const struct ir_pipeline *pipeline,
 void c_pipeline(struct c_file *file, const struct ir_pipeline *pipeline);
 void c_lane(struct c_file *file, const struct ir_pipeline *pipeline);
 struct c_value c_field(struct c_writer *writer, const struct ir_variable *field);
+
+/* The two arguments that name its table to the functions of flights.h. */
+const char *c_flight_table(struct c_writer *writer, const struct ir_pipeline *pipeline);
 
 /* Copies a field out of the flight; one that no mark has set reads as 0. */
 void c_load_field(struct c_writer *writer, const struct ir_variable *field);

@@ -78,9 +78,8 @@ struct ntap_config {
 	u64 slower_than_ns;  /* and so is any that takes this long; or 0 */
 	u64 page_bytes;
 	u32 first_ranks[NTAP_MAX_PROFILES];
-#ifdef NTAP_LAYOUTS /* as many as the manifest has; format 1 had room for 512 and 1024 */
+#ifdef NTAP_LAYOUTS /* as many as the manifest has; format 1 had room for 512 */
 	struct ntap_layout layouts[NTAP_LAYOUTS];
-	u8 enabled[NTAP_HANDLERS];
 #endif
 };
 
@@ -125,18 +124,10 @@ enum ntap_slot_state {
 #define NTAP_GENERATION_MASK 0xfffcULL
 #define NTAP_TAG_MASK (~0xffffULL)
 
+/* In a table of flights, its slots follow it. Formats 1 to 4 have them in a table apart. */
 struct ntap_set {
 	u64 words[NTAP_WAYS];
 };
-
-/*
- * Where a slot's flight is kept. Most flights take their set's first way, so those lie together, on
- * few pages. Format 1 has them in the order of their slots.
- */
-NTAP_INLINE u32 ntap_flight_index(u32 sets, u32 slot)
-{
-	return slot % NTAP_WAYS * sets + slot / NTAP_WAYS;
-}
 
 enum ntap_counter {
 	NTAP_STARTED,

@@ -20,10 +20,12 @@ enum ntap_blank {
 	NTAP_BLANK_CUT_SIGNED,	 /* likewise */
 	NTAP_BLANK_LISTED,	 /* r = the parameter, out of the list at r */
 	NTAP_BLANK_IN_REGISTERS, /* likewise, out of the registers at r */
-	NTAP_BLANK_KINDS,
+	NTAP_BLANK_ENABLED, /* r = whether a handler runs; it counts from the first of the site */
 };
 
 #define NTAP_BLANK(kind, layout) (0x6e740000 + (kind) * NTAP_MAX_LAYOUTS + (layout))
+
+_Static_assert(NTAP_MAX_HANDLERS <= NTAP_MAX_LAYOUTS, "a handler's number takes a layout's place");
 
 /* The blank of a direct read is `r0 = NTAP_DIRECT_READ_TAG; r0 = 0; r0 = 0`. */
 #define NTAP_DIRECT_READ_TAG 0x6e746170

@@ -16,15 +16,17 @@
 		filled;                                                                            \
 	})
 
-#define ntap_layout(layout)                                                                        \
+#define ntap_constant(kind, index)                                                                 \
 	({                                                                                         \
 		long filled;                                                                       \
 		asm volatile(NTAP_BLANK_TEXT                                                       \
 			     : "=r"(filled)                                                        \
-			     : [blank] "i"(NTAP_BLANK(NTAP_BLANK_VALUE, layout)));                 \
+			     : [blank] "i"(NTAP_BLANK(kind, index)));                              \
 		filled;                                                                            \
 	})
 
+#define ntap_layout(layout) ntap_constant(NTAP_BLANK_VALUE, layout)
+#define ntap_is_enabled(handler) ntap_constant(NTAP_BLANK_ENABLED, handler)
 #define ntap_plus_layout(base, layout) ntap_blank(NTAP_BLANK_ADD, layout, base)
 
 /* Negating twice makes the verifier forget that a value is a pointer, and allow arithmetic. */

@@ -67,11 +67,14 @@ NTAP_INLINE u64 ntap_sign_mask(u64 number)
 	return number;
 }
 
-/* The first that is unused, or else the oldest. With no branch, the verifier follows one path. */
+/* The first that is unused, or else the oldest. The loop has no branch for the verifier to follow.
+ */
 NTAP_INLINE u32 ntap_direct_victim(const volatile struct ntap_direct_set *set)
 {
 	u64 best = 0;
 
+	if (set->tags[0] == NTAP_TAG_UNUSED)
+		return 0;
 	for (u32 way = 0; way < NTAP_WAYS; way++) {
 		u64 tag = set->tags[way];
 		u32 age = (set->clock - set->written[way]) | ntap_sign_mask((tag - 1) & ~tag);

@@ -2,7 +2,7 @@
  * The flight table: where a flight's time stamps wait until it ends.
  *
  * A key's hash picks a set of eight state words, which is one cache line. Each word guards one
- * slot, and holds the rest of the hash, a generation and a state:
+ * of the slots that follow, and holds the rest of the hash, a generation and a state:
  *
  *	FREE -> BUSY	a start takes the slot, and fills it
  *	BUSY -> LIVE	it publishes the flight; marks can now find it, and store their times
@@ -20,7 +20,9 @@
 #include "runtime/bpf/scratch.h"
 #include "runtime/bpf/values.h"
 
-NTAP_TABLE(ntap_sets, sizeof(struct ntap_set));
+#define NTAP_FLIGHT_TABLE(name, slot_bytes)                                                        \
+	NTAP_TABLE(name, sizeof(struct ntap_set) + NTAP_WAYS * (slot_bytes))
+
 NTAP_TABLE(ntap_counters, sizeof(struct ntap_counters));
 
 /*
@@ -76,22 +78,47 @@ NTAP_INLINE u64 ntap_hash_key(u64 hash, u64 word)
 	return hash ^ hash >> 32;
 }
 
-NTAP_INLINE struct ntap_set *ntap_set(u32 pipeline, u64 hash)
-{
-	u32 mask = ntap_config.set_mask;
+/* Where a flight is. With no flight the rest means nothing. */
+struct ntap_berth {
+	void *flight;
+	u64 *word;
+	u32 slot; /* its number in the table */
+};
 
-	return ntap_element(&ntap_sets, pipeline * (mask + 1) + (hash & mask));
+#define NTAP_NO_BERTH ((struct ntap_berth){ 0 })
+
+NTAP_INLINE struct ntap_set *ntap_set(void *flights, u64 hash)
+{
+	return ntap_element(flights, hash & ntap_config.set_mask);
 }
 
-NTAP_INLINE int ntap_slot(u64 hash, u32 way)
+NTAP_INLINE struct ntap_berth ntap_berth(struct ntap_set *set, u64 slot_bytes, u64 hash, u64 way)
 {
-	return (int)((hash & ntap_config.set_mask) * NTAP_WAYS + way);
+	/* As a member, so that the optimiser knows that it is not NULL. */
+	char *slots = ((struct {
+			      struct ntap_set set;
+			      char slots[];
+		      } *)set)
+			      ->slots;
+
+	return (struct ntap_berth){ slots + way * slot_bytes, &set->words[way],
+				    (hash & ntap_config.set_mask) * NTAP_WAYS + way };
 }
 
-/* NULL for the slot -1. */
-NTAP_INLINE void *ntap_flight(void *flights, u32 slot)
+/* For a way that a global function has returned. The verifier must see its bound. */
+NTAP_INLINE struct ntap_berth ntap_berth_if_any(struct ntap_set *set, u64 slot_bytes, u64 hash,
+						u64 way)
 {
-	return ntap_element(flights, ntap_flight_index(ntap_config.set_mask + 1, slot));
+	if (way >= NTAP_WAYS)
+		return NTAP_NO_BERTH;
+	return ntap_berth(set, slot_bytes, hash, (u64)ntap_opaque((long)way) % NTAP_WAYS);
+}
+
+NTAP_INLINE void *ntap_flight(void *flights, u64 slot_bytes, u32 slot)
+{
+	struct ntap_set *set = ntap_element(flights, slot / NTAP_WAYS);
+
+	return set ? ntap_berth(set, slot_bytes, 0, slot % NTAP_WAYS).flight : NULL;
 }
 
 /* An overdue flight is live too. */
@@ -101,80 +128,63 @@ NTAP_INLINE bool ntap_is_live(u64 word, u64 hash)
 }
 
 /* Ways are taken in their order, so the search ends at one that has never been used. */
-NTAP_INLINE int ntap_search_set(const struct ntap_set *set, u64 hash, u32 first_way)
+NTAP_SHARED u64 ntap_search_set(const struct ntap_set *set, u64 hash)
 {
-	for (u32 way = first_way; way < NTAP_WAYS; way++) {
+	for (u32 way = 0; set && way < NTAP_WAYS; way++) {
 		u64 word = NTAP_ONCE(set->words[way]);
 
 		if (ntap_is_live(word, hash))
-			return ntap_slot(hash, way);
+			return way;
 		if (!word)
 			break;
 	}
-	return -1;
+	return NTAP_WAYS;
 }
 
-NTAP_SHARED int ntap_search_later_ways(u32 pipeline, u64 hash)
+/* Finds the live flight with this hash. Most are in their first way, or nowhere. */
+NTAP_INLINE struct ntap_berth ntap_flight_find(void *flights, u64 slot_bytes, u64 hash)
 {
-	const struct ntap_set *set = ntap_set(pipeline, hash);
+	struct ntap_set *set = ntap_set(flights, hash);
 
-	return set ? ntap_search_set(set, hash, 1) : -1;
-}
-
-/* Returns the live flight with this hash, or NULL. Most are in their first way, or nowhere. */
-NTAP_INLINE void *ntap_flight_find(void *flights, u32 pipeline, u64 hash, int *slot)
-{
-	const struct ntap_set *set = ntap_set(pipeline, hash);
-	u32 index = hash & ntap_config.set_mask;
-
-	*slot = (int)(index * NTAP_WAYS);
 	if (!set)
-		return NULL;
+		return NTAP_NO_BERTH;
 	if (!ntap_is_live(NTAP_ONCE(set->words[0]), hash)) {
 		if (!NTAP_ONCE(set->words[1]))
-			return NULL;
-		*slot = ntap_search_later_ways(pipeline, hash);
-		index = ntap_flight_index(ntap_config.set_mask + 1, *slot);
+			return NTAP_NO_BERTH;
+		return ntap_berth_if_any(set, slot_bytes, hash, ntap_search_set(set, hash));
 	}
-	return ntap_element(flights, index);
+	return ntap_berth(set, slot_bytes, hash, 0);
 }
 
-NTAP_INLINE u64 *ntap_state_word(u32 pipeline, u32 slot)
+/* For a new flight. The generation's highest bit stays set, so only an unused word is 0. */
+NTAP_INLINE bool ntap_occupy(u64 *word, u64 seen)
 {
-	struct ntap_set *set = ntap_set(pipeline, slot / NTAP_WAYS);
-
-	return set ? &set->words[slot % NTAP_WAYS] : NULL;
-}
-
-NTAP_INLINE bool ntap_seize(u64 *word, u64 seen)
-{
-	/* Never 0, so that only a word that has not been used is. */
-	u64 generation = (seen + NTAP_GENERATION_ONE) & NTAP_GENERATION_MASK ?: NTAP_GENERATION_ONE;
+	u64 generation = (seen + NTAP_GENERATION_ONE) & NTAP_GENERATION_MASK | 0x8000;
 
 	return __sync_val_compare_and_swap(word, seen, generation | NTAP_BUSY) == seen;
 }
 
 /* Races with all else that ends the flight. The winner gets the state that it had, others FREE. */
-NTAP_INLINE enum ntap_slot_state ntap_flight_seize(u32 pipeline, u32 slot, u64 hash)
+NTAP_SHARED int ntap_flight_seize(u64 *word, u64 hash)
 {
-	u64 *word = ntap_state_word(pipeline, slot);
-
 	/* A second try is for a flight that the runtime has just made overdue. */
+#pragma unroll
 	for (int tries = 0; word && tries < 2; tries++) {
 		u64 seen = NTAP_ONCE(*word);
 
 		if (!ntap_is_live(seen, hash))
 			break;
-		if (ntap_seize(word, seen))
-			return seen & NTAP_STATE_MASK;
+		if (__sync_val_compare_and_swap(word, seen,
+						(seen & NTAP_GENERATION_MASK) | NTAP_BUSY) == seen)
+			return (int)(seen & NTAP_STATE_MASK);
 	}
 	return NTAP_FREE;
 }
 
 /* Takes a live flight for its ending, which the caller must count. */
-NTAP_SHARED int ntap_flight_finish(u32 pipeline, u32 bank, u32 slot, u64 hash)
+NTAP_INLINE bool ntap_flight_finish(u32 pipeline, u32 bank, u64 *word, u64 hash)
 {
-	enum ntap_slot_state state = ntap_flight_seize(pipeline, slot, hash);
+	enum ntap_slot_state state = ntap_flight_seize(word, hash);
 
 	if (state == NTAP_OVERDUE)
 		ntap_count(pipeline, bank, NTAP_REVIVED);
@@ -192,40 +202,37 @@ NTAP_INLINE void ntap_store_last(u64 *word, u64 value)
 #endif
 }
 
-/* Gives up a BUSY slot. */
-NTAP_INLINE void ntap_flight_release(u32 pipeline, u32 slot, u64 tag_and_state)
+/* These two give up a BUSY slot. */
+NTAP_INLINE void ntap_flight_release(u32 pipeline, u64 *word)
 {
-	u64 *word = ntap_state_word(pipeline, slot);
-
-	if (word)
-		ntap_store_last(word, tag_and_state | (*word & NTAP_GENERATION_MASK));
-	if (tag_and_state == NTAP_FREE)
-		ntap_count_in_air(pipeline, -1);
+	ntap_store_last(word, *word & NTAP_GENERATION_MASK);
+	ntap_count_in_air(pipeline, -1);
 }
 
-NTAP_INLINE void ntap_flight_publish(u32 pipeline, u32 slot, u64 hash)
+NTAP_INLINE void ntap_flight_publish(u64 *word, u64 hash)
 {
-	ntap_flight_release(pipeline, slot, (hash & NTAP_TAG_MASK) | NTAP_LIVE);
+	ntap_store_last(word, (hash & NTAP_TAG_MASK) | (*word & NTAP_GENERATION_MASK) | NTAP_LIVE);
 }
 
-NTAP_SHARED int ntap_flight_withdraw(u32 pipeline, u32 bank, u32 slot, u64 hash)
+NTAP_SHARED int ntap_flight_withdraw(u32 pipeline, u32 bank, u64 *word, u64 hash)
 {
-	if (!ntap_flight_finish(pipeline, bank, slot, hash))
+	if (!word || !ntap_flight_finish(pipeline, bank, word, hash))
 		return 0;
 	ntap_count(pipeline, bank, NTAP_WITHDRAWN);
-	ntap_flight_release(pipeline, slot, NTAP_FREE);
+	ntap_flight_release(pipeline, word);
 	return 0;
 }
 
-NTAP_SHARED int ntap_flight_displace(u32 pipeline, u32 bank, u32 slot, u64 hash)
+/* Ends the flight that has this hash already, if any. */
+NTAP_INLINE void ntap_displace(u32 pipeline, u32 bank, struct ntap_set *set, u64 hash)
 {
-	enum ntap_slot_state state = ntap_flight_seize(pipeline, slot, hash);
+	u64 *word = ntap_berth_if_any(set, 0, hash, ntap_search_set(set, hash)).word;
+	enum ntap_slot_state state = word ? ntap_flight_seize(word, hash) : NTAP_FREE;
 
 	if (state == NTAP_LIVE)
 		ntap_count(pipeline, bank, NTAP_RESTARTED);
 	if (state != NTAP_FREE)
-		ntap_flight_release(pipeline, slot, NTAP_FREE);
-	return 0;
+		ntap_flight_release(pipeline, word);
 }
 
 /*
@@ -262,40 +269,62 @@ NTAP_INLINE bool ntap_is_sampled_at_random(void)
 }
 
 /* Races with other starts in this set. */
-NTAP_INLINE int ntap_take_way(struct ntap_set *set, u64 hash, enum ntap_slot_state wanted)
+NTAP_INLINE u64 ntap_take_way(struct ntap_set *set, enum ntap_slot_state wanted)
 {
 	for (u32 way = 0; way < NTAP_WAYS; way++) {
 		u64 seen = NTAP_ONCE(set->words[way]);
 
-		if ((seen & NTAP_STATE_MASK) == wanted && ntap_seize(&set->words[way], seen))
-			return ntap_slot(hash, way);
+		if ((seen & NTAP_STATE_MASK) == wanted && ntap_occupy(&set->words[way], seen))
+			return way;
 	}
-	return -1;
+	return NTAP_WAYS;
 }
 
-/* Returns a BUSY slot for a new flight, or -1 if it is not sampled or finds no room. */
-NTAP_SHARED int ntap_flight_start(u32 pipeline, u32 bank, u64 hash, u32 is_sampled)
+/* Returns a way that is now BUSY, or NTAP_WAYS if the flight is not sampled or finds no room. */
+NTAP_SHARED u64 ntap_make_room(u32 pipeline, u32 bank, struct ntap_set *set, u64 hash,
+			       u32 is_sampled)
 {
-	struct ntap_set *set = ntap_set(pipeline, hash);
-	int earlier = set ? ntap_search_set(set, hash, 0) : -1;
+	if (!set)
+		return NTAP_WAYS;
 
 	/* Even for a start that is not sampled: its marks would otherwise end the earlier flight.
 	 */
-	if (earlier >= 0)
-		ntap_flight_displace(pipeline, bank, earlier, hash);
-	ntap_count_here(pipeline, bank, is_sampled ? NTAP_STARTED : NTAP_UNSAMPLED, 1);
-	if (!is_sampled || !set)
-		return -1;
+	ntap_displace(pipeline, bank, set, hash);
+	if (!is_sampled)
+		return NTAP_WAYS;
 
-	int slot = ntap_take_way(set, hash, NTAP_FREE);
+	u64 way = ntap_take_way(set, NTAP_FREE);
 
-	if (slot >= 0)
+	if (way < NTAP_WAYS)
 		ntap_count_in_air(pipeline, 1);
 	else
-		slot = ntap_take_way(set, hash, NTAP_OVERDUE);
-	if (slot < 0)
+		way = ntap_take_way(set, NTAP_OVERDUE);
+	if (way == NTAP_WAYS)
 		ntap_count(pipeline, bank, NTAP_DROPPED);
-	return slot;
+	return way;
+}
+
+/* Counts a start, and gives it a BUSY slot if it is sampled. Most find their set empty. */
+NTAP_INLINE struct ntap_berth ntap_flight_start(void *flights, u64 slot_bytes, u32 pipeline,
+						u32 bank, u64 hash, bool is_sampled)
+{
+	ntap_count_here(pipeline, bank, is_sampled ? NTAP_STARTED : NTAP_UNSAMPLED, 1);
+	if (!is_sampled && ntap_has_no_flights(pipeline))
+		return NTAP_NO_BERTH;
+
+	struct ntap_set *set = ntap_set(flights, hash);
+
+	if (!set)
+		return NTAP_NO_BERTH;
+
+	u64 first = NTAP_ONCE(set->words[0]);
+
+	if ((first & NTAP_STATE_MASK) | NTAP_ONCE(set->words[1]) | ntap_opaque(!is_sampled) ||
+	    !ntap_occupy(&set->words[0], first))
+		return ntap_berth_if_any(set, slot_bytes, hash,
+					 ntap_make_room(pipeline, bank, set, hash, is_sampled));
+	ntap_count_in_air(pipeline, 1);
+	return ntap_berth(set, slot_bytes, hash, 0);
 }
 
 NTAP_INLINE u64 ntap_start_time(struct ntap_hit *hit, u32 pipeline, long at_ns)

@@ -14,11 +14,10 @@ enum ntap_site {
 };
 
 struct ntap_hit {
-	void *context;		    /* as the kernel gave it; NULL when a flight ends */
-	const long *arguments;	    /* the parameters and registers that its handlers read */
-	const volatile u8 *enabled; /* from its site's first handler on */
-	u64 site;		    /* an enum ntap_site */
-	u64 now_ns;		    /* 0 until someone asks */
+	void *context;	       /* as the kernel gave it; NULL when a flight ends */
+	const long *arguments; /* the parameters and registers that its handlers read */
+	u64 site;	       /* an enum ntap_site */
+	u64 now_ns;	       /* 0 until someone asks */
 	u32 bank;
 	u64 era;     /* of a ring's record */
 	u64 release; /* of a program whose layouts are declared */
@@ -134,11 +133,9 @@ NTAP_INLINE bool ntap_is_armed(void)
 }
 
 /* The bank is read once, so that all that a hit counts falls in one interval. */
-NTAP_INLINE struct ntap_hit ntap_hit_begin(void *context, const long *arguments,
-					   const volatile u8 *enabled)
+NTAP_INLINE struct ntap_hit ntap_hit_begin(void *context, const long *arguments)
 {
-	return (struct ntap_hit){ context, arguments, enabled,
-				  .bank = NTAP_ONCE(ntap_state.bank) & 1 };
+	return (struct ntap_hit){ context, arguments, .bank = NTAP_ONCE(ntap_state.bank) & 1 };
 }
 
 /* The verifier allows only constant offsets into a context. */

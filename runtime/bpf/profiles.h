@@ -91,20 +91,15 @@ NTAP_INLINE void ntap_add_rows(struct ntap_histogram *histogram, u64 *sum_ns,
 {
 #pragma nounroll
 	for (u64 left = rows; left; left--, histogram++, sum_ns++, row_ns++) {
+		/* Or the optimiser would work each of them out anew from one index. */
+		asm volatile("" : "+r"(left), "+r"(histogram), "+r"(sum_ns), "+r"(row_ns));
+
 		u64 ns = *row_ns;
 
 		if (ns == NTAP_NO_SAMPLE)
 			continue;
-
-		u32 *count = &histogram->buckets[ntap_histogram_admit(histogram, ns)];
-
-		if (is_own) {
-			++*count;
-			*sum_ns += ns;
-		} else {
-			__sync_fetch_and_add(count, 1);
-			__sync_fetch_and_add(sum_ns, ns);
-		}
+		ntap_accrue(sum_ns, ns, is_own);
+		ntap_accrue(&histogram->buckets[ntap_histogram_admit(histogram, ns)], 1, is_own);
 	}
 }
 
@@ -117,8 +112,10 @@ NTAP_INLINE void ntap_add_times(struct ntap_block block, void *bands,
 
 	u64 *sums_ns = ntap_element(bands, block.number * NTAP_BANDS + ntap_band(bucket));
 
-	if (sums_ns)
-		ntap_add_rows(block.total + 1, sums_ns, ending->rows_ns, rows, block.is_own);
+	if (sums_ns && block.is_own)
+		ntap_add_rows(block.total + 1, sums_ns, ending->rows_ns, rows, true);
+	else if (sums_ns)
+		ntap_add_rows(block.total + 1, sums_ns, ending->rows_ns, rows, false);
 }
 
 NTAP_INLINE void ntap_keep_if_slowest(u32 profile, struct ntap_block block, void *slowest,

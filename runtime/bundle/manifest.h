@@ -14,7 +14,7 @@
 #include "runtime/bundle/field_unit.h"
 
 enum {
-	MANIFEST_FORMAT = 4,
+	MANIFEST_FORMAT = 5,
 	MAX_KEYS = 9,	  /* of an array */
 	MAX_PRINTED = 32, /* the values of one print */
 	MAX_CAUSES = 64,  /* the lines of one pipeline */
@@ -544,10 +544,12 @@ struct bundle_traits {
 	bool is_sealed;
 	bool sends_flights;	  /* to be recorded */
 	bool has_bands;		  /* and keeps its slowest flights */
-	bool lays_flights_by_way; /* as ntap_flight_index() does, and not by their slots */
+	bool lays_flights_by_way; /* all first ways first, and not by their slots */
 	bool finds_overdue;	  /* its marks know NTAP_OVERDUE */
 	bool has_extras;
 	bool has_block_tables; /* blocks_N, in place of ntap_histograms */
+	bool has_enabling_blanks;
+	bool keeps_slots_with_sets; /* and has no ntap_sets */
 };
 
 struct manifest {

@@ -16,7 +16,7 @@ static struct bundle_traits traits_of(const struct manifest *manifest)
 	return (struct bundle_traits){
 		.config_bytes = sizeof(struct ntap_config),
 		.layout_room = manifest->layouts.count,
-		.handler_room = manifest->handlers.count,
+		.handler_room = manifest->format < 5 ? manifest->handlers.count : 0,
 		.is_sealed = true,
 		.sends_flights = true,
 		.has_bands = true,
@@ -24,6 +24,8 @@ static struct bundle_traits traits_of(const struct manifest *manifest)
 		.finds_overdue = manifest->format >= 3,
 		.has_extras = manifest->format >= 3,
 		.has_block_tables = manifest->format >= 4,
+		.has_enabling_blanks = manifest->format >= 5,
+		.keeps_slots_with_sets = manifest->format >= 5,
 	};
 }
 

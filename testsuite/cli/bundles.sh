@@ -83,7 +83,7 @@ test_info_says_what_a_bundle_is_and_needs() {
 	rm program
 	run unprivileged ntaprun --info shop.nto
 	sed -i -E '/^  memory/s/[0-9]+\.[0-9]/N/g' stdout
-	expect_stdout "<input>, compiled by ntap $(ntap version | cut -d' ' -f2) to a bundle of format 4" \
+	expect_stdout "<input>, compiled by ntap $(ntap version | cut -d' ' -f2) to a bundle of format 5" \
 		'' Needs \
 		"  architecture  $(uname -m | sed s/aarch64/arm64/)" \
 		'  privileges    root, or CAP_BPF and CAP_PERFMON' \

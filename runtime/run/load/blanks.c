@@ -1,8 +1,5 @@
 #include "runtime/run/load/blanks.h"
 
-#include <gelf.h>
-#include <linux/bpf.h>
-
 #include "runtime/bpf/blank_abi.h"
 
 static const struct bpf_insn nothing = NO_INSTRUCTION;
@@ -39,6 +36,18 @@ static struct filling load_parameter(uint8_t target, int64_t position, bool is_i
 				 nothing };
 }
 
+static struct filling cut(uint8_t target, int left, int right, bool is_signed)
+{
+	if (!is_signed && left == right && left == 32)
+		return (struct filling){ { BPF_ALU | BPF_MOV | BPF_X, target, .src_reg = target },
+					 nothing };
+	if (!is_signed && left == right && left > 32 && left < 64)
+		return (struct filling){ apply(BPF_AND, target, (int64_t)(~0ULL >> left)),
+					 nothing };
+	return (struct filling){ apply(BPF_LSH, target, left),
+				 apply(is_signed ? BPF_ARSH : BPF_RSH, target, right) };
+}
+
 static struct filling filling_for(enum ntap_blank kind, uint8_t target, struct ntap_layout layout)
 {
 	int before = (int)ntap_bytes_before(layout.value, ntap_member_bytes(layout.bytes));
@@ -50,9 +59,8 @@ static struct filling filling_for(enum ntap_blank kind, uint8_t target, struct n
 		return (struct filling){ apply(BPF_ADD, target, layout.value - before), nothing };
 	case NTAP_BLANK_CUT:
 	case NTAP_BLANK_CUT_SIGNED:
-		return (struct filling){ apply(BPF_LSH, target, layout.left - 8 * before),
-					 apply(kind == NTAP_BLANK_CUT ? BPF_RSH : BPF_ARSH, target,
-					       layout.right) };
+		return cut(target, layout.left - 8 * before, layout.right,
+			   kind == NTAP_BLANK_CUT_SIGNED);
 	case NTAP_BLANK_LISTED:
 	case NTAP_BLANK_IN_REGISTERS:
 		return load_parameter(target, layout.value, kind == NTAP_BLANK_IN_REGISTERS);
@@ -61,42 +69,37 @@ static struct filling filling_for(enum ntap_blank kind, uint8_t target, struct n
 	}
 }
 
-static void fill_in_layout(const struct manifest *manifest, const struct plan *plan, char *code)
+static void fill_in(const struct manifest *manifest, const struct plan *plan, size_t first_handler,
+		    struct bpf_insn code[2])
 {
-	struct filling blank;
+	uint32_t number = (uint32_t)code[1].imm - NTAP_BLANK(0, 0);
+	uint32_t kind = number / NTAP_MAX_LAYOUTS, index = number % NTAP_MAX_LAYOUTS;
+	uint8_t target = code[0].dst_reg;
+	struct filling filling;
 
-	memcpy(&blank, code, sizeof(blank));
-
-	uint32_t number = (uint32_t)blank.second.imm - NTAP_BLANK(0, 0);
-	uint32_t kind = number / NTAP_MAX_LAYOUTS, layout = number % NTAP_MAX_LAYOUTS;
-
-	if (blank.first.code != (BPF_ALU64 | BPF_MOV | BPF_X) ||
-	    blank.first.dst_reg != blank.first.src_reg ||
-	    blank.second.code != (BPF_ALU64 | BPF_XOR | BPF_K) || kind >= NTAP_BLANK_KINDS ||
-	    layout >= manifest->layouts.count)
+	if (code[0].code != (BPF_ALU64 | BPF_MOV | BPF_X) || code[0].src_reg != target ||
+	    code[1].code != (BPF_ALU64 | BPF_XOR | BPF_K))
 		return;
-	blank = filling_for(kind, blank.first.dst_reg, plan->layouts[layout]);
-	memcpy(code, &blank, sizeof(blank));
+	if (kind == NTAP_BLANK_ENABLED && first_handler + index < manifest->handlers.count)
+		filling = set(target, plan->handler_is_enabled[first_handler + index]);
+	else if (kind < NTAP_BLANK_ENABLED && index < manifest->layouts.count)
+		filling = filling_for(kind, target, plan->layouts[index]);
+	else
+		return;
+	code[0] = filling.first;
+	code[1] = filling.second;
 }
 
-void blanks_fill_in(const struct manifest *manifest, const struct plan *plan, char *object,
-		    size_t size)
+void blanks_fill_in(const struct manifest *manifest, const struct plan *plan, int64_t site,
+		    struct bpf_insn *code, size_t count)
 {
-	Elf *elf = elf_memory(object, size);
-	GElf_Shdr header;
+	size_t first_handler = 0;
 
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
-		    header.sh_offset > size || header.sh_size > size - header.sh_offset)
-			continue;
-
-		char *code = object + header.sh_offset;
-
-		for (size_t at = 0; at + sizeof(struct filling) <= header.sh_size;
-		     at += sizeof(struct bpf_insn)) {
-			fill_in_layout(manifest, plan, code + at);
-			direct_read_fill_in(plan->direct_reads, code + at, header.sh_size - at);
-		}
+	while (first_handler < manifest->handlers.count &&
+	       manifest->handlers.items[first_handler]->site != site)
+		first_handler++;
+	for (size_t at = 0; at + 2 <= count; at++) {
+		fill_in(manifest, plan, first_handler, code + at);
+		direct_read_fill_in(plan->direct_reads, code + at, count - at);
 	}
-	elf_end(elf);
 }

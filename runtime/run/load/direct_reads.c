@@ -53,12 +53,12 @@ struct direct_reads direct_reads_find(struct kernel_types *types)
 	return (struct direct_reads){ 0 };
 }
 
-void direct_read_fill_in(struct direct_reads reads, char *code, size_t size)
+void direct_read_fill_in(struct direct_reads reads, struct bpf_insn *code, size_t count)
 {
 	static const struct bpf_insn zero[ARRAY_SIZE(blank)] = { SET(0, 0), NO_INSTRUCTION,
 								 NO_INSTRUCTION };
 
-	if (size < sizeof(blank) || memcmp(code, blank, sizeof(blank)) != 0)
+	if (count < ARRAY_SIZE(blank) || memcmp(code, blank, sizeof(blank)) != 0)
 		return;
 	if (reads.cast_id)
 		write_load(reads, code);

@@ -5,9 +5,11 @@
  */
 #pragma once
 
+#include <linux/bpf.h>
+
 #include "runtime/system/kernel/types.h"
 
-/* The verifier takes it out. */
+/* It is taken out before the program runs. */
 #define NO_INSTRUCTION { .code = BPF_JMP | BPF_JA }
 
 struct direct_reads {
@@ -18,4 +20,4 @@ struct direct_reads {
 struct direct_reads direct_reads_find(struct kernel_types *types);
 
 /* If the code begins with the blank. */
-void direct_read_fill_in(struct direct_reads reads, char *code, size_t size);
+void direct_read_fill_in(struct direct_reads reads, struct bpf_insn *code, size_t count);

@@ -1,9 +1,6 @@
 #include "runtime/run/load/fentry.h"
 
-#include <bpf/bpf.h>
-#include <bpf/libbpf.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "runtime/run/load/layout.h"
@@ -54,32 +51,20 @@ static int btf_descriptor(const char *module)
 	return opened.descriptor;
 }
 
-static int take_aim(struct bpf_program *program, struct bpf_prog_load_opts *how, long unused)
+bool fentry_aim(int64_t site, struct bpf_prog_load_opts *how)
 {
-	const char *number = strchr(bpf_program__name(program), '_');
-	size_t site = number ? strtoul(number + 1, NULL, 10) : SIZE_MAX;
-	const struct probe_target *target =
-		site < aim.manifest->sites.count ? aim.plan->target_of_site[site] : NULL;
+	const struct probe_target *target = site < 0 ? NULL : aim.plan->target_of_site[site];
 
-	(void)unused;
 	if (!target || !target->module)
-		return -EINVAL;
+		return false;
 	how->attach_btf_obj_fd = btf_descriptor(target->module);
 	how->attach_btf_id = target->btf_id;
-	return 0;
+	return true;
 }
 
 void fentry_begin(const struct manifest *manifest, const struct plan *plan)
 {
-	LIBBPF_OPTS(libbpf_prog_handler_opts, how, .prog_prepare_load_fn = take_aim);
-	static bool is_registered; /* for good: libbpf 1.1 frees its list twice if it is emptied */
-
 	aim = (__typeof__(aim)){ arena_new(), .manifest = manifest, .plan = plan };
-	if (is_registered)
-		return;
-	is_registered = true;
-	libbpf_register_prog_handler("fentry/", BPF_PROG_TYPE_TRACING, BPF_TRACE_FENTRY, &how);
-	libbpf_register_prog_handler("fexit/", BPF_PROG_TYPE_TRACING, BPF_TRACE_FEXIT, &how);
 }
 
 void fentry_end(void)

@@ -26,6 +26,7 @@ libruntime_a_SOURCES += \
 	runtime/run/load/settings.h \
 	runtime/run/load/sizes.c runtime/run/load/sizes.h \
 	runtime/run/load/survey.c runtime/run/load/survey.h \
+	runtime/run/load/tailor.c runtime/run/load/tailor.h \
 	runtime/run/load/targets.c runtime/run/load/targets.h \
 	runtime/run/load/uprobe_link.c runtime/run/load/uprobe_link.h \
 	runtime/run/load/verifier_log.c runtime/run/load/verifier_log.h \

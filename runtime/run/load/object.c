@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "runtime/base/clock.h"
-#include "runtime/run/load/blanks.h"
 #include "runtime/run/load/counters.h"
 #include "runtime/run/load/refusal.h"
+#include "runtime/run/load/tailor.h"
 #include "runtime/run/load/uprobe_link.h"
 #include "runtime/system/kernel/namespace.h"
 
@@ -106,7 +106,8 @@ static struct bpf_program *identify_program(const struct object *object)
 		       : NULL;
 }
 
-/* The object's struct ntap_config goes on, past the runtime's, with two arrays. */
+/* The object's struct ntap_config goes on, past the runtime's, with its layouts, and up to format 4
+ * with a flag for each handler. */
 static bool write_config(struct object *object, const struct manifest *manifest,
 			 const struct plan *plan)
 {
@@ -116,13 +117,14 @@ static bool write_config(struct object *object, const struct manifest *manifest,
 	size_t enabled_at = layouts_at + traits->layout_room * sizeof(*plan->layouts);
 	size_t size = (enabled_at + traits->handler_room + 7) & ~7UL;
 	char *bytes = arena_alloc(object->arena, size);
+	size_t handlers = traits->has_enabling_blanks ? 0 : manifest->handlers.count;
 
 	if (!map || manifest->layouts.count > traits->layout_room ||
-	    manifest->handlers.count > traits->handler_room)
+	    handlers > traits->handler_room)
 		return false;
 	memcpy(bytes, &object->config, layouts_at);
 	memcpy(bytes + layouts_at, plan->layouts, manifest->layouts.count * sizeof(*plan->layouts));
-	memcpy(bytes + enabled_at, plan->handler_is_enabled, manifest->handlers.count);
+	memcpy(bytes + enabled_at, plan->handler_is_enabled, handlers);
 	return bpf_map__set_initial_value(map, bytes, size) == 0;
 }
 
@@ -176,7 +178,8 @@ static struct bpf_object *open_bundle(const struct object *object, char *log, st
 {
 	LIBBPF_OPTS(bpf_object_open_opts, how, .object_name = "ntap", .kernel_log_buf = log,
 		    .kernel_log_size = VERIFIER_LOG_BYTES);
-	struct bpf_object *bpf = bpf_object__open_mem(object->bytes, object->size, &how);
+	struct bpf_object *bpf =
+		bpf_object__open_mem(object->bundle->bytes, object->bundle->size, &how);
 	struct bpf_program *program;
 
 	if (!bpf) {
@@ -333,14 +336,13 @@ struct object *object_load(const struct bundle *bundle, const struct plan *plan,
 {
 	struct arena *arena = arena_new();
 	struct object *object = NEW(arena, struct object, .traits = &bundle->manifest->traits,
-				    .config = plan->config, .arena = arena,
-				    .bytes = arena_copy(arena, bundle->bytes, bundle->size),
-				    .size = bundle->size, .barrier_map = -1, .barrier_value = -1);
+				    .config = plan->config, .arena = arena, .bundle = bundle,
+				    .barrier_map = -1, .barrier_value = -1);
 	target_list copied = { 0 };
 	char *log = xcalloc(1, VERIFIER_LOG_BYTES); /* untouched unless a load fails */
 
 	refusal_listen(settings->verbosity > 1);
-	blanks_fill_in(bundle->manifest, plan, object->bytes, object->size);
+	tailor_to(bundle->manifest, plan);
 	object->bpf = open_bundle(object, log, error);
 
 	bool ok = object->bpf && configure(object, bundle->manifest, plan, settings, error) &&

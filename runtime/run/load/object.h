@@ -23,8 +23,7 @@ struct object {
 	size_t global_words;
 
 	struct arena *arena;
-	char *bytes; /* the bundle, fitted to this kernel */
-	size_t size;
+	const struct bundle *bundle;
 	struct bpf_object *more; /* a second copy, for programs that were loaded later */
 	struct bpf_object *stand_ins[NTAP_COPIES - 1]; /* more again; NULL if no site has any */
 	struct table *turns;

@@ -94,7 +94,8 @@ void size_maps(struct bpf_object *bpf, struct ntap_config *config, const struct 
 	EACH (pipeline, manifest->pipelines) {
 		if (!unit_runs[pipeline->unit])
 			continue;
-		resize(bpf, "flights", pipeline_index, sets * NTAP_WAYS);
+		resize(bpf, "flights", pipeline_index,
+		       manifest->traits.keeps_slots_with_sets ? sets : sets * NTAP_WAYS);
 		resize(bpf, "lanes", pipeline_index,
 		       settings->is_recording || has_causes(pipeline) ? areas : 1);
 	}

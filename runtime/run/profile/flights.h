@@ -7,8 +7,9 @@
 
 struct flight_table {
 	const struct manifest_pipeline *shape;
-	u64 *state_words;
-	const struct table *slots;
+	struct table sets;
+	char *slots; /* the first of the first set */
+	size_t slot_bytes, bytes_to_next_set, bytes_to_next_way;
 	const struct bundle_traits *traits;
 	bool sees_processes; /* its flights have a process, by the id that ntap knows it by */
 };
