@@ -104,6 +104,23 @@ static void many_at_a_time(struct load *load)
 	}
 }
 
+/* One page over and over. Pages that happened to adjoin would be sent in fewer pieces, and cost
+ * less. */
+static char *scattered_buffer(long bytes)
+{
+	long page_bytes = sysconf(_SC_PAGESIZE);
+	int page = memfd_create("page", 0);
+	char *buffer = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (page < 0 || buffer == MAP_FAILED || ftruncate(page, page_bytes) != 0)
+		err(1, "cannot make a buffer");
+	for (long at = 0; at < bytes; at += page_bytes)
+		if (mmap(buffer + at, page_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+			 page, 0) == MAP_FAILED)
+			err(1, "cannot map a page");
+	return buffer;
+}
+
 int main(int argc, char **argv)
 {
 	if (argc != 6)
@@ -114,9 +131,9 @@ int main(int argc, char **argv)
 
 	if (load.disk < 0)
 		err(1, "cannot open %s", argv[1]);
-	if (load.bytes <= 0 || load.depth <= 0 || load.depth > MAX_DEPTH ||
-	    posix_memalign((void **)&load.buffer, 4096, load.bytes) != 0)
+	if (load.bytes <= 0 || load.depth <= 0 || load.depth > MAX_DEPTH)
 		errx(2, "the size or the depth is out of range");
+	load.buffer = scattered_buffer(load.bytes);
 	memset(load.buffer, 1, load.bytes);
 	if (mlockall(MCL_CURRENT) != 0) /* a page fault would pass for part of an I/O */
 		err(1, "cannot lock the memory");
@@ -129,6 +146,5 @@ int main(int argc, char **argv)
 	long long elapsed_ns = now_ns() - start_ns;
 
 	printf("%ld %lld\n", load.made, elapsed_ns - (idle_ns() - idle_before_ns));
-	free(load.buffer);
 	return 0;
 }
