@@ -97,8 +97,7 @@ NTAP_INLINE bool ntap_is_mapped(long address)
 {
 	return (u64)address % 8 == 0 &&
 	       (ntap_load_or_zero(address ^ 8) || ntap_load_or_zero(address ^ 32) ||
-		ntap_load_or_zero(address ^ 128) || ntap_load_or_zero(address ^ 512) ||
-		ntap_load_or_zero(address ^ 256) || ntap_load_or_zero(address ^ 1024));
+		ntap_load_or_zero(address ^ 128) || ntap_load_or_zero(address ^ 512));
 }
 
 /* What a read wants: a layout's member, or else so many bytes. */
