@@ -30,7 +30,7 @@ test_ios_wait_in_fabric_and_target_subsystem_for_a_frozen_disk() {
 test_bundles_of_each_format_show_what_is_stuck() {
 	local sample
 	connect -b pausable
-	for sample in format1-nvme_tcp_stages format2-transfers format{3,4}-nvme_tcp_stages; do
+	for sample in format1-nvme_tcp_stages format2-transfers format{3,4,5}-nvme_tcp_stages; do
 		xz -dc "$NTAP_SRCDIR/testsuite/samples/$sample.nto.xz" >script.nto
 		profile -- stall dmsetup suspend --noudevsync pausable
 		in_guest dmsetup resume --noudevsync pausable
