@@ -186,7 +186,7 @@ NTAP_INLINE void ntap_add_spans(struct ntap_waiter waiter, const volatile u64 *s
 
 		if (span_ns != NTAP_NO_SAMPLE)
 			ntap_add_to_mark(waiter, mark + moves_on,
-					span_ns * scale >> NTAP_SCALE_BITS);
+					 span_ns * scale >> NTAP_SCALE_BITS);
 	}
 }
 

@@ -115,7 +115,7 @@ static void add_call(struct program *program)
 {
 	PUSH(program->arena, program->calls,
 	     add(program, DO(BPF_JMP | BPF_CALL, 0, .src_reg = BPF_PSEUDO_CALL)));
-	for (uint8_t lost = BPF_REG_1; lost <= BPF_REG_5; lost++)
+	for (int lost = BPF_REG_1; lost <= BPF_REG_5; lost++)
 		add(program, SET(lost, (int32_t)edgy_number()));
 }
 
@@ -184,7 +184,7 @@ static void add_return(struct program *program, uint8_t last)
 static void write_program(struct program *program)
 {
 	add(program, DO(BPF_ALU64 | BPF_MOV | BPF_X, ADDRESS, .src_reg = BPF_REG_1));
-	for (uint8_t i = 0; i < NUMBERS; i++)
+	for (int i = 0; i < NUMBERS; i++)
 		if (one_in(4))
 			add(program,
 			    DO(BPF_LDX | BPF_MEM | BPF_DW, i, .src_reg = ADDRESS, .off = 8 * i));

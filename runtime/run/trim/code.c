@@ -21,27 +21,21 @@ register_set registers_read(struct bpf_insn instruction)
 {
 	register_set first = 1 << instruction.dst_reg, second = 1 << instruction.src_reg;
 
-	switch (instruction.code) {
-	case CALL:
+	if (instruction.code == CALL)
 		return ARGUMENTS;
-	case EXIT:
+	if (instruction.code == EXIT)
 		return 1 << BPF_REG_0;
-	case GOTO:
-	case WIDE_LOAD:
+	if (instruction.code == GOTO || instruction.code == WIDE_LOAD)
 		return 0;
-	}
-	switch (BPF_CLASS(instruction.code)) {
-	case BPF_LDX:
+	if (is_atomic(instruction) && instruction.imm == BPF_CMPXCHG)
+		return first | second | 1 << BPF_REG_0;
+	if (BPF_CLASS(instruction.code) == BPF_LDX)
 		return second;
-	case BPF_ST:
-		return first;
-	case BPF_STX:
-		return first | second |
-		       (is_atomic(instruction) && instruction.imm == BPF_CMPXCHG) << BPF_REG_0;
-	}
 	if (is_arithmetic(instruction) && BPF_OP(instruction.code) == BPF_MOV)
 		first = 0;
-	return takes_register(instruction) ? first | second : first;
+	return takes_register(instruction) || BPF_CLASS(instruction.code) == BPF_STX
+		       ? first | second
+		       : first;
 }
 
 register_set registers_written(struct bpf_insn instruction)

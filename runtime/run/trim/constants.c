@@ -70,8 +70,9 @@ static bool is_out_of_range(struct bpf_insn instruction, uint64_t operand)
 	case BPF_RSH:
 	case BPF_ARSH:
 		return operand >= (is_narrow(instruction) ? 32U : 64U);
+	default:
+		return false;
 	}
-	return false;
 }
 
 static struct value calculate(struct bpf_insn instruction, uint64_t a, uint64_t b)
@@ -103,8 +104,9 @@ static struct value calculate(struct bpf_insn instruction, uint64_t a, uint64_t 
 		return number(a >> b);
 	case BPF_ARSH:
 		return number(to_signed(instruction, a) >> b);
+	default:
+		return unknown;
 	}
-	return unknown;
 }
 
 static struct value arithmetic_result(const struct registers *now, struct bpf_insn instruction)
@@ -206,8 +208,9 @@ static enum verdict verdict_on(const struct registers *now, struct bpf_insn jump
 		return jumps_if(to_signed(jump, a) < to_signed(jump, b));
 	case BPF_JSLE:
 		return jumps_if(to_signed(jump, a) <= to_signed(jump, b));
+	default:
+		return MAY_JUMP;
 	}
-	return MAY_JUMP;
 }
 
 /* Keeps what this way to the target has in common with those found before. */
@@ -290,7 +293,7 @@ static void embed_operand(struct bpf_insn *instruction, struct value operand)
 
 static bool adds_number(struct bpf_insn instruction)
 {
-	return instruction.code == (BPF_ALU64 | BPF_ADD | BPF_K);
+	return instruction.code == (BPF_ALU64 | BPF_ADD);
 }
 
 /* Clang loads the address of a section, and then adds a variable's offset. */
