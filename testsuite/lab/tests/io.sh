@@ -69,7 +69,8 @@ delay_each_layer() {
 	for layer in file_system crypt thin raid multipath; do held_in $layer; done
 	write_as in_disk count=5
 	as in_journal if=/dev/zero of=/mnt/fs/other count=0 conv=fsync
-	as in_cache if=/mnt/fs/file of=/dev/null skip=10 count=3
+	# Or the first would update the inode, and might wait for a write of its block.
+	as in_cache if=/mnt/fs/file of=/dev/null skip=10 count=3 iflag=noatime
 }
 
 # job NAME ENGINE OPTION...: ten I/Os.
