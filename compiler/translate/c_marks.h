@@ -18,7 +18,7 @@ void c_back_to_pipeline(struct c_writer *writer);
 /* Declares `hash`, and `process` if that is part of the key. */
 void c_hash_key(struct c_writer *writer, const struct ir_pipeline *pipeline);
 
-/* Declares those, `slot` and `flight`. */
+/* Declares those, `berth` and `flight`. */
 void c_find_flight(struct c_writer *writer, const struct ir_pipeline *pipeline,
 		   const char *on_miss);
 void c_store_unknown(struct c_writer *writer, struct c_value stored);

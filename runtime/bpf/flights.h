@@ -87,6 +87,12 @@ struct ntap_berth {
 
 #define NTAP_NO_BERTH ((struct ntap_berth){ 0 })
 
+/* The optimiser knows that a member is not NULL, but not that `set + 1` is not. */
+struct ntap_set_with_slots {
+	struct ntap_set set;
+	char slots[];
+};
+
 NTAP_INLINE struct ntap_set *ntap_set(void *flights, u64 hash)
 {
 	return ntap_element(flights, hash & ntap_config.set_mask);
@@ -94,12 +100,7 @@ NTAP_INLINE struct ntap_set *ntap_set(void *flights, u64 hash)
 
 NTAP_INLINE struct ntap_berth ntap_berth(struct ntap_set *set, u64 slot_bytes, u64 hash, u64 way)
 {
-	/* As a member, so that the optimiser knows that it is not NULL. */
-	char *slots = ((struct {
-			      struct ntap_set set;
-			      char slots[];
-		      } *)set)
-			      ->slots;
+	char *slots = ((struct ntap_set_with_slots *)set)->slots;
 
 	return (struct ntap_berth){ slots + way * slot_bytes, &set->words[way],
 				    (hash & ntap_config.set_mask) * NTAP_WAYS + way };

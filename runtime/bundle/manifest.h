@@ -540,15 +540,14 @@ struct manifest_types {
 /* How a bundle's programs were built. It is not stored: upgrade.c knows it of each format. */
 struct bundle_traits {
 	size_t config_bytes;		  /* of struct ntap_config, before its two arrays */
-	size_t layout_room, handler_room; /* in those */
+	size_t layout_room, handler_room; /* in those; with blanks for handlers, the second is 0 */
 	bool is_sealed;
 	bool sends_flights;	  /* to be recorded */
 	bool has_bands;		  /* and keeps its slowest flights */
 	bool lays_flights_by_way; /* all first ways first, and not by their slots */
 	bool finds_overdue;	  /* its marks know NTAP_OVERDUE */
 	bool has_extras;
-	bool has_block_tables; /* blocks_N, in place of ntap_histograms */
-	bool has_enabling_blanks;
+	bool has_block_tables;	    /* blocks_N, in place of ntap_histograms */
 	bool keeps_slots_with_sets; /* and has no ntap_sets */
 };
 

@@ -24,7 +24,6 @@ static struct bundle_traits traits_of(const struct manifest *manifest)
 		.finds_overdue = manifest->format >= 3,
 		.has_extras = manifest->format >= 3,
 		.has_block_tables = manifest->format >= 4,
-		.has_enabling_blanks = manifest->format >= 5,
 		.keeps_slots_with_sets = manifest->format >= 5,
 	};
 }

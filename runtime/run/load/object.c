@@ -117,7 +117,7 @@ static bool write_config(struct object *object, const struct manifest *manifest,
 	size_t enabled_at = layouts_at + traits->layout_room * sizeof(*plan->layouts);
 	size_t size = (enabled_at + traits->handler_room + 7) & ~7UL;
 	char *bytes = arena_alloc(object->arena, size);
-	size_t handlers = traits->has_enabling_blanks ? 0 : manifest->handlers.count;
+	size_t handlers = traits->handler_room ? manifest->handlers.count : 0;
 
 	if (!map || manifest->layouts.count > traits->layout_room ||
 	    handlers > traits->handler_room)
