@@ -345,4 +345,6 @@ void check_back_ends(struct elaborator *elaborator);
 /* Before inference: what a tapset offers and the script does not use need not even resolve. */
 void prune_offers(struct elaborator *elaborator);
 void prune(struct elaborator *elaborator);
+void promote_helpers(struct elaborator *elaborator);
+void keep_needed_units(struct elaborator *elaborator);
 void share_globals(struct elaborator *elaborator);

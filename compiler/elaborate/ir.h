@@ -177,6 +177,7 @@ struct ir_node {
 	bool is_unused;	  /* nothing takes its value */
 	bool has_value;	  /* a foreach names the value */
 	bool may_give_nothing; /* a call whose result is only passed on */
+	bool is_beyond_causes; /* a statement that a run without causes needs too */
 	unsigned int any_keys; /* a bit for each key that is a * */
 	enum extractor extractor;
 	const struct ir_site *site;

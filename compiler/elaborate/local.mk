@@ -24,6 +24,7 @@ libcompiler_a_SOURCES += \
 	compiler/elaborate/found_programs.c \
 	compiler/elaborate/functions.c \
 	compiler/elaborate/handlers.c \
+	compiler/elaborate/helpers.c \
 	compiler/elaborate/infer.c \
 	compiler/elaborate/inference.h \
 	compiler/elaborate/ir.c compiler/elaborate/ir.h \
@@ -53,4 +54,6 @@ libcompiler_a_SOURCES += \
 	compiler/elaborate/routes.h \
 	compiler/elaborate/sharing.c \
 	compiler/elaborate/statistics.c \
-	compiler/elaborate/waits.c
+	compiler/elaborate/waits.c \
+	compiler/elaborate/walk.c \
+	compiler/elaborate/walk.h

@@ -376,9 +376,13 @@ void manifest_drop_causes(const struct manifest *manifest)
 	EACH (unit, manifest->units) {
 		size_t kept = 0;
 
-		EACH (helper, unit->helpers)
-			if (!HAS(unit->witnesses, helper))
-				unit->helpers.items[kept++] = helper;
+		EACH (helper, unit->helpers) {
+			if (HAS(unit->witnesses, helper))
+				continue;
+			if (helper_index < unit->helped.count)
+				unit->helped.items[kept] = unit->helped.items[helper_index];
+			unit->helpers.items[kept++] = helper;
+		}
 		unit->helpers.count = kept;
 	}
 }

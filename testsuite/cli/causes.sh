@@ -224,6 +224,49 @@ test_tapset_that_only_tells_of_episodes_comes_in_with_its_cause() {
 	expect_findings '[["waiter", 1, 90, "waiting", "table 4"]]'
 }
 
+# meal_with TAPSET_CODE START_POINTS END_CODE: a tapset's pipeline, since a script's own code always stays.
+meal_with() {
+	mkdir tapsets
+	cat >tapsets/meal.ntp <<-TAPSET
+		$1
+		probe meal.order = process("./diner").function("ordered") { ticket = \$ticket; size = chosen_size }
+		private global chosen_size
+		probe process("./diner").function("chosen") { chosen_size = 42 }
+		pipeline meal (ticket) {
+			field size
+			cause waiter "a slow waiter"
+			start $2
+			stage waiting until process("./diner").function("served") { ticket = \$ticket; $3 }
+		}
+	TAPSET
+}
+
+expect_meals_without_causes() {
+	live --no-causes -I tapsets -e 'profile meal by size'
+	expect_json '.profiles[0].groups | map([.by.size, .total.count]) | equals([[42, 20]])'
+}
+
+test_run_without_causes_needs_no_probe_whose_data_only_an_episode_reads() {
+	prepare
+	meal_with 'declare kernel { trace no_such_event() }
+		private global called_ns, late_ns
+		probe kernel.trace("no_such_event") { called_ns = hit_ns() }
+		private function note_waiter() { late_ns = called_ns }
+		private function blame_waiter() { from_ns = late_ns; if (from_ns) @episode("waiter", from_ns, hit_ns(), "") }' \
+		meal.order 'note_waiter(); blame_waiter()'
+	expect_meals_without_causes
+}
+
+test_run_without_causes_keeps_the_probes_of_the_way_that_it_takes() {
+	prepare
+	meal_with 'probe process("./diner").function("cooked") { @episode("waiter", 1, 2, "") }
+		private global heard_size
+		probe process("./diner").function("heard") { heard_size = 1 }
+		probe meal.stamp = running.provider("absent").mark("order") { ticket = $arg1; size = heard_size }' \
+		'meal.order?, meal.stamp?' ''
+	expect_meals_without_causes
+}
+
 test_wall_time_in_an_episode_gets_a_warning() {
 	prepare
 	pipeline_with kitchen 'cause stove "a cold stove"'
