@@ -35,7 +35,7 @@ in_guest() {
 	if ! read -r answer <&8; then
 		cat "$NTAP_LAB/guest.log" >&9
 		echo "the guest ended during: $*" >&9
-		! grep -q 'the emulator ran stale code' "$NTAP_LAB/guest.log" || touch "$case_folder/void"
+		! grep -q 'the emulator is at fault' "$NTAP_LAB/guest.log" || touch "$case_folder/void"
 		exit 125
 	fi
 	rm "$NTAP_LAB/unfit"

@@ -98,7 +98,7 @@ run_on_kernel() {
 				return
 			fi
 			run_in_guest "$series" "$name" && break
-			echo "     the emulator ran stale code, so lab/$series/$name gets a new guest"
+			echo "     the emulator was at fault, so lab/$series/$name gets a new guest"
 			retried "lab/$series/$name" "a new guest"
 		done
 	done
