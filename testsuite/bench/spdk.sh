@@ -117,14 +117,20 @@ count_with_own_trace() {
 	count_both_ends traced "$1"
 }
 
-# count_hits BUNDLE: of its uprobes, which are programs of type 2, for each I/O.
+# program_statistic PID UPROBE|FENTRY|PERF_EVENT run_cnt|run_time_ns: the sum over its BPF programs of that type.
+program_statistic() {
+	local -A types=([UPROBE]=2 [PERF_EVENT]=7 [FENTRY]=26)
+	cat /proc/"$1"/fdinfo/* | awk -v wanted="${types[$2]}" -v key="$3:" '
+		$1 == "prog_type:" { type = $2 } $1 == key && type == wanted { sum += $2 } END { printf "%.0f", sum }'
+}
+
+# count_hits BUNDLE: of its uprobes, for each I/O.
 count_hits() {
 	local ios=2000
 	"$NTAP_BUILDDIR/ntaprun" --no-causes "$1.nto" >/dev/null 2>"$1.log" &
 	wait_until grep -qs profiling "$1.log"
 	sh -c "$(spdk_perf tcp $SPDK_DEPTH $ios read:4096)" >perf.log 2>&1
-	cat /proc/$!/fdinfo/* | awk -v ios=$ios '$1 == "prog_type:" { type = $2 } $1 == "run_cnt:" && type == 2 { hits += $2 }
-		END { print hits / ios }' >"samples/spdk_$1_hits"
+	add_sample "spdk_$1_hits" "$(program_statistic $! UPROBE run_cnt)" $ios
 	kill $!
 	wait $!
 }
@@ -145,6 +151,40 @@ measure_in_guest() {
 	count_both_ends sampled "$PWD/listened"
 	count_with_own_trace "$2"
 	count_all_hits "$2"
+}
+
+# In a guest whose clock counts instructions: what the patch and uprobes have in the kernel.
+
+# trace_both_ends OPTION...: they share the one CPU. At depth 1 each message has a send and an arrival to itself.
+trace_both_ends() {
+	start_in_guest "$NTAP_BUILDDIR/ntaprun" both.nto --format json "$@"
+	echo 1 >/proc/sys/kernel/bpf_stats_enabled
+	spdk_serve tcp 0
+	sh -c "$(spdk_perf tcp 1 "$ios" read:4096 -c 1)" >perf.log 2>&1
+	spdk_stop KILL
+	echo 0 >/proc/sys/kernel/bpf_stats_enabled
+}
+
+stop_tracing_both_ends() {
+	stop_in_guest
+	expect_all_ios tracer.out '.[].profiles[].completed'
+}
+
+# shellcheck disable=SC2154 # start_in_guest sets $tracer.
+count_kernel_probes() {
+	local ios=500
+	spdk=$1
+	trace_both_ends --no-causes
+	add_sample spdk_socket_hits "$(program_statistic "$tracer" FENTRY run_cnt)" $((2 * ios))
+	add_sample spdk_sockets "$(program_statistic "$tracer" FENTRY run_time_ns)" $((2 * ios))
+	stop_tracing_both_ends
+
+	count_switches spdk_switch_untraced
+	trace_both_ends
+	add_sample spdk_cpu_sample "$(program_statistic "$tracer" PERF_EVENT run_time_ns)" \
+		"$(program_statistic "$tracer" PERF_EVENT run_cnt)"
+	count_switches spdk_switch_traced
+	stop_tracing_both_ends
 }
 
 # Polls and batches vary by more than the patch adds, so only its own code is taken from its runs. Likewise for the trace.
@@ -222,24 +262,27 @@ measure_records() {
 }
 
 compile_spdk_bundles() {
-	local end
-	for end in host target; do
-		"$NTAP_BUILDDIR/ntap" -p4 -m $end -e "profile spdk_tcp_$end by op, size" \
-			-c "$SPDK_PLAIN_DIR/build/bin/nvmf_tgt $SPDK_PLAIN_DIR/build/bin/spdk_nvme_perf" >/dev/null
-	done
-	"$NTAP_BUILDDIR/ntap" -p4 -m declared_target -e "profile spdk_tcp_target by op, size" >/dev/null
+	local programs="$SPDK_PLAIN_DIR/build/bin/nvmf_tgt $SPDK_PLAIN_DIR/build/bin/spdk_nvme_perf"
+	local host='profile spdk_tcp_host by op, size' target='profile spdk_tcp_target by op, size'
+	"$NTAP_BUILDDIR/ntap" -p4 -m host -e "$host" -c "$programs" >/dev/null
+	"$NTAP_BUILDDIR/ntap" -p4 -m target -e "$target" -c "$programs" >/dev/null
+	"$NTAP_BUILDDIR/ntap" -p4 -m both -e "$host $target" -c "$programs" >/dev/null
+	"$NTAP_BUILDDIR/ntap" -p4 -m declared_target -e "$target" >/dev/null
+}
+
+# with_spdk_in_guest COMMAND GUEST_OPTION...
+with_spdk_in_guest() {
+	local lab=$SOURCES/testsuite/lab
+	in_guest "NTAP_BENCH_ROUNDS=$SPDK_ROUNDS
+		. ${lab@Q}/inside.sh; . ${lab@Q}/spdk.sh; . ${lab@Q}/../bench/spdk.sh; $1" -k 6.12 "${@:2}"
 }
 
 measure_spdk() {
-	local lab=$SOURCES/testsuite/lab
 	[[ -f ${SPDK_DIR-}/include/spdk_internal/ntap.h && -d ${SPDK_PLAIN_DIR-}/build/bin ]] ||
 		give_up "SPDK_DIR must be a built tree with the patch, and SPDK_PLAIN_DIR one without"
 	compile_spdk_bundles
-	printf '%s\n' 'set -e' "NTAP_BUILDDIR=${NTAP_BUILDDIR@Q} NTAP_BENCH_ROUNDS=$SPDK_ROUNDS" \
-		". ${lab@Q}/inside.sh; . ${lab@Q}/spdk.sh; . ${lab@Q}/../bench/spdk.sh" \
-		"measure_in_guest ${SPDK_DIR@Q} ${SPDK_PLAIN_DIR@Q}" >in_guest
-	XDG_CACHE_HOME='' "$lab/guest" -k 6.12 -t 1800 -w "$PWD" bash in_guest 2>guest.log ||
-		give_up "$(<guest.log)"
+	with_spdk_in_guest "count_kernel_probes ${SPDK_PLAIN_DIR@Q}" -c
+	with_spdk_in_guest "measure_in_guest ${SPDK_DIR@Q} ${SPDK_PLAIN_DIR@Q}"
 	add_patch_to_plain
 	measure_hits
 	measure_records
@@ -252,7 +295,10 @@ print_spdk_rows() {
 		print_row "SPDK $end, patched, 1 in 1000" instructions "spdk_${end}_"{sampled,plain} 1.01
 		print_row "SPDK $end, its own trace of every I/O" instructions "spdk_${end}_"{traced,plain} 1.1
 	done
+	print_row 'A context switch of other work (peer: untraced)' instructions spdk_switch_{traced,untraced}
 	echo
+	echo "Following its socket takes each end $(median spdk_sockets instructions) an I/O, in $(median spdk_socket_hits hits)."
+	echo "A sample of a CPU takes $(median spdk_cpu_sample instructions)."
 	echo "A stamped I/O takes $(median stamped_io ns) more, and a uprobe with a mark $(median uprobe_hit ns)."
 	echo "An unpatched target has $(median spdk_target_hits hits) an I/O, and a host $(median spdk_host_hits hits)."
 	echo "Without DWARF a target has $(median spdk_declared_target_hits hits). A ring's record takes ntap $(median ring_record ns)."
