@@ -5,6 +5,11 @@
 # shellcheck source=testsuite/lab/spdk_runs.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../spdk_runs.sh"
 
+# needs_release RELEASE LACK
+needs_release() {
+	[[ $(<"$SPDK_DIR/VERSION") > $1 ]] || skip "before v$1, $2"
+}
+
 # use_stock STRIP_OPTION SCRIPT...: makes `spdk` a copy of the tree's programs and libraries, with less in them.
 use_stock() {
 	local tree
@@ -21,6 +26,7 @@ use_stock() {
 
 # use_stock_ends STRIP_OPTION HOST_PIPELINE TARGET_PIPELINE
 use_stock_ends() {
+	[[ $3 != *rdma* ]] || needs_release 25.09 'RDMA needs huge pages'
 	use_stock "$1" -e "profile $3 by op, size"
 	mv script.nto target.nto
 	compile --keep-fields -e "profile $2 by op, size"
@@ -117,6 +123,7 @@ ask_for_advice() {
 
 test_stripped_ends_are_read_by_the_tracepoints_that_ntap_asks_for() {
 	runs_on 6.12
+	needs_release 26.01 'spdk_nvme_perf keeps no trace'
 	local target_masks host_masks
 	use_stock_ends --strip-all spdk_tcp_{host,target}
 	run in_guest ask_for_advice
