@@ -8,8 +8,8 @@ BLOCK_LOAD='read 4096 1'
 
 # In the guest.
 
-# expect_counted COUNT: a tracer that skips work is fast.
-expect_counted() {
+# expect_exact_count COUNT: a tracer that skips work is fast.
+expect_exact_count() {
 	# shellcheck disable=SC2154 # count_loads sets it.
 	(($1 == ios)) && return
 	echo "$1 of $ios I/Os were counted" >&2
@@ -21,7 +21,7 @@ count_block_stages() {
 	start_in_guest "$NTAP_BUILDDIR/ntaprun" block_stages --format json "${@:2}"
 	count_loads "$1" 200 "$BLOCK_LOAD"
 	stop_in_guest
-	expect_counted "$(jq '.profiles[0] | .completed + .unsampled' tracer.out)"
+	expect_exact_count "$(jq '.profiles[0] | .completed + .unsampled' tracer.out)"
 }
 
 # count_io_stages SERIES PROCESS
@@ -30,7 +30,7 @@ count_io_stages() {
 	count_loads "$1" 200 "$BLOCK_LOAD"
 	stop_in_guest
 	[[ $2 == io_load ]] || ios=0
-	expect_counted "$(jq '[.profiles[0].groups[] | select(.by.served == "disk").total.count] | add // 0' tracer.out)"
+	expect_exact_count "$(jq '[.profiles[0].groups[] | select(.by.served == "disk").total.count] | add // 0' tracer.out)"
 }
 
 # count_guests_reads SERIES: the driver polls, so the CPU is never idle, and all time is instructions.
@@ -51,7 +51,7 @@ count_vm_stages() {
 	count_guests_reads vm.every
 	stop_in_guest
 	stop_machine
-	expect_counted "$(jq '.profiles[0].completed' tracer.out)"
+	expect_exact_count "$(jq '.profiles[0].completed' tracer.out)"
 }
 
 # It says "attached" on its standard output, and prints its histogram as JSON.
@@ -74,7 +74,7 @@ count_block_in_guest() {
 	start_in_guest run_bpftrace
 	count_loads block.bpftrace 200 "$BLOCK_LOAD"
 	stop_in_guest
-	expect_counted "$(grep '"hist"' tracer.err | jq '[.data["@us"][].count] | add')"
+	expect_exact_count "$(grep '"hist"' tracer.err | jq '[.data["@us"][].count] | add')"
 }
 
 # On this machine.

@@ -240,7 +240,7 @@ record_round() {
 	add_sample ring_record $(($(reader_cpu_ns) - before_ns)) $((2 * RINGER_JOBS))
 }
 
-measure_records() {
+measure_ring_records() {
 	cc -O2 -o ringer "$SOURCES/testsuite/programs/ringer.c"
 	coproc RINGER { exec ./ringer bench.ring $((4 * RINGER_JOBS)); }
 	read -r <&"${RINGER[0]}"
@@ -285,7 +285,7 @@ measure_spdk() {
 	with_spdk_in_guest "measure_in_guest ${SPDK_DIR@Q} ${SPDK_PLAIN_DIR@Q}"
 	add_patch_to_plain
 	measure_hits
-	measure_records
+	measure_ring_records
 }
 
 print_spdk_rows() {

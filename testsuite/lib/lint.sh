@@ -86,3 +86,9 @@ test_layers() {
 		xargs -0 awk -f testsuite/lib/layers.awk docs/design.md ||
 		fail "a folder may include only those that the table in docs/design.md puts below it"
 }
+
+# The bench sources all its files into one shell, and no test runs it.
+test_bench_defines_each_function_once() {
+	cd "$NTAP_SRCDIR/testsuite/bench" || exit
+	! grep -ho '^\w*()' run ./*.sh | sort | uniq -d | grep . || fail "the later of each replaces the earlier"
+}
