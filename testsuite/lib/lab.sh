@@ -92,11 +92,11 @@ profile() {
 		stdout <(sed -n '/^{/,$p' fio.json) >result.json
 }
 
-# expect CLAIM: about the last profile. An emulated handler is so slow that a probe and all its
-# stand-ins may be preempted at once; where the report tells of that, the test gets another try.
+# expect CLAIM: about the last profile. An emulated handler is so slow that a hit may interrupt
+# its own probe, or find all stand-ins preempted; where the report tells of that, the test gets another try.
 expect() {
 	(expect_json "$1" result.json) && return
-	[[ $NTAP_SERIES == newest* ]] && grep -q '"missed_hits"' result.json && exit $TRY_AGAIN
+	grep -q '"missed_hits"' result.json && exit $TRY_AGAIN
 	exit 1
 }
 
