@@ -103,7 +103,7 @@ test_paths_and_time_outs() {
 	expect_cases tcp \
 		"reconnect | $one | under_ana inaccessible 500 load read 4096 4 | ^the path through nvme0 reported Asymmetric Access Inaccessible$" \
 		"reconnect | $one | under_reset nvme0 load read 4096 4 | ^nvme0 was down for .*: a user reset it$" \
-		"reconnect | $one | under_silence 1000 load read 4096 4 | ^nvme0 was down for .*: an I/O timed out$" \
+		"reconnect | $one,keep_alive_tmo=60 | under_silence 1000 load read 4096 4 | ^nvme0 was down for .*: an I/O timed out$" \
 		"reconnect | $one,keep_alive_tmo=2 | under_silence 30000 load read 4096 4 | ^nvme0 was down for .*: a keep-alive timed out$"
 }
 
@@ -144,7 +144,6 @@ test_only_ios_that_failed_over_carry_it() {
 }
 
 test_reconnection_without_multipath() {
-	needs long
 	[[ $NTAP_SERIES != newest* ]] || in_guest modinfo -p nvme_core | grep -q '^multipath:' ||
 		skip "this kernel cannot turn native multipath off"
 	in_guest fabric unload
@@ -159,8 +158,8 @@ test_queues_with_and_without_a_scheduler() {
 	needs long
 	local narrow='-d 10 -o queue_size=16,nr_io_queues=1' shallow='-d 10 -q 2'
 	expect_cases tcp \
-		"tag_wait | $narrow | under_scheduler mq-deadline load read 4096 24 600 | has room for 1[45] I/Os.* up to (1[5-9]|2[0-4])$" \
-		"tag_wait | $narrow | under_scheduler none threaded_load read 4096 24 600 | has room for 1[45] I/Os.* up to (1[5-9]|2[0-4])$" \
+		"tag_wait | $narrow | under_scheduler mq-deadline load read 4096 24 600 | has room for 1[45] I/Os.* up to (1[5-9]|2[0-4])(;|$)" \
+		"tag_wait | $narrow | under_scheduler none threaded_load read 4096 24 600 | has room for 1[45] I/Os.* up to (1[5-9]|2[0-4])(;|$)" \
 		"drive_queue | $shallow | under_scheduler mq-deadline load read 4096 4 600 | backing.*holds 2" \
 		"drive_queue | $shallow | under_scheduler none load read 4096 12 600 | backing.*holds 2" \
 		"drive_queue | $shallow -b pausable | under_scheduler none load read 4096 12 600 | backing.*holds 2" \
